@@ -1,10 +1,11 @@
 """Reading what users bring, and writing what they take away.
 
-Opening data (`opening`, `files`, `csv_files`, `frames`) belongs to the engine and gives a `Source`. Typing
-and checking a `Source` (`training`, `scoring`, `conform`) is portable SQL.
+`sources` and `csv` open data, which belongs to the engine, and give a `Source`. `types` decides what each of
+its columns holds, for every source alike. `training`, `validation` and `scoring` give the columns their
+roles, and `output` writes answers.
 """
 
-from sqltree.data.output import Output, check_output, is_text_output, write_output
+from sqltree.data.output.writer import Output, check_output, is_text_output, write_output
 from sqltree.data.scoring import Scoring, read_scoring
 from sqltree.data.specs import Csv, Data, Query, Table
 from sqltree.data.training import read_training

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
-from sqltree.data.expressions import kind_of
-from sqltree.data.source import folded, listed
+from sqltree.data.sources.source import folded, listed
+from sqltree.data.types.expressions import kind_of
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column
 from sqltree.model.values import python_value

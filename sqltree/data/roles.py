@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqltree.data.source import Source
+from sqltree.data.sources.source import Source
 from sqltree.errors import SqlTreeError
 
 MAX_FEATURES = 5_000

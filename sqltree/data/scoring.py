@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from sqltree.data.conform import conformed, require_columns
-from sqltree.data.expressions import NO_TYPE, spell
-from sqltree.data.opening import open_source
-from sqltree.data.source import Source
+from sqltree.data.sources.opening import open_source
+from sqltree.data.sources.source import Source
 from sqltree.data.specs import Data
-from sqltree.data.text_types import read_column
+from sqltree.data.types.conform import conformed, require_columns
+from sqltree.data.types.expressions import NO_TYPE, spell
+from sqltree.data.types.text import read_column
 from sqltree.model import Column
 from sqltree.sql.engine import Engine
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from sqltree.data.conform import conformed
-from sqltree.data.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
 from sqltree.data.labels import distinct_values, is_likely_id, ordered_classes, warn_of_spellings
-from sqltree.data.opening import open_source
 from sqltree.data.profile import Profile, check_rows, profile, work_relation
 from sqltree.data.roles import Names, Roles, assign_roles
-from sqltree.data.source import Source
+from sqltree.data.sources.opening import open_source
+from sqltree.data.sources.source import Source
 from sqltree.data.specs import Data
-from sqltree.data.text_types import read_column
+from sqltree.data.types.conform import conformed
+from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
+from sqltree.data.types.text import read_column
 from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.model import Column, LoadReport, Task
 from sqltree.model.dataset import Dataset

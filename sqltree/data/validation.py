@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from sqltree.data.conform import conformed, require_columns
-from sqltree.data.expressions import Typed, cast, spell
-from sqltree.data.opening import open_source
 from sqltree.data.profile import check_rows, profile, work_relation
-from sqltree.data.source import listed
+from sqltree.data.sources.opening import open_source
+from sqltree.data.sources.source import listed
 from sqltree.data.specs import Data
+from sqltree.data.types.conform import conformed, require_columns
+from sqltree.data.types.expressions import Typed, cast, spell
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, LoadReport
 from sqltree.model.dataset import Dataset

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sqltree.data.source import Source, refuse_repeated
+from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.errors import SqlTreeError
 from sqltree.sql.duckdb_engine import DuckDBEngine
 from sqltree.sql.engine import Engine

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sqltree.data.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, kind_of, spell, stored
-from sqltree.data.source import Source, listed
+from sqltree.data.sources.source import Source, listed
 from sqltree.data.specs import NULL_VALUES
-from sqltree.data.survey import survey
-from sqltree.data.text_types import Misfit, TextColumn
+from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, kind_of, spell, stored
+from sqltree.data.types.survey import survey
+from sqltree.data.types.text import Misfit, TextColumn
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.model.values import truth_spellings

@@ -12,13 +12,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sqltree.data.csv_layout import Layout, find_layout, records
-from sqltree.data.expressions import cast
-from sqltree.data.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
-from sqltree.data.source import Source, folded
+from sqltree.data.csv.layout import Layout, find_layout, records
+from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
+from sqltree.data.sources.source import Source, folded
 from sqltree.data.specs import Csv
-from sqltree.data.survey import SHAPES, survey
-from sqltree.data.text_types import read_column
+from sqltree.data.types.expressions import cast
+from sqltree.data.types.survey import SHAPES, survey
+from sqltree.data.types.text import read_column
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import SPILL_PREFIX, StatementError

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 
-from sqltree.data.csv_files import open_csv
-from sqltree.data.files import expand, format_of
-from sqltree.data.frames import open_frame
-from sqltree.data.lineage import definitions, inputs_of
-from sqltree.data.source import Source, listed, refuse_repeated
+from sqltree.data.csv.reader import open_csv
+from sqltree.data.sources.files import expand, format_of
+from sqltree.data.sources.frames import open_frame
+from sqltree.data.sources.lineage import definitions, inputs_of
+from sqltree.data.sources.source import Source, listed, refuse_repeated
+from sqltree.data.sources.typed_files import open_json, open_parquet
 from sqltree.data.specs import Csv, Data, Query, Table, select_of
-from sqltree.data.typed_files import open_json, open_parquet
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import StatementError
@@ -19,7 +19,7 @@ from sqltree.sql.spark import is_spark
 def open_source(engine: Engine, data: Data, wanted: Sequence[str]) -> Source:
     """`wanted` names columns that the caller expects, which tell a CSV file's header from a title."""
     if engine.dialect == "spark":
-        from sqltree.data.spark_sources import open_in_spark
+        from sqltree.data.sources.spark import open_in_spark
 
         return open_in_spark(engine, data)
     if is_spark(data, "DataFrame"):

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from sqltree.data.files import is_gzip, suffix_of
-from sqltree.data.source import folded, refuse_repeated
+from sqltree.data.sources.files import is_gzip, suffix_of
+from sqltree.data.sources.source import folded, refuse_repeated
 from sqltree.data.specs import Csv
 from sqltree.errors import SqlTreeError
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sqltree.data.specs import Csv
-from sqltree.data.survey import Survey
+from sqltree.data.types.survey import Survey
 from sqltree.errors import SqlTreeError, unknown
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sqltree.data.files import is_gzip, suffix_of
-from sqltree.data.source import Source, listed
+from sqltree.data.sources.files import is_gzip, suffix_of
+from sqltree.data.sources.source import Source, listed
 from sqltree.data.specs import PathLike, Table
 from sqltree.errors import SqlTreeError, warn
 from sqltree.sql.engine import Engine
@@ -43,7 +43,7 @@ def check_output(engine: Engine, output: Output, *, replace: bool, source: Sourc
             f"Names that start with sqltree_ are kept for models. Rename the output {output.name}."
         )
     if engine.dialect == "spark":
-        from sqltree.data.spark_output import check_spark_output
+        from sqltree.data.output.spark import check_spark_output
 
         check_spark_output(engine, output, replace, source)
     elif isinstance(output, Table):
@@ -103,7 +103,7 @@ def write_output(
 ) -> int:
     """Returns the number of rows. A file is written beside its place and then renamed into it."""
     if engine.dialect == "spark" and output is not None:
-        from sqltree.data.spark_output import write_in_spark
+        from sqltree.data.output.spark import write_in_spark
 
         return write_in_spark(engine, select, output, replace)
     if isinstance(output, Table):

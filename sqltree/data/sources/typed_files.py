@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqltree.data.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
-from sqltree.data.source import Source, refuse_repeated
+from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
+from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv
-from sqltree.data.survey import SHAPES, survey
+from sqltree.data.types.survey import SHAPES, survey
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import StatementError

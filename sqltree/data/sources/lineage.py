@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sqltree.data.files import expand
+from sqltree.data.sources.files import expand
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.render import identifier

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from sqltree.data.source import folded, listed
+from sqltree.data.sources.source import folded, listed
 from sqltree.errors import SqlTreeError, unknown, warn
 
 _FORMATS = {

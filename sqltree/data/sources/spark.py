@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from sqltree.data.source import Source, refuse_repeated
+from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv, PathLike, Query, Table, select_of, tables_in
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from sqltree.data.expressions import INSTANT, NO_TYPE, Typed, spell, stored
-from sqltree.data.source import Source
-from sqltree.data.survey import SHAPES
+from sqltree.data.sources.source import Source
+from sqltree.data.types.expressions import INSTANT, NO_TYPE, Typed, spell, stored
+from sqltree.data.types.survey import SHAPES
 from sqltree.errors import SqlTreeError, warn
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import StatementError

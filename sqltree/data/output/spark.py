@@ -3,8 +3,8 @@
 import os
 import re
 
-from sqltree.data.source import Source, listed
-from sqltree.data.spark_sources import escaped, spark_path
+from sqltree.data.sources.source import Source, listed
+from sqltree.data.sources.spark import escaped, spark_path
 from sqltree.data.specs import PathLike, Table
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine

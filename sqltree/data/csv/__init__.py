@@ -1,0 +1,1 @@
+"""Opens delimited text as columns of untyped cells."""

@@ -1,0 +1,1 @@
+"""Writes rows to a file, a table or standard output."""
