@@ -19,6 +19,7 @@ from sqltree.sql.failures import SPILL_PREFIX, StatementError, translated
 from sqltree.sql.interrupts import on_interrupt
 from sqltree.sql.render import render
 from sqltree.sql.spark import is_spark
+from sqltree.sql.turns import turn_at
 
 LOCK_PATIENCE = 2.0
 """Seconds to wait for a file that another process holds, which is long enough for it to save a model."""
@@ -56,6 +57,7 @@ def connect(
         if isinstance(con, duckdb.DuckDBPyConnection):
             connection = con
             _refuse_limits(limits, "your own connection")
+            stack.enter_context(turn_at(con))
         elif con is None or isinstance(con, str | os.PathLike):
             connection = private = stack.enter_context(_private(limits))
             if con is not None and (shared := _attach(connection, database_path(con), writable)):

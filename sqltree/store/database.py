@@ -17,6 +17,7 @@ from sqltree.model import Model
 from sqltree.sql.connect import LOCK_PATIENCE, connect, database_path
 from sqltree.sql.engine import Engine
 from sqltree.sql.spark import SparkSession, is_spark
+from sqltree.sql.turns import turn_at
 from sqltree.store.catalog import Catalog, check_name, stage
 
 Database = str | os.PathLike[str] | duckdb.DuckDBPyConnection | SparkSession
@@ -33,7 +34,7 @@ def save(db: Database, name: str, model: Model, *, replace: bool = False) -> Non
             catalog.add(name, stage(engine, model))
         return
     body = _macro_body(model, name)
-    with _WRITING:
+    with turn_at(db), _WRITING:
         if path := _new_path(db):
             _create_file(path)
         with _writable(db) as engine:
@@ -63,7 +64,7 @@ def drop(db: Database, name: str) -> None:
             catalog.check_writable()
             catalog.remove(catalog.resolve(name))
         return
-    with _WRITING, _writable(db) as engine:
+    with turn_at(db), _WRITING, _writable(db) as engine:
         catalog = Catalog(engine)
         catalog.check_writable()
         with _transaction(engine):

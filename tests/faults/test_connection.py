@@ -146,6 +146,34 @@ def test_two_threads_train_at_once_each_on_its_own_cursor(con):
     assert together == [work(target) for target in targets]
 
 
+def test_threads_that_share_one_connection_take_turns(con, tree):
+    frame = con.execute("FROM birds").df()
+    tree.save(con, "kept")
+
+    def saved(name):
+        tree.save(con, name, replace=True)
+        return sqltree.load(con, name).to_dict()
+
+    calls = [
+        lambda: tree.predict(BIRDS, con=con).tolist(),
+        lambda: tree.predict_proba(frame.head(7), con=con).to_dict(),
+        lambda: tree.evaluate(BIRDS, con=con).to_dict(),
+        lambda: train(con).to_dict(),
+        lambda: saved("kept"),
+        lambda: sqltree.models(con)["model"].tolist(),
+    ]
+    alone = [call() for call in calls]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda call: call(), calls * 3)) == alone * 3
+
+
+def test_a_failed_call_gives_up_its_turn(con, tree):
+    with pytest.raises(SqlTreeError, match="absent"):
+        tree.predict(Table("absent"), con=con)
+    with ThreadPoolExecutor(1) as pool:
+        assert len(pool.submit(tree.predict, BIRDS, con=con).result(timeout=60)) == 344
+
+
 def test_an_output_that_is_also_an_input_is_refused(con, tree, tmp_path):
     path = shutil.copyfile(PENGUINS, tmp_path / "birds.csv")
     (tmp_path / "link.csv").symlink_to(path)
