@@ -6,7 +6,11 @@ from collections.abc import Iterable
 
 
 class SqlTreeError(Exception):
-    """A fault that the user can mend. The message names the cause and, where there is one, the way out."""
+    """A fault that the user can mend. The message names the cause and, where there is one, the way out.
+
+    It spells options as Python does, and the command line respells them: prune='none', max_depth, or in
+    backticks where the name alone would be a plain word, as `exclude` is.
+    """
 
 
 class SqlTreeWarning(UserWarning):

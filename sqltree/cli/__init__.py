@@ -13,9 +13,9 @@ import typer
 
 import sqltree
 from sqltree.cli import catalog, scoring, training
-from sqltree.cli.commands import as_command
+from sqltree.cli.commands import Command, Group, as_command
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "train": training.train,
@@ -30,7 +30,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "drop": catalog.drop,
 }
 for _name, _function in _COMMANDS.items():
-    app.command(_name)(as_command(_function))
+    app.command(_name, cls=Command)(as_command(_function))
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,16 +7,39 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from sqltree.cli.console import say
+from sqltree.cli.spelling import with_flags
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 
 MISTAKE = 2
+
+_OPTIONS: set[str] = set()
+"""Those of all commands, since one may advise another: `sql`, to train with fewer leaves."""
+
+
+def _without_types(parameters: list[Any]) -> list[Any]:
+    """Typer would show Python's types, such as <bool>, for whatever names no value of its own."""
+    for each in parameters:
+        if each.metavar is None or each.param_type_name == "argument":
+            each.display_type_rich = lambda ctx: None
+    return parameters
+
+
+class Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
+
+
+class Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_types(super().get_params(ctx))
 
 
 def as_command(function: Callable[..., None]) -> Callable[..., None]:
@@ -31,12 +54,16 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
         for each in parameters
         for member in members.get(each.name, {each.name: each}).values()
     ]
+    _OPTIONS.update(each.name for each in flat)
 
     @functools.wraps(function)
     def command(**given: Any) -> None:
+        values = [
+            each for value in given.values() for each in (value if isinstance(value, list) else [value])
+        ]
         for name, group in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members[name]})
-        with _reporting():
+        with _reporting([value for value in values if isinstance(value, str)]):
             function(**given)
 
     command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
@@ -45,16 +72,19 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def _reporting() -> Iterator[None]:
+def _reporting(typed: Iterable[str]) -> Iterator[None]:
+    def spelt(message: object) -> str:
+        return with_flags(str(message), _OPTIONS, typed)
+
     with warnings.catch_warnings():
         warnings.simplefilter("default", SqlTreeWarning)
         say_once = functools.cache(say)  # A command may read the same data twice.
-        warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {message}")
+        warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {spelt(message)}")
         try:
             yield
             sys.stdout.flush()
         except SqlTreeError as error:
-            say(f"Error: {error}")
+            say(f"Error: {spelt(error)}")
             raise typer.Exit(MISTAKE) from None
         except OSError as error:
             if error.errno == errno.EPIPE:  # The reader has had enough, as `head` does. Typer ends quietly.

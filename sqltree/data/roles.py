@@ -61,12 +61,12 @@ def assign_roles(
     if not names:
         raise SqlTreeError(
             f"No column of {source.label} is left to learn from. "
-            + ("It has only one column." if len(source.types) == 1 else "Check features and exclude.")
+            + ("It has only one column." if len(source.types) == 1 else "Check `features` and `exclude`.")
         )
     if len(names) > MAX_FEATURES:
         raise SqlTreeError(
             f"There are {len(names):,} features in {source.label}, and the limit is {MAX_FEATURES:,}. "
-            "If they are one-hot columns, pass the categories themselves; else choose some with features."
+            "If they are one-hot columns, pass the categories themselves; else choose some with `features`."
         )
     roles = {role: name for name, role in taken.items()}
     return Roles(roles, names, features is not None, frozenset(resolved(categorical, "categorical")))

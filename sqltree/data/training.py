@@ -57,7 +57,7 @@ def read_training(
     roles = assign_roles(source, special, features, exclude, categorical)
     if classes is not None or roles.special["target"] in roles.categorical:
         if task == "regression":
-            raise SqlTreeError("task='regression' has no classes. Leave out classes, or change task.")
+            raise SqlTreeError("task='regression' has no classes. Leave out `classes`, or change `task`.")
         task = "classification"
     return _Reader(engine, source, roles, task).dataset(classes)
 
@@ -240,7 +240,9 @@ class _Reader:
             n_known = found.n_rows - column.n_missing
             if key != "fold" and is_likely_id(len(values), n_known):
                 advice = (
-                    _LIMITS[key][2] if key in _LIMITS else "A tree can only memorise it: list it in exclude."
+                    _LIMITS[key][2]
+                    if key in _LIMITS
+                    else "A tree can only memorise it: list it in `exclude`."
                 )
                 warn(
                     f"Column {column.name!r} is a likely id, with {len(values):,} different values in "

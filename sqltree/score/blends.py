@@ -46,7 +46,7 @@ def blend(model: Model, conditions: Conditions, worth: Callable[[Node], float]) 
     if whole.depth > dialect.max_brackets:
         raise SqlTreeError(
             f"This tree's blend nests {whole.depth} deep, and {dialect.title} takes {dialect.max_brackets}. "
-            "Use blend=False (--no-blend), or train a smaller tree with max_depth or max_leaves."
+            "Use blend=False, or train a smaller tree with max_depth or max_leaves."
         )
     return "\n".join(whole.lines)
 

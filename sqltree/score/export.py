@@ -30,7 +30,9 @@ def to_sql(
     if output not in OUTPUTS:
         raise unknown("output", output, OUTPUTS)
     if label is not None and output != "probability":
-        raise SqlTreeError(f"label names the class for output='probability', and has no use with {output!r}.")
+        raise SqlTreeError(
+            f"`label` names the class for output='probability', and has no use with {output!r}."
+        )
     blend = blend and model.is_fractional and output != "node"
     if output == "node":
         name, sql = "node_id", case(model, conditions, lambda stop: str(stop.node.id))
@@ -45,8 +47,8 @@ def to_sql(
     if excess := spelling.check_size(sql):
         raise SqlTreeError(
             f"This tree's SQL is too long for {spelling.title}: {excess}. "
-            + ("Use blend=False (--no-blend), train" if blend else "Train")
-            + " a smaller tree with max_leaves, or score a Parquet export with score_into (sqltree predict)."
+            + ("Use blend=False, train" if blend else "Train")
+            + " a smaller tree with max_leaves, or score a Parquet export with score_into."
         )
     return sql
 
@@ -104,9 +106,7 @@ def _class_position(model: Model, label: object) -> int:
     if model.task == "regression":
         raise SqlTreeError("A regression tree has no probabilities. Use output='prediction'.")
     if label is None:
-        raise SqlTreeError(
-            f"output='probability' needs the class as label= (--label), such as {model.classes[-1]!r}."
-        )
+        raise SqlTreeError(f"output='probability' needs the class as `label`, such as {model.classes[-1]!r}.")
     for position, text in enumerate(model.classes):
         value = python_value(model.target, text)
         if label in (value, text, str(value)) or str(label) == text:

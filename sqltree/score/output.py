@@ -51,7 +51,7 @@ def score_into(
     if clashes := [name for name in scoring.inputs if name.casefold() in taken]:
         raise SqlTreeError(
             f"The data already has a column {clashes[0]!r}, which the output would hold twice. "
-            f"Give the added columns {'another' if prefix else 'a'} prefix (--prefix), "
+            f"Give the added columns {'another' if prefix else 'a'} `prefix`, "
             f"such as 'tree_{prefix}'."
         )
 

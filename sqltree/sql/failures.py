@@ -51,5 +51,5 @@ def _explained(error: duckdb.Error) -> SqlTreeError:
     if no_room:
         return SqlTreeError(f"The disk is full. Free some space, or write to another disk. ({first_line})")
     if isinstance(error, duckdb.OutOfMemoryException):
-        return SqlTreeError(f"Out of memory. Raise memory_limit, or lower threads. ({first_line})")
+        return SqlTreeError(f"Out of memory. Raise memory_limit, or lower `threads`. ({first_line})")
     return StatementError(message)

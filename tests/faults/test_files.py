@@ -131,7 +131,9 @@ def test_a_full_disk_for_spilling_names_the_way_out(here):
 
 
 def test_too_little_memory_names_the_option(here, large, capfd):
-    assert "memory_limit" in refusal(invoke(capfd, "train", large, "--target", "y", "--memory-limit", "1MB"))
+    assert "--memory-limit" in refusal(
+        invoke(capfd, "train", large, "--target", "y", "--memory-limit", "1MB")
+    )
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")

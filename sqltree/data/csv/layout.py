@@ -156,7 +156,7 @@ def records(path: Path, options: Csv, layout: Layout, shown: Path) -> Iterator[R
 def _ragged(path: Path, line: int, fields: list[str], layout: Layout) -> SqlTreeError:
     text = layout.delimiter.join(fields)
     advice = (
-        f"Put quotes around a value that holds {layout.delimiter!r}, or name the header's place with skip."
+        f"Put quotes around a value that holds {layout.delimiter!r}, or name the header's place with `skip`."
         if len(fields) > len(layout.names)
         else "Complete the row, or remove it if it is a note or a footer."
     )

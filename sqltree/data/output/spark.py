@@ -23,8 +23,8 @@ def check_spark_output(engine: Engine, output: object, replace: bool, source: So
         label, files, is_input = os.fspath(output), _folder_files(engine, output) or None, False
     else:
         raise SqlTreeError(
-            "On Spark, the output must be a sqltree.Table (--output-table), or a path that ends in .parquet "
-            "(--output), which becomes a folder of files."
+            "On Spark, the output must be a table, or a path that ends in .parquet, "
+            "which becomes a folder of files."
         )
     if files and source:
         with translated():
@@ -32,7 +32,9 @@ def check_spark_output(engine: Engine, output: object, replace: bool, source: So
     if is_input:
         raise SqlTreeError(f"{label} is also an input, and inputs are never changed. Write somewhere else.")
     if files is not None and not replace:
-        raise SqlTreeError(f"{label} already exists. Use replace to overwrite it, or write somewhere else.")
+        raise SqlTreeError(
+            f"{label} already exists. Use replace=True to overwrite it, or write somewhere else."
+        )
 
 
 def write_in_spark(engine: Engine, select: str, output: PathLike | Table, replace: bool) -> int:

@@ -73,7 +73,9 @@ def _check_file(path: Path, replace: bool, inputs: Sequence[Path]) -> None:
     ):
         raise SqlTreeError(f"Cannot write {path}: it or its folder is read-only. Write somewhere else.")
     if exists and not replace:
-        raise SqlTreeError(f"{path} already exists. Use replace to overwrite it, or write to another file.")
+        raise SqlTreeError(
+            f"{path} already exists. Use replace=True to overwrite it, or write to another file."
+        )
 
 
 def _check_table(engine: Engine, table: Table, replace: bool, inputs: Sequence[str]) -> None:
@@ -87,7 +89,7 @@ def _check_table(engine: Engine, table: Table, replace: bool, inputs: Sequence[s
         )
     if existing and not replace:
         raise SqlTreeError(
-            f"The table {table.name} already exists. Use replace to overwrite it, or use another."
+            f"The table {table.name} already exists. Use replace=True to overwrite it, or use another."
         )
     places = engine.rows(engine.render("data/locate_schema.sql", parts=table.parts[:-1]))
     if not places:
@@ -177,6 +179,6 @@ def _guarded(engine: Engine, select: str, spreadsheet_safe: bool) -> str:
         warn(
             f"Column {found[0][0]!r} of the output holds text that a spreadsheet would run as a formula, "
             f"such as {listed([found[0][1]])}. It is written as it is; "
-            "spreadsheet_safe (--spreadsheet-safe) escapes it."
+            "spreadsheet_safe=True escapes it."
         )
     return select

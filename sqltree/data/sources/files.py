@@ -21,8 +21,7 @@ _ADVICE = {
     **dict.fromkeys((".zip", ".bz2", ".xz", ".7z", ".zst", ".tar", ".tgz"), "is an archive. Unpack it first"),
     **dict.fromkeys(
         (".duckdb", ".db"),
-        "is a database. Pass it as con, with a Table or Query as the data "
-        "(--source-db with --table or --query)",
+        "is a database. Pass it as con, with sqltree.Table(...) or sqltree.Query(...) as the data",
     ),
     **dict.fromkeys(
         (
@@ -60,7 +59,7 @@ def expand(given: object) -> tuple[list[Path], str]:
 def _matches(name: str) -> list[Path]:
     if re.match(r"\w{2,}://", name):
         raise SqlTreeError(
-            f"{name} is not a local path. Download it, or read it with a Query through DuckDB."
+            f"{name} is not a local path. Download it, or read it with sqltree.Query(...) through DuckDB."
         )
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on a file named ~x.csv)
     if path.exists():  # Before any pattern, so that a[1].csv is that file.
@@ -71,12 +70,12 @@ def _matches(name: str) -> list[Path]:
     if folders := [match for match in matches if match.is_dir()]:
         return [file for folder in folders for file in _inside(folder)]
     if re.match(r"(?i)\s*(select|from|with)\s", name):
-        raise SqlTreeError("A plain string is a path. Pass SQL as sqltree.Query(...), or with --query.")
+        raise SqlTreeError("A plain string is a path. Pass SQL as sqltree.Query(...).")
     if re.search(r"[*?]", name):
         raise SqlTreeError(f"No file matches {name!r}.")
     nearby = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
     error = unknown("file", name, [str(other) for other in nearby if suffix_of(other) in _FORMATS])
-    hint = "" if path.suffix or len(path.parts) > 1 else " For a table, use sqltree.Table(...) or --table."
+    hint = "" if path.suffix or len(path.parts) > 1 else " For a table, use sqltree.Table(...)."
     raise SqlTreeError(f"{error}{hint}")
 
 

@@ -94,7 +94,7 @@ class TextColumn:
         mark = self._decimal_mark()
         if others := self._shapes & (_COMMA if mark == "." else _POINT):
             misfit = self._misfit(self._example(others), f"a number with decimal={mark!r}")
-            raise Ambiguous(f"{misfit} Correct it, change decimal, or list the column in categorical.")
+            raise Ambiguous(f"{misfit} Correct it, change `decimal`, or list the column in `categorical`.")
         is_plain = self._shapes <= (_PLAIN if mark == "." else _PLAIN - _EITHER)
         digits = self._cell if is_plain else spell(self._engine, "digits", self._cell, mark)
         sql_type = self._number_type(digits, has_fractions=bool(self._shapes & _FRACTIONS[mark]))
@@ -224,7 +224,7 @@ class TextColumn:
                 f"{where} holds {what}, but also {self._example(strays)!r}"
                 + (f" and other text, in {n_strays:,} of {total:,} rows" if n_strays > 1 else "")
                 + ". Correct it, list it in null_values if it means missing, "
-                "or list the column in categorical."
+                "or list the column in `categorical`."
             )
             if is_rare and n_distinct > FEW_NUMBERS:
                 raise SqlTreeError(message)
@@ -244,7 +244,9 @@ class TextColumn:
         try:
             self.date()
         except Misfit as misfit:
-            raise SqlTreeError(f"{misfit} Correct it, give date_format, or list it in categorical.") from None
+            raise SqlTreeError(
+                f"{misfit} Correct it, give date_format, or list it in `categorical`."
+            ) from None
 
     def _n_distinct(self, shapes: Collection[str]) -> int:
         query = self._engine.render(
