@@ -20,3 +20,44 @@ array_to_string(list_transform({{ items }}, lambda {{ item }}: {{ text }}), {{ s
 {% macro class_at(classes, sql_type, position) -%}
 CAST([{{ classes | map("literal") | join(", ") }}] AS {{ sql_type }}[])[{{ position }}]
 {%- endmacro %}
+
+{# The element of a list at `position`; NULL where there is none. #}
+{% macro at(items, position) %}{{ items }}[{{ position }}]{% endmacro %}
+
+{# The position of `value` in a list; NULL where it is absent. #}
+{% macro place(items, value) %}list_position({{ items }}, {{ value }}){% endmacro %}
+
+{% macro list_of(expressions) %}[{{ expressions | join(", ") }}]{% endmacro %}
+
+{% macro struct(fields) -%}
+struct_pack({% for name, value in fields.items() %}{{ name }} := {{ value }}{{ ", " if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{# The constant `texts` as a list of `sql_type`. #}
+{% macro typed_list(texts, sql_type) -%}
+CAST(from_json({{ texts | json | literal }}, '["VARCHAR"]') AS {{ sql_type }}[])
+{%- endmacro %}
+
+{# A struct of the constant `lists`, whose elements are INT unless `types` says otherwise. #}
+{% macro constant(lists, types) -%}
+from_json({{ lists | json | replace(" ", "") | literal }}, '{
+{%- for name in lists %}"{{ name }}": ["{{ types.get(name, "INT") }}"]{{ ", " if not loop.last }}{% endfor %}}')
+{%- endmacro %}
+
+{# The list of 1 to `count`. #}
+{% macro numbers(count) %}generate_series(1, {{ count }}){% endmacro %}
+
+{% macro repeat(value, count) %}list_resize([{{ value }}], {{ count }}, {{ value }}){% endmacro %}
+
+{% macro total(items) %}list_sum({{ items }}){% endmacro %}
+
+{# The list of `value` for each `item` of a list. #}
+{% macro each(items, item, value) %}list_transform({{ items }}, lambda {{ item }}: {{ value }}){% endmacro %}
+
+{# The caller's expression, in which `name` stands for `value`. #}
+{% macro given(value, name) %}list_transform([{{ value }}], lambda {{ name }}: {{ caller() }})[1]{% endmacro %}
+
+{# The caller's expression for each `item` of a list in turn, in which `so_far` is its last value, or `first`. #}
+{% macro fold(items, first, so_far, item) -%}
+list_reduce({{ items }}, lambda {{ so_far }}, {{ item }}: {{ caller() }}, {{ first }})
+{%- endmacro %}

@@ -114,7 +114,7 @@ class Conditions:
         exact = Decimal(threshold)
         if is_integer(column) and exact != int(exact) and exact == float(exact):
             return f"{operator} {dialect.bound(float(exact))}"
-        return f"{operator} {dialect.exact_bound(_comparable(column, exact))}"
+        return f"{operator} {dialect.exact_bound(comparable(column, exact))}"
 
 
 class TypedConditions(Conditions):
@@ -141,7 +141,7 @@ class TypedConditions(Conditions):
         return list(categories)
 
 
-def _comparable(column: Column, threshold: Decimal) -> Decimal:
+def comparable(column: Column, threshold: Decimal) -> Decimal:
     """The threshold; or, where its extra place would overflow the column's type, the value just below it."""
     digits, places = 38, 0
     if not is_integer(column):

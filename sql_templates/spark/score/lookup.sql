@@ -17,3 +17,36 @@ array_join(transform({{ items }}, {{ item }} -> {{ text }}), {{ separator | lite
 {% set renamed = {"VARCHAR": "STRING", "TIMESTAMP": "TIMESTAMP_NTZ", "TIMESTAMP WITH TIME ZONE": "TIMESTAMP"} %}
 CAST({{ choose(classes | map("literal"), position) }} AS {{ renamed.get(sql_type, sql_type) }})
 {%- endmacro %}
+
+{% macro at(items, position) %}try_element_at({{ items }}, {{ position }}){% endmacro %}
+
+{% macro place(items, value) %}CAST(nullif(array_position({{ items }}, {{ value }}), 0) AS INT){% endmacro %}
+
+{% macro list_of(expressions) %}array({{ expressions | join(", ") }}){% endmacro %}
+
+{% macro struct(fields) -%}
+named_struct({% for name, value in fields.items() %}'{{ name }}', {{ value }}{{ ", " if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{% macro typed_list(texts, sql_type) -%}
+CAST(from_json({{ texts | json | literal }}, 'ARRAY<STRING>') AS ARRAY<{{ sql_type | type }}>)
+{%- endmacro %}
+
+{% macro constant(lists, types) -%}
+from_json({{ lists | json | replace(" ", "") | literal }}, '
+{%- for name in lists %}{{ name }} ARRAY<{{ types.get(name, "INT") | replace("INT[]", "ARRAY<INT>") }}>{{ ", " if not loop.last }}{% endfor %}')
+{%- endmacro %}
+
+{% macro numbers(count) %}sequence(1, {{ count }}){% endmacro %}
+
+{% macro repeat(value, count) %}array_repeat({{ value }}, {{ count }}){% endmacro %}
+
+{% macro total(items) %}aggregate({{ items }}, 0e0, (sqltree_sum, sqltree_term) -> sqltree_sum + sqltree_term){% endmacro %}
+
+{% macro each(items, item, value) %}transform({{ items }}, {{ item }} -> {{ value }}){% endmacro %}
+
+{% macro given(value, name) %}transform(array({{ value }}), {{ name }} -> {{ caller() }})[0]{% endmacro %}
+
+{% macro fold(items, first, so_far, item) -%}
+aggregate({{ items }}, {{ first }}, ({{ so_far }}, {{ item }}) -> {{ caller() }})
+{%- endmacro %}
