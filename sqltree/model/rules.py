@@ -224,7 +224,7 @@ def rules(model: Model, tree: TreeData) -> list[Rule]:
             constraints = tuple(merged.values())
         confidence = lift = None
         if node.label is not None and node.weight > 0:
-            confidence, prior = node.probabilities[node.label], root.probabilities[node.label]
+            confidence, prior = (each.class_weights[node.label] / each.weight for each in (node, root))
             lift = confidence / prior if prior else None
         found.append(Rule(constraints, node.weight / root.weight if root.weight else 0.0, confidence, lift))
     return found

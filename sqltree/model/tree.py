@@ -11,6 +11,8 @@ from sqltree.model.columns import Column, LoadReport, Threshold
 TIE = 1e-9
 """Scores, weights and probabilities closer than this share of their scale are equal."""
 
+QUANTILES = {"q05": 0.05, "q50": 0.5, "q95": 0.95}
+
 Task = Literal["classification", "regression"]
 
 SplitKind = Literal["threshold", "subset", "multiway", "is_missing"]
@@ -28,6 +30,11 @@ def first_max(weights: Sequence[float]) -> int:
     """The position of the first weight that is within TIE times their total of the largest."""
     floor = max(weights) - TIE * sum(weights)
     return next(position for position, weight in enumerate(weights) if weight >= floor)
+
+
+def rarer(weights: Sequence[float]) -> int:
+    """The lighter of two classes. A tie goes to the second, as `1`, `true` and `yes` are."""
+    return 1 - first_max(weights)
 
 
 class Candidate(NamedTuple):
@@ -60,6 +67,10 @@ class Node:
     label: int | None = None
     """A position in `Model.classes`."""
     value: float | None = None
+    quantiles: tuple[float, ...] = ()
+    """The target's `QUANTILES` among a regression node's training rows, where they are known."""
+    rows: int | None = None
+    """Training rows that came here, in whole or in part, whatever their weight; None if that is not known."""
 
     # Its test, unless it is a leaf.
     children: tuple[int, ...] = ()
@@ -142,6 +153,43 @@ class Model:
     report: LoadReport
     trained_at: datetime
     by: Column | None = None
+
+    # What is wanted of a classification. model/decision.py sets these, and keeps the nodes' labels in step.
+    positive: int | None = None
+    """The class of interest, as a position in `classes`. Of two classes it is by default the rarer."""
+    threshold: float | None = None
+    """The least probability at which the positive class is predicted."""
+    costs: tuple[tuple[float, ...], ...] | None = None
+    """For each actual class, what each prediction costs."""
+
+    def __post_init__(self) -> None:
+        if self.positive is None:
+            object.__setattr__(self, "positive", self.rarer_class)
+
+    @property
+    def rarer_class(self) -> int | None:
+        if len(self.classes) != 2 or not self.trees:
+            return None
+        return rarer(self.real_weights(self.trees[0], self.trees[0].nodes[0]))
+
+    def class_factors(self, tree: TreeData) -> Sequence[float] | None:
+        """What `class_weight` multiplied each class's weights by in one tree."""
+        by_group: Mapping[str | None, list[float]] = self.options.get("group_class_factors", {})
+        return by_group.get(tree.group, self.options.get("class_factors"))
+
+    def real_weights(self, tree: TreeData, node: Node) -> tuple[float, ...]:
+        """Each class's weight at a node, without `class_weight`."""
+        factors = self.class_factors(tree)
+        if factors is None:
+            return node.class_weights
+        return tuple(
+            weight / (factor or 1) for weight, factor in zip(node.class_weights, factors, strict=True)
+        )
+
+    @cached_property
+    def cost_unit(self) -> float:
+        """The smallest cost but 0, in which expected costs are compared."""
+        return min((abs(cost) for row in self.costs or () for cost in row if cost), default=1.0)
 
     @property
     def is_fractional(self) -> bool:

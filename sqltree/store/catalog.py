@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 
@@ -11,10 +12,17 @@ from sqltree.sql.engine import Engine, Row
 from sqltree.store import schema
 from sqltree.store.rebuild import rebuild
 from sqltree.store.rows import table_rows, typed_frame
-from sqltree.store.schema import FORMAT_VERSION, StoredTable
+from sqltree.store.schema import FORMAT_VERSION, StoredColumn, StoredTable
 from sqltree.store.soundness import DamageError, require
 
+Staged = dict[StoredTable, str]
+"""The work table that holds a model's rows of each table, where it has any."""
+
 _LISTED = ("model", "target", "task", "algorithm", "n_leaves", "depth", "n_rows", "trained_at", "source")
+
+
+class DamagedModelError(SqlTreeError):
+    """A model's stored rows make no model."""
 
 
 class Catalog:
@@ -69,7 +77,42 @@ class Catalog:
 
     def check_writable(self) -> None:
         self.check_versions()
-        self._refuse_foreign(self._tables)
+        lacking = self._lacking()
+        self._refuse_foreign(
+            [
+                table._replace(columns=tuple(each for each in table.columns if each not in lacking[table]))
+                for table in self._tables
+            ]
+        )
+
+    def _lacking(self) -> dict[StoredTable, list[StoredColumn]]:
+        """The columns that each existing table lacks for having been made by an earlier release."""
+        present = {(table, column) for table, column, _ in self._columns}
+        return {
+            table: [c for c in table.columns if c.since > table.since and (table.name, c.name) not in present]
+            for table in self._tables
+        }
+
+    def stage_upgrade(self) -> dict[str, Staged]:
+        """The rows of the earlier formats' models, if the tables are of such a format, for `upgrade`."""
+        staged = {}
+        for name, version in self._versions.items() if any(self._lacking().values()) else ():
+            if version < FORMAT_VERSION:
+                with suppress(DamagedModelError):  # It must not keep a sound model from being saved.
+                    staged[name] = stage(self._engine, self.read(name), version)
+        return staged
+
+    def upgrade(self, earlier: dict[str, Staged]) -> None:
+        """Adds the columns that the tables lack, and fills them for the `earlier` models."""
+        engine = self._engine
+        for table, columns in self._lacking().items():
+            for column in columns:
+                engine.rows(engine.render("store/add_column.sql", table=table, column=column))
+            names = [column.name for column in columns]
+            for name, staged in earlier.items():
+                if names and table in staged:
+                    values = {"table": table, "columns": names, "model": name, "source": staged[table]}
+                    engine.rows(engine.render("store/fill.sql", **values))
 
     def check_free(self, name: str, replace: bool) -> None:
         self.check_writable()
@@ -89,17 +132,22 @@ class Catalog:
     def read(self, name: str) -> Model:
         saved = self.resolve(name)
         self.check_versions(saved)
+        engine, version = self._engine, max(self._versions[saved], 1)
+        tables = [table for table in schema.ESSENTIAL if table.since <= version]
         try:
-            for table in schema.ESSENTIAL:
+            for table in tables:
                 require(table in self._tables, f"the table {table.name} is missing")
-            if misfit := self._misfit(schema.ESSENTIAL):
+            if misfit := self._misfit([table.as_of(version) for table in tables]):
                 raise DamageError(misfit)
-            selects = {
-                t: self._engine.render("store/select.sql", table=t, model=saved) for t in schema.ESSENTIAL
+            rows = {
+                table: engine.rows(
+                    engine.render("store/select.sql", table=table, model=saved, version=version)
+                )
+                for table in tables
             }
-            return rebuild({table: self._engine.rows(select) for table, select in selects.items()})
+            return rebuild({table: rows.get(table, []) for table in schema.ESSENTIAL})
         except DamageError as error:
-            raise SqlTreeError(
+            raise DamagedModelError(
                 f"The stored model {saved!r} is damaged: {error}. Undo the edit, or train and save it again."
             ) from None
 
@@ -107,7 +155,7 @@ class Catalog:
         for table in self._tables:
             self._engine.rows(self._engine.render("store/delete.sql", table=table, model=saved))
 
-    def add(self, name: str, staged: dict[StoredTable, str]) -> None:
+    def add(self, name: str, staged: Staged) -> None:
         for table in schema.TABLES:
             if table not in self._tables:
                 self._engine.rows(self._engine.render("store/create_table.sql", table=table))
@@ -130,7 +178,8 @@ def default_name(text: str) -> str:
     return re.sub(r"\W", "_", text) or "model"
 
 
-def stage(engine: Engine, model: Model) -> dict[StoredTable, str]:
+def stage(engine: Engine, model: Model, version: int = FORMAT_VERSION) -> Staged:
     """Puts the model's rows in work tables, for `Catalog.add`."""
-    tables = ((table, table_rows(model, table)) for table in schema.TABLES)
-    return {table: engine.values("stored", table.types, rows) for table, rows in tables if rows}
+    tables = {table: table_rows(model, table) for table in schema.TABLES}
+    tables[schema.MODELS] = [(version, *row[1:]) for row in tables[schema.MODELS]]
+    return {table: engine.values("stored", table.types, rows) for table, rows in tables.items() if rows}

@@ -31,6 +31,7 @@ def save(db: Database, name: str, model: Model, *, replace: bool = False) -> Non
     if is_spark(db, "SparkSession"):
         with _in_spark(db) as (engine, catalog):
             catalog.check_free(name, replace)
+            catalog.upgrade(catalog.stage_upgrade())
             catalog.add(name, stage(engine, model))
         return
     body = _macro_body(model, name)
@@ -38,10 +39,12 @@ def save(db: Database, name: str, model: Model, *, replace: bool = False) -> Non
         if path := _new_path(db):
             _create_file(path)
         with _writable(db) as engine:
-            Catalog(engine).check_free(name, replace)
-            staged = stage(engine, model)
+            catalog = Catalog(engine)
+            catalog.check_free(name, replace)
+            staged, earlier = stage(engine, model), catalog.stage_upgrade()
             with _transaction(engine):
                 catalog = Catalog(engine)
+                catalog.upgrade(earlier)
                 _remove(engine, catalog, catalog.find(name) or name)
                 catalog.add(name, staged)
                 _set_macro(engine, name, body)

@@ -4,14 +4,35 @@ import json
 import re
 from collections import defaultdict, namedtuple
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC
 from typing import Any, get_args
 
-from sqltree.model import Candidate, Column, Kind, LoadReport, Model, Node, PruningStep, Threshold, TreeData
+from sqltree.errors import SqlTreeError
+from sqltree.model import (
+    Candidate,
+    Column,
+    Kind,
+    LoadReport,
+    Model,
+    Node,
+    PruningStep,
+    Threshold,
+    TreeData,
+    decision,
+)
+from sqltree.model.tree import QUANTILES
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
 from sqltree.store.schema import StoredTable
-from sqltree.store.soundness import DamageError, check_figures, check_links, check_splits, require
+from sqltree.store.soundness import (
+    DamageError,
+    check_figures,
+    check_labels,
+    check_links,
+    check_splits,
+    require,
+)
 
 Record = Any
 """A row whose columns are attributes."""
@@ -20,7 +41,10 @@ _TYPE = re.compile(r"[A-Z_]+( WITH TIME ZONE|\(\d+, ?\d+\))?")
 
 
 def rebuild(tables: Mapping[StoredTable, Sequence[Row]]) -> Model:
-    """`tables` holds one model's rows of each essential table, in key order. Raises DamageError."""
+    """`tables` holds one model's rows of each essential table, in key order. Raises DamageError.
+
+    What its format did not have is NULL, or has no rows.
+    """
     return _Reader(tables).model()
 
 
@@ -70,7 +94,7 @@ class _Reader:
             "sqltree_trees does not list the trees of sqltree_nodes, numbered from 0",
         )
         left_out = {each.column_name: each.reason for each in self.records[schema.COLUMNS] if each.reason}
-        return Model(
+        model = Model(
             target=targets[0],
             task=record.task,
             classes=tuple(self.classes),
@@ -84,6 +108,13 @@ class _Reader:
             trained_at=record.trained_at.replace(tzinfo=UTC),
             by=groups[0] if groups else None,
         )
+        costs = {(each.actual, each.predicted): each.cost for each in self.records[schema.COSTS]}
+        try:
+            model = decision.with_options(model, record.positive, record.threshold, costs or None)
+        except SqlTreeError as error:
+            raise DamageError(f"its decision cannot be made ({error})") from None
+        check_labels(model)
+        return _with_rows(model) if record.format_version == 1 else model
 
     def columns(self, role: str) -> tuple[Column, ...]:
         return tuple(
@@ -96,7 +127,7 @@ class _Reader:
             children = check_links([(each.node_id, each.parent_id, each.depth) for each in records])
             nodes = tuple(map(self.node, records, children))
             check_splits(nodes, self.features)
-            check_figures(nodes, list(self.classes))
+            check_figures(nodes)
             return TreeData(nodes, record.group_value, tuple(map(self.step, self.pruning[record.tree_id,])))
         except DamageError as error:
             raise DamageError(f"in tree {record.tree_id}, {error}") from None
@@ -108,6 +139,7 @@ class _Reader:
         require(shares.keys() == self.classes.keys(), f"{node} lacks a class's row in sqltree_node_classes")
         is_known = record.prediction in self.classes if self.classes else record.value is not None
         require(is_known, f"{node} predicts {record.prediction!r}, which is no class and has no value")
+        quantiles = tuple(getattr(record, name) for name in QUANTILES)
         return Node(
             id=record.node_id,
             parent=record.parent_id,
@@ -118,6 +150,8 @@ class _Reader:
             probabilities=tuple(shares[label].probability for label in self.classes),
             label=self.classes.get(record.prediction),
             value=record.value,
+            quantiles=() if None in quantiles else quantiles,
+            rows=record.n_rows,
             children=tuple(children),
             feature=self.position(record.split_feature) if children else None,
             split=record.split_kind if children else None,
@@ -165,4 +199,18 @@ def _options(text: str) -> dict[str, Any]:
     except (ValueError, TypeError):
         raise DamageError("its options are not a JSON object") from None
     require({"algorithm", "criterion", "missing"} <= options.keys(), "its options are incomplete")
-    return options
+    return {name: value for name, value in options.items() if name not in decision.OPTIONS}
+
+
+def _with_rows(model: Model) -> Model:
+    """Format 1 has no counts of rows, but its weights give them unless rows were weighted or divided."""
+    is_divided = model.is_fractional and any(node.n_missing for tree in model.trees for node in tree.nodes)
+    if is_divided or model.options.get("weight") is not None:
+        return model
+
+    def counted(tree: TreeData) -> TreeData:
+        sizes = (sum(model.real_weights(tree, node)) or node.weight for node in tree.nodes)
+        nodes = (replace(node, rows=round(size)) for node, size in zip(tree.nodes, sizes, strict=True))
+        return replace(tree, nodes=tuple(nodes))
+
+    return replace(model, trees=tuple(map(counted, model.trees)))

@@ -1,14 +1,17 @@
 """A model as the rows of the stored tables, in the column order of `schema`, without the model's name."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC
 
 import pandas as pd
 
-from sqltree.model import Model, Node
+from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
 from sqltree.model.rules import condition, rules
+from sqltree.model.segments import segment
+from sqltree.model.tree import QUANTILES
 from sqltree.score.conditions import where_sql
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
@@ -45,17 +48,27 @@ def _prediction(model: Model, node: Node) -> tuple[str, float | None]:
     return repr(node.value) if node.label is None else model.classes[node.label], node.value
 
 
+def _figures(model: Model, tree: TreeData, node: Node) -> Row:
+    found = segment(model, tree, node)
+    source = node if node.weight or node.parent is None else tree.nodes[node.parent]
+    deviation = None if model.classes else math.sqrt(source.impurity)
+    quantiles = node.quantiles or (None,) * len(QUANTILES)
+    return node.rows, found.rate, found.lift, found.share, deviation, *quantiles
+
+
 def _models(model: Model) -> Iterator[Row]:
     yield (
         schema.FORMAT_VERSION,
         model.target.name,
         model.task,
         model.options["algorithm"],
-        json.dumps(dict(model.options), ensure_ascii=False),
+        json.dumps(decision.as_options(model), ensure_ascii=False),
         model.source,
         model.report.rows_read - model.report.rows_skipped,
         model.report.rows_skipped,
         model.trained_at.astimezone(UTC).replace(tzinfo=None),
+        None if model.positive is None else model.classes[model.positive],
+        model.threshold,
     )
 
 
@@ -84,6 +97,12 @@ def _classes(model: Model) -> Iterator[Row]:
     return ((label, position) for position, label in enumerate(model.classes))
 
 
+def _costs(model: Model) -> Iterator[Row]:
+    for actual, costs in zip(model.classes, model.costs or (), strict=False):
+        for predicted, cost in zip(model.classes, costs, strict=True):
+            yield actual, predicted, cost
+
+
 def _nodes(model: Model) -> Iterator[Row]:
     for tree_id, node in _each_node(model):
         test: Row = (None, None, None, None)
@@ -96,6 +115,7 @@ def _nodes(model: Model) -> Iterator[Row]:
             *(*test, node.n_missing, node.weight, node.impurity),
             *_prediction(model, node),
             *(node.share, node.takes_missing, node.takes_unseen),
+            *_figures(model, model.trees[tree_id], node),
         )
 
 
@@ -123,7 +143,7 @@ def _rules(model: Model) -> Iterator[Row]:
     for tree_id, tree in enumerate(model.trees):
         for node, rule in zip(tree.nodes, rules(model, tree), strict=True):
             if node.is_leaf:
-                figures = node.weight, rule.support, rule.confidence, rule.lift
+                figures = node.weight, rule.support, rule.confidence, rule.lift, *_figures(model, tree, node)
                 yield tree_id, node.id, rule.text, where_sql(model, rule), *_prediction(model, node), *figures
 
 
@@ -145,6 +165,7 @@ _MAKERS: dict[str, Callable[[Model], Iterator[Row]]] = {
     schema.FEATURES.name: _features,
     schema.COLUMNS.name: _columns,
     schema.CLASSES.name: _classes,
+    schema.COSTS.name: _costs,
     schema.NODES.name: _nodes,
     schema.NODE_CATEGORIES.name: _node_categories,
     schema.NODE_CLASSES.name: _node_classes,

@@ -1,8 +1,11 @@
-"""The stored format: every table and column, with the comment that the database shows for it."""
+"""The stored format: every table and column, with the comment that the database shows for it.
+
+What format 2 added is marked: columns by `.adding(2, ...)`, and tables by `since=2`.
+"""
 
 from typing import NamedTuple
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class StoredColumn(NamedTuple):
@@ -10,6 +13,8 @@ class StoredColumn(NamedTuple):
     sql_type: str
     comment: str
     required: bool = True
+    since: int = 1
+    """The format that brought it."""
 
 
 class StoredTable(NamedTuple):
@@ -19,16 +24,29 @@ class StoredTable(NamedTuple):
     """The columns that tell one model's rows apart."""
     columns: tuple[StoredColumn, ...]
 
+    def adding(self, since: int, *columns: tuple[str, str, str]) -> "StoredTable":
+        """With further columns, which allow NULL, since the rows of earlier models may have no value."""
+        added = (StoredColumn(*column, required=False, since=since) for column in columns)
+        return self._replace(columns=(*self.columns, *added))
+
+    def as_of(self, version: int) -> "StoredTable":
+        """With only the columns that it had in that format."""
+        return self._replace(columns=tuple(column for column in self.columns if column.since <= version))
+
+    @property
+    def since(self) -> int:
+        return self.columns[0].since
+
     @property
     def types(self) -> dict[str, str]:
         """The columns after `model`, which are those of a row in Python."""
         return {column.name: column.sql_type for column in self.columns[1:]}
 
 
-def _table(name: str, comment: str, key: str, *columns: tuple[str, str, str]) -> StoredTable:
+def _table(name: str, comment: str, key: str, *columns: tuple[str, str, str], since: int = 1) -> StoredTable:
     """A type that ends in `?` allows NULL."""
     stored = [
-        StoredColumn(column, sql_type.removesuffix("?"), meaning, not sql_type.endswith("?"))
+        StoredColumn(column, sql_type.removesuffix("?"), meaning, not sql_type.endswith("?"), since)
         for column, sql_type, meaning in (("model", "VARCHAR", "The model's name, as it was saved"), *columns)
     ]
     return StoredTable(f"sqltree_{name}", comment, tuple(key.split()), tuple(stored))
@@ -51,6 +69,16 @@ _PREDICTION = (
     ("value", "DOUBLE?", "The predicted number; NULL for classification"),
 )
 _WEIGHT = ("weight", "DOUBLE", "The weight of the training rows here; without weights, their number")
+_FIGURES = (
+    ("n_rows", "BIGINT", "Training rows that came here, in whole or in part, whatever their weight"),
+    ("positive_rate", "DOUBLE", "The positive class's share of the training rows here, without class_weight"),
+    ("positive_lift", "DOUBLE", "positive_rate over that of the whole tree"),
+    ("positive_share", "DOUBLE", "The share of the tree's positives that are here"),
+    ("std", "DOUBLE", "The standard deviation of the target here; NULL for classification"),
+    ("q05", "DOUBLE", "The 5% quantile of the target here; NULL for classification"),
+    ("q50", "DOUBLE", "Its median"),
+    ("q95", "DOUBLE", "Its 95% quantile"),
+)
 
 MODELS = _table(
     "models",
@@ -65,6 +93,10 @@ MODELS = _table(
     ("n_rows", "BIGINT", "Training rows that had a target"),
     ("n_skipped", "BIGINT", "Rows skipped for having no target"),
     ("trained_at", "TIMESTAMP", "When the model was trained, in UTC"),
+).adding(
+    2,
+    ("positive", "VARCHAR", "The class of interest, as text"),
+    ("threshold", "DOUBLE", "The least probability at which that class is predicted, if one was set"),
 )
 TREES = _table(
     "trees",
@@ -104,6 +136,15 @@ CLASSES = _table(
     _CLASS,
     ("position", "INTEGER", "The order that breaks ties, from 0"),
 )
+COSTS = _table(
+    "costs",
+    "A row for each actual and predicted class, where costs decide the prediction",
+    "actual predicted",
+    ("actual", "VARCHAR", "The class that a row has, as text"),
+    ("predicted", "VARCHAR", "The class that it is given, as text"),
+    ("cost", "DOUBLE", "What that costs; the class of least expected cost is predicted"),
+    since=2,
+)
 NODES = _table(
     "nodes",
     "A row for each node",
@@ -128,7 +169,7 @@ NODES = _table(
         "Whether a missing value comes here; in a fractional tree, the heaviest branch",
     ),
     ("takes_unseen", "BOOLEAN", "Whether a category that the parent never saw comes here"),
-)
+).adding(2, *_FIGURES)
 NODE_CATEGORIES = _table(
     "node_categories",
     "A row for each node and category that leads to it from its parent",
@@ -183,7 +224,7 @@ RULES = _table(
         "The predicted class's share of the leaf; NULL for regression or an empty leaf",
     ),
     ("lift", "DOUBLE?", "confidence over that class's share of the whole tree"),
-)
+).adding(2, *_FIGURES)
 IMPORTANCE = _table(
     "importance",
     "A row for each feature: how much the model relies on it",
@@ -217,6 +258,7 @@ ESSENTIAL = (
     FEATURES,
     COLUMNS,
     CLASSES,
+    COSTS,
     NODES,
     NODE_CATEGORIES,
     NODE_CLASSES,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from sqltree.model import Column, Node
+from sqltree.model import Column, Model, Node, decision
 
 _SLACK = 1e-6
 """Far above rounding error, and far below what anyone would change by hand."""
@@ -79,8 +79,7 @@ def check_splits(nodes: Sequence[Node], features: Sequence[Column]) -> None:
         )
 
 
-def check_figures(nodes: Sequence[Node], classes: Sequence[str]) -> None:
-    """Scoring reads labels in one place and probabilities in another, so the two must agree."""
+def check_figures(nodes: Sequence[Node]) -> None:
     for node in nodes:
         name = f"node {node.id}"
         require(0 <= node.weight < math.inf, f"{name} has the impossible weight {node.weight}")
@@ -90,9 +89,29 @@ def check_figures(nodes: Sequence[Node], classes: Sequence[str]) -> None:
             require(_is_whole(shares), f"the branch_share of the children of {name} does not sum to 1")
         if node.label is not None:
             require(_is_whole(node.probabilities), f"{name} has probabilities that do not sum to 1")
+        require(
+            all(map(math.isfinite, node.quantiles)) and sorted(node.quantiles) == list(node.quantiles),
+            f"{name} has the impossible quantiles {node.quantiles}",
+        )
+        require(
+            node.label is not None or node.impurity >= 0,
+            f"{name} has the impossible impurity {node.impurity}",
+        )
+
+
+def check_labels(model: Model) -> None:
+    """Scoring reads labels in one place and probabilities in another, so the two must agree."""
+    rule = "" if model.threshold is None and model.costs is None else ", under the threshold or costs,"
+    for tree_id, tree in enumerate(model.trees):
+        for node in tree.nodes:
+            if node.label is None or node.label == (due := decision.decide(model, node.probabilities)):
+                continue
+            lead = decision.merit(model, due, node.probabilities)
+            lead -= decision.merit(model, node.label, node.probabilities)
             require(
-                node.probabilities[node.label] >= max(node.probabilities) - _SLACK,
-                f"{name} predicts {classes[node.label]!r}, but sqltree_node_classes favours another class",
+                model.threshold is None and lead <= _SLACK,
+                f"in tree {tree_id}, node {node.id} predicts {model.classes[node.label]!r}, "
+                f"but sqltree_node_classes{rule} favours another class",
             )
 
 

@@ -11,7 +11,7 @@ from sqltree.sql.engine import Row
 from sqltree.sql.spark.engine import SparkEngine
 from sqltree.sql.spark.failures import translated
 from sqltree.store import schema
-from sqltree.store.catalog import Catalog
+from sqltree.store.catalog import Catalog, Staged
 from sqltree.store.schema import StoredTable
 
 DRAFT = "~"
@@ -29,9 +29,11 @@ class SparkCatalog(Catalog):
         super().__init__(engine)
         self._drafts = [name for name in self._versions if name.endswith(DRAFT)]
         if self._drafts:
+            lacking = self._lacking()
             for table in self._tables:
                 drafts = [name for name in self._partitions(table) if name in self._drafts]
-                self._run("overlay", table, drafts=drafts, mark=DRAFT)
+                present = tuple(column for column in table.columns if column not in lacking[table])
+                self._run("overlay", table._replace(columns=present), drafts=drafts, mark=DRAFT)
             self._versions = dict(engine.rows(engine.render("store/versions.sql")))
 
     def _existing_columns(self) -> set[Row]:
@@ -43,12 +45,22 @@ class SparkCatalog(Catalog):
             for column in self._engine.describe(f"SELECT * FROM {table.name}").items()
         }
 
-    def add(self, name: str, staged: dict[StoredTable, str]) -> None:
+    def upgrade(self, earlier: dict[str, Staged]) -> None:
+        """Rows cannot be updated, so each earlier model is written again."""
+        for table, columns in self._lacking().items():
+            if columns:
+                self._run("widen", table, added=columns)
+                self._refresh(table)
+        for name, staged in earlier.items():
+            self.add(name, staged)
+
+    def add(self, name: str, staged: Staged) -> None:
         """Replaces any model of that name."""
         self._finish_drafts()
         for table in _MODELS_LAST:
             if table not in self._tables:
                 self._run("create", table)
+                self._tables.append(table)
             self._remove(table, self._partitions(table), name + DRAFT)
             self._run("write", table, model=name + DRAFT, source=staged.get(table))
         self._drafts.append(name + DRAFT)
@@ -63,7 +75,7 @@ class SparkCatalog(Catalog):
     def _finish_drafts(self) -> None:
         while self._drafts:
             draft = self._drafts.pop()
-            for table in _MODELS_LAST:
+            for table in sorted(self._tables, key=_MODELS_LAST.index):
                 if draft in (partitions := self._partitions(table)):
                     self._remove(table, partitions, draft.removesuffix(DRAFT))
                     self._run("rename", table, model=draft, to=draft.removesuffix(DRAFT))

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import sqltree
+from sqltree.store import schema
+from sqltree.store.catalog import Catalog
 
 FOLDER = Path(__file__).parent / "version_1"
 ROWS = FOLDER / "predictions.csv"
@@ -21,9 +23,32 @@ def db(tmp_path):
     return path
 
 
+def query(db, sql):
+    with duckdb.connect(db) as con:
+        return con.execute(sql).df()
+
+
+def save_beside(db, name="new"):
+    sqltree.load(db, "grouped").save(db, name, replace=True)
+
+
 @pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")  # Of the unseen island.
-@pytest.mark.parametrize("name", NAMES)
-def test_a_model_and_its_macro_predict_as_they_did(db, name):
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_models_and_their_macros_predict_as_they_did(db, upgraded):
+    if upgraded:
+        save_beside(db)
+    before = db.read_bytes()
+    for name in NAMES:
+        check_predictions(db, name)
+    assert set(NAMES) <= set(sqltree.models(db)["model"])
+    assert db.read_bytes() == before
+
+
+def check_predictions(db, name):
+    if name != "regression":
+        found = sqltree.load(db, name).predict_proba(ROWS).add_prefix(f"{name}_")
+        expected = pd.read_csv(FOLDER / "probabilities.csv").filter(like=f"{name}_")
+        pd.testing.assert_frame_equal(found, expected, rtol=1e-12)
     expected = pd.read_csv(ROWS)[f"by_{name}"].tolist()
     expected = pytest.approx(expected, rel=1e-12) if name == "regression" else expected
     assert sqltree.load(db, name).predict(ROWS).tolist() == expected
@@ -40,3 +65,47 @@ def test_the_file_takes_new_models_beside_them(db):
     sqltree.drop(db, "cart")
     assert sqltree.models(db)["model"].tolist() == ["c45", "grouped", "new", "regression"]
     assert sqltree.load(db, "new").to_dict() == tree.to_dict()
+
+
+def test_a_save_adds_the_new_columns_and_fills_them_for_the_old_models(db):
+    query(db, "ALTER TABLE sqltree_rules ADD COLUMN note VARCHAR DEFAULT 'mine'")
+    old = query(db, "FROM sqltree_rules ORDER BY ALL")
+    save_beside(db)
+    now = query(db, "FROM sqltree_rules WHERE model != 'new' ORDER BY ALL")
+    pd.testing.assert_frame_equal(now[old.columns], old)
+    grouped = now[now["model"] == "grouped"]
+    assert grouped.groupby("tree_id")["positive_share"].sum().tolist() == pytest.approx([1] * 4)
+    assert grouped["n_rows"].tolist() == grouped["weight"].tolist()
+    assert (now[now["model"] == "regression"]["std"] > 0).all()
+    versions = query(
+        db, "SELECT format_version, positive FROM sqltree_models WHERE positive NOTNULL ORDER BY 1"
+    )
+    assert versions.to_numpy().tolist() == [[1, "female"], [2, "female"]]
+    comments = query(
+        db, "SELECT column_name, comment FROM duckdb_columns() WHERE table_name = 'sqltree_nodes'"
+    )
+    assert comments.to_numpy().tolist() == [[each.name, each.comment] for each in schema.NODES.columns]
+
+
+def test_an_old_model_is_dropped_or_replaced(db):
+    sqltree.drop(db, "cart")
+    assert "positive" not in query(db, "FROM sqltree_models")
+    save_beside(db, "c45")
+    assert query(db, "SELECT format_version FROM sqltree_models ORDER BY model").squeeze().tolist() == [
+        2,
+        1,
+        1,
+    ]
+
+
+def test_a_save_that_fails_leaves_the_old_format(db, monkeypatch):
+    monkeypatch.setattr(Catalog, "add", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        save_beside(db)
+    assert list(query(db, "FROM sqltree_nodes")) == [each.name for each in schema.NODES.as_of(1).columns]
+
+
+def test_a_damaged_old_model_does_not_stop_a_save(db):
+    query(db, "DELETE FROM sqltree_nodes WHERE model = 'cart' AND node_id = 1")
+    save_beside(db)
+    assert sqltree.load(db, "new").n_leaves == sqltree.load(db, "grouped").n_leaves

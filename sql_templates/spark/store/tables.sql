@@ -9,6 +9,12 @@ CREATE TABLE {{ name }} (
     {{ column.name | identifier }} {{ column.sql_type | type }} COMMENT {{ column.comment | literal }}{{ "," if not loop.last }}
 {% endfor %}
 ) USING parquet PARTITIONED BY (model) COMMENT {{ table.comment | literal }}
+{% elif action == "widen" %}
+ALTER TABLE {{ name }} ADD COLUMNS (
+{% for column in added %}
+    {{ column.name | identifier }} {{ column.sql_type | type }} COMMENT {{ column.comment | literal }}{{ "," if not loop.last }}
+{% endfor %}
+)
 {% elif action == "partitions" %}
 SHOW PARTITIONS {{ name }}
 {% elif action == "write" and not source %}

@@ -1,0 +1,39 @@
+"""What training saw of the positive class at each node, and the leaves in order of it."""
+
+from typing import NamedTuple
+
+from sqltree.model.tree import Model, Node, TreeData
+
+
+class Segment(NamedTuple):
+    """Observed figures, with `class_weight` undone. Each is None where it would be 0 out of 0."""
+
+    rate: float | None
+    """The positive class's share of the node."""
+    lift: float | None
+    """That rate over the root's."""
+    share: float | None
+    """The node's share of its tree's positives."""
+    size: float | None
+    """The node's share of its tree's rows."""
+
+
+def segment(model: Model, tree: TreeData, node: Node) -> Segment:
+    if model.positive is None:
+        return Segment(None, None, None, None)
+    here, whole = model.real_weights(tree, node), model.real_weights(tree, tree.nodes[0])
+    rate, base = _ratio(here[model.positive], sum(here)), _ratio(whole[model.positive], sum(whole))
+    share = _ratio(here[model.positive], whole[model.positive])
+    return Segment(rate, _ratio(rate, base), share, _ratio(sum(here), sum(whole)))
+
+
+def best_first(model: Model, tree: TreeData) -> list[Node]:
+    """The leaves by their rate of the positive class, then by size; without such a class, by id."""
+    leaves = [node for node in tree.nodes if node.is_leaf]
+    if model.positive is None:
+        return leaves
+    return sorted(leaves, key=lambda node: (-round(segment(model, tree, node).rate or 0.0, 12), -node.weight))
+
+
+def _ratio(part: float | None, whole: float | None) -> float | None:
+    return part / whole if whole and part is not None else None
