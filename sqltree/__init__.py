@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from sqltree.api.catalog import drop, load, models
     from sqltree.api.training import cross_validate, train
     from sqltree.api.tree import Tree
-    from sqltree.data import Csv, Query, Table
+    from sqltree.data import Csv, Excel, Query, Table
     from sqltree.score import Evaluation
 
 __version__ = "0.1.0"
@@ -17,6 +17,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Csv",
     "Evaluation",
+    "Excel",
     "Query",
     "SqlTreeError",
     "SqlTreeWarning",
@@ -34,7 +35,7 @@ _HOMES = {
     "sqltree.api.catalog": ("drop", "load", "models"),
     "sqltree.api.training": ("cross_validate", "train"),
     "sqltree.api.tree": ("Tree",),
-    "sqltree.data": ("Csv", "Query", "Table"),
+    "sqltree.data": ("Csv", "Excel", "Query", "Table"),
     "sqltree.score": ("Evaluation",),
 }
 

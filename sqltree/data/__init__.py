@@ -7,19 +7,23 @@ roles, and `output` writes answers.
 
 from sqltree.data.output.writer import Output, check_output, is_text_output, write_output
 from sqltree.data.scoring import Scoring, read_scoring
-from sqltree.data.specs import Csv, Data, Query, Table
+from sqltree.data.sources.damage import naming_damaged_files
+from sqltree.data.specs import Csv, Data, Excel, Query, Renamed, Table
 from sqltree.data.training import read_training
 from sqltree.data.validation import read_validation
 
 __all__ = [
     "Csv",
     "Data",
+    "Excel",
     "Output",
     "Query",
+    "Renamed",
     "Scoring",
     "Table",
     "check_output",
     "is_text_output",
+    "naming_damaged_files",
     "read_scoring",
     "read_training",
     "read_validation",

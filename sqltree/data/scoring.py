@@ -1,7 +1,7 @@
 """Data to score, with each of a model's columns as an expression over it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,13 @@ import pandas as pd
 
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Source
-from sqltree.data.specs import Data
+from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, require_columns
 from sqltree.data.types.expressions import NO_TYPE, spell
 from sqltree.data.types.text import read_column
 from sqltree.model import Column
+from sqltree.sql.dialects import dialect_named
+from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.engine import Engine
 
 
@@ -62,10 +64,14 @@ def read_scoring(
     known: Mapping[str, Collection[str]] | None = None,
 ) -> Scoring:
     """`columns` must be there and `optional` may be. `known` gives a column's categories or classes."""
-    source = open_source(engine, data, [column.name for column in (*columns, *optional)])
-    require_columns(source, [column.name for column in columns], "the model needs it")
-    present = [*columns, *(column for column in optional if source.find(column.name) is not None)]
-    return Scoring(
-        source,
-        {c.name: conformed(engine, source, c, (known or {}).get(c.name, ())) for c in present},
-    )
+    data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
+    here = {c: replace(c.input, name=names.get(c.input.name, c.input.name)) for c in (*columns, *optional)}
+    source = open_source(engine, data, [column.name for column in here.values()])
+    needed = dict.fromkeys(here[c].name for c in here if c in columns or c.name in names)
+    require_columns(source, list(needed), "the model needs it")
+    typed = {}
+    for column, given in here.items():
+        if source.find(given.name) is not None:
+            sql = conformed(engine, source, given, (known or {}).get(column.name, ()))
+            typed[column.name] = date_part(dialect_named(engine.dialect), column, sql) if column.part else sql
+    return Scoring(source, typed)

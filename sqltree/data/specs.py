@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol
 
+import duckdb
 import pandas as pd
 
 from sqltree.errors import SqlTreeError
@@ -114,6 +115,22 @@ class Csv:
         return ["", *(word.strip() for word in ([words] if isinstance(words, str) else words))]
 
 
+@dataclass(frozen=True)
+class Excel(Csv):
+    """A sheet of a workbook. It is read as the CSV file that it would be saved as, and takes `Csv`'s options.
+
+    Args:
+        sheet: Its name, or its position from 0. By default the first that has the columns that are needed.
+    """
+
+    _: KW_ONLY
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require("sheet", type(self.sheet) in (str, int), "a sheet's name, or its position from 0")
+
+
 def _is_text_codec(name: Any) -> bool:
     try:
         "".encode(name)
@@ -128,4 +145,13 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Data = PathLike | Sequence[PathLike] | pd.DataFrame | ArrowStream | Table | Query | Csv
+@dataclass(frozen=True, slots=True)
+class Renamed:
+    """Data to score, with its `names` for those columns that the model calls otherwise."""
+
+    data: "Data"
+    names: Mapping[str, str]
+
+
+Frame = pd.DataFrame | ArrowStream | duckdb.DuckDBPyRelation
+Data = PathLike | Sequence[PathLike] | Frame | Table | Query | Csv | Renamed

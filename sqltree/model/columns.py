@@ -7,6 +7,8 @@ from typing import Literal
 
 Kind = Literal["numeric", "date", "timestamp", "time", "categorical"]
 
+DATE_PARTS = ("quarter", "month", "day", "weekday", "hour")
+
 Threshold = float | Decimal | int
 """An exact cut point; `value <= threshold` goes left. Its type follows the column:
 
@@ -28,6 +30,20 @@ class Column:
     kind: Kind
     sql_type: str
     n_missing: int = 0
+    categories: tuple[str, ...] = field(default=(), hash=False, repr=False)
+    """All that training saw, if a split tests them; for an ordinal column, all its levels from the lowest."""
+    is_ordinal: bool = False
+    """Whether its categories have an order, which splits keep to. They are `subset` splits all the same."""
+    span: tuple[str, str] | None = None
+    """The earliest and latest date of training, as text, if a split tests the column."""
+    origin: "Column | None" = None
+    part: str | None = None
+    """One of DATE_PARTS, if the feature is not in the data but is that part of the column `origin`."""
+
+    @property
+    def input(self) -> "Column":
+        """The column that data must have to give this one."""
+        return self.origin or self
 
     @property
     def is_ordered(self) -> bool:

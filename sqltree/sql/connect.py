@@ -24,6 +24,9 @@ from sqltree.sql.turns import turn_at
 LOCK_PATIENCE = 2.0
 """Seconds to wait for a file that another process holds, which is long enough for it to save a model."""
 
+_REMOTE = re.compile(r"[A-Za-z_]{2,}:|[\w+]{2,}:/")
+"""How DuckDB tells a URL, or a database of an extension such as md: or ducklake:. C: is a drive."""
+
 _SIZE = re.compile(r"(?=[\d.]*[1-9])\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)
 
 
@@ -77,6 +80,13 @@ def connect(
 def database_path(db: str | os.PathLike[str]) -> Path:
     if os.fspath(db).startswith(":memory:"):
         raise SqlTreeError("':memory:' would be a new, empty database each time. Pass a connection instead.")
+    if _REMOTE.match(os.fspath(db)) and not Path(db).is_file():
+        shown = re.sub(r"(?s)(\?|(?<=:).*[@=]).*", "...", os.fspath(db))  # Without a token or password.
+        raise SqlTreeError(
+            f"{shown!r} names a remote or attached database, and only local DuckDB files are opened by path. "
+            "In Python, open it with duckdb.connect and pass the connection. "
+            "For a local file of that name, put ./ before it."
+        )
     return Path(db).expanduser().absolute()
 
 

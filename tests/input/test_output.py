@@ -75,7 +75,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(write, name):
 
 def test_a_failure_leaves_the_old_table_and_prints_nothing(con, capsys):
     con.execute("CREATE TABLE out AS SELECT 'old'")
-    for output in (Table("out"), None):
+    for output in (Table("out"), "-"):
         with connect(con) as engine, pytest.raises(SqlTreeError, match="late"):
             write_output(engine, FAILS_LATE, output, replace=True)
     assert (con.execute("FROM out").fetchall(), capsys.readouterr().out) == ([("old",)], "")

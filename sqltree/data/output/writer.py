@@ -16,8 +16,8 @@ from sqltree.errors import SqlTreeError, warn
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import SPILL_PREFIX, StatementError
 
-Output = PathLike | Table | None
-"""None, or "-", is CSV on standard output."""
+Output = PathLike | Table
+"""The path "-" is CSV on standard output."""
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _JSON = (".jsonl", ".ndjson")
@@ -30,10 +30,10 @@ def is_text_output(output: Output) -> bool:
     )
 
 
-def _path(output: PathLike | None) -> Path | None:
-    if output is not None and not isinstance(output, str | os.PathLike):
-        raise SqlTreeError(f"The output must be a path or a sqltree.Table, not a {type(output).__name__}.")
-    return None if output in (None, "-") else Path(os.path.expanduser(output or ""))  # noqa: PTH111
+def _path(output: PathLike) -> Path | None:
+    if not isinstance(output, str | os.PathLike):
+        raise SqlTreeError(f"The output must be a path or a sqltree.Table, not {output!r:.60}.")
+    return None if output == "-" else Path(os.path.expanduser(output))  # noqa: PTH111
 
 
 def check_output(engine: Engine, output: Output, *, replace: bool, source: Source | None = None) -> None:
@@ -104,7 +104,7 @@ def write_output(
     engine: Engine, select: str, output: Output, *, replace: bool = False, spreadsheet_safe: bool = False
 ) -> int:
     """Returns the number of rows. A file is written beside its place and then renamed into it."""
-    if engine.dialect == "spark" and output is not None:
+    if engine.dialect == "spark":
         from sqltree.data.output.spark import write_in_spark
 
         return write_in_spark(engine, select, output, replace)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
+from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.source import folded, listed
 from sqltree.errors import SqlTreeError, unknown, warn
 
@@ -14,10 +15,10 @@ _FORMATS = {
     **dict.fromkeys((".parquet", ".parq", ".pq"), "Parquet"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "CSV"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "Excel"),
 }
-_SPREADSHEET = "is a spreadsheet. Save the sheet as 'CSV UTF-8', and pass that file"
 _ADVICE = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"), _SPREADSHEET),
+    ".numbers": "is a Numbers spreadsheet. Export the sheet to Excel or CSV, and pass that file",
     **dict.fromkeys((".zip", ".bz2", ".xz", ".7z", ".zst", ".tar", ".tgz"), "is an archive. Unpack it first"),
     **dict.fromkeys(
         (".duckdb", ".db"),
@@ -80,10 +81,6 @@ def _matches(name: str) -> list[Path]:
 
 
 def _inside(folder: Path) -> list[Path]:
-    if (folder / "_delta_log").is_dir():
-        raise SqlTreeError(
-            f"{folder} is a Delta table, whose files include deleted rows. Read it with a Query."
-        )
     files = [
         path
         for path in folder.rglob("*")
@@ -91,14 +88,17 @@ def _inside(folder: Path) -> list[Path]:
         and path.is_file()
         and not any(_is_bookkeeping(part) for part in path.relative_to(folder).parts)
     ]
+    # A workbook beside files of data is a summary of them, or a key to their columns.
+    files = [path for path in files if _FORMATS[suffix_of(path)] != "Excel"] or files
     if not files:
-        raise SqlTreeError(f"There is no Parquet, CSV, TSV or JSON Lines file in the folder {folder}.")
+        refuse_lake_files([folder / "data"])
+        raise SqlTreeError(f"There is no Parquet, CSV, TSV, JSON Lines or Excel file in the folder {folder}.")
     return sorted(files, key=_natural)
 
 
 def _is_bookkeeping(name: str) -> bool:
-    """Such as Spark's _SUCCESS, _temporary and checksums."""
-    return name.startswith((".", "_")) and "=" not in name
+    """Such as Spark's _SUCCESS, _temporary and checksums, and the lock of a workbook that is open."""
+    return name.startswith((".", "_", "~$")) and "=" not in name
 
 
 def _natural(path: Path) -> list[tuple[str, int]]:

@@ -3,13 +3,18 @@
 import os
 from collections.abc import Sequence
 
+import duckdb
+
 from sqltree.data.csv.reader import open_csv
 from sqltree.data.sources.files import expand, format_of
 from sqltree.data.sources.frames import open_frame
+from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.lineage import definitions, inputs_of
+from sqltree.data.sources.relations import open_relation
 from sqltree.data.sources.source import Source, listed, refuse_repeated
 from sqltree.data.sources.typed_files import open_json, open_parquet
-from sqltree.data.specs import Csv, Data, Query, Table, select_of
+from sqltree.data.sources.workbooks import open_workbooks
+from sqltree.data.specs import Csv, Data, Excel, Query, Table, select_of
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import StatementError
@@ -28,6 +33,8 @@ def open_source(engine: Engine, data: Data, wanted: Sequence[str]) -> Source:
         return _open_table(engine, data)
     if isinstance(data, Query):
         return _open_query(engine, data)
+    if isinstance(data, duckdb.DuckDBPyRelation):
+        return open_relation(engine, data)
     if isinstance(data, Csv | str | os.PathLike | list | tuple):
         return _open_files(engine, data, wanted)
     return open_frame(engine, data)
@@ -36,17 +43,24 @@ def open_source(engine: Engine, data: Data, wanted: Sequence[str]) -> Source:
 def _open_files(engine: Engine, data: object, wanted: Sequence[str]) -> Source:
     paths, label = expand(data.path if isinstance(data, Csv) else data)
     by_format = {format_of(path): path for path in paths}
+    if by_format.keys() & {"Parquet", "JSON"}:
+        refuse_lake_files(paths)
+    if isinstance(data, Excel):
+        for other in by_format.keys() - {"Excel"}:
+            raise SqlTreeError(f"{by_format[other]} is a {other} file, and `sheet` is for Excel workbooks.")
     if isinstance(data, Csv):
         for other in by_format.keys() & {"Parquet", "JSON"}:
             raise SqlTreeError(f"{by_format[other]} is a {other} file, so the options for CSV do not apply.")
-        return open_csv(engine, paths, label, data, wanted)
     if len(by_format) > 1:
         raise SqlTreeError(
             f"There are files of different formats in {label}: {listed(map(str, by_format.values()))}. "
             "Choose one kind with a pattern such as '*.parquet'."
         )
+    options = data if isinstance(data, Csv) else Csv(paths)
+    if "Excel" in by_format:
+        return open_workbooks(engine, paths, label, options, wanted)
     if "CSV" in by_format:
-        return open_csv(engine, paths, label, Csv(paths), wanted)
+        return open_csv(engine, paths, label, options, wanted)
     return (open_parquet if "Parquet" in by_format else open_json)(engine, paths, label)
 
 

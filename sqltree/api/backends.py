@@ -1,0 +1,39 @@
+"""Answers in the caller's own kind of table: pandas, Polars or Arrow."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from sqltree.errors import SqlTreeError, unknown
+
+_PACKAGES = {"pandas": (), "polars": ("polars", "pyarrow"), "arrow": ("pyarrow",)}
+
+
+def converter(backend: str) -> Callable[[Any], Any]:
+    """Turns a pandas Series or DataFrame into the backend's own. It is asked for before any work is done."""
+    name = "arrow" if backend == "pyarrow" else str(backend).lower()
+    if name not in _PACKAGES:
+        raise unknown("backend", backend, _PACKAGES)
+    for package in _PACKAGES[name]:
+        try:
+            importlib.import_module(package)
+        except ImportError as error:
+            raise SqlTreeError(f"backend={backend!r} needs {package}. Install it with pip.") from error
+    return {"polars": _to_polars, "arrow": _to_arrow}.get(name, lambda answer: answer)
+
+
+def _to_arrow(answer: Any) -> Any:
+    import pyarrow as pa
+
+    if isinstance(answer, pd.Series):
+        return pa.table({"answer": answer.reset_index(drop=True)}).column(0)
+    return pa.table({str(name): pa.array(values) for name, values in answer.items()})
+
+
+def _to_polars(answer: Any) -> Any:
+    import polars as pl
+
+    arrow = _to_arrow(answer)
+    return pl.Series(str(answer.name), arrow) if isinstance(answer, pd.Series) else pl.DataFrame(arrow)

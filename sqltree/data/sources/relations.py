@@ -1,0 +1,43 @@
+"""Opens a DuckDB relation, of the engine's own database or of another."""
+
+from contextlib import suppress
+
+import duckdb
+
+from sqltree.data.sources.lineage import inputs_of
+from sqltree.data.sources.source import Source, refuse_repeated
+from sqltree.errors import SqlTreeError
+from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.sql.engine import Engine
+from sqltree.sql.failures import StatementError, translated
+
+_LOST_IN_ARROW = ("HUGEINT", "UHUGEINT", "UUID", "ENUM")
+
+
+def open_relation(engine: Engine, data: duckdb.DuckDBPyRelation) -> Source:
+    """It is run once, as a query is, since it may cost much or draw random numbers."""
+    assert isinstance(engine, DuckDBEngine)
+    label = "the relation"
+    try:
+        with translated():
+            refuse_repeated(data.columns, label)
+            paths, tables = inputs_of(engine, data.sql_query())
+        relation = _copied(engine, data)
+    except StatementError as error:
+        raise SqlTreeError(f"Cannot read {label}. {error}") from error
+    return Source(relation, engine.describe(f"SELECT * FROM {relation}"), label, paths=paths, tables=tables)
+
+
+def _copied(engine: DuckDBEngine, data: duckdb.DuckDBPyRelation) -> str:
+    """A relation does not tell its connection. That of another database runs there, and streams its rows."""
+    name = None
+    with suppress(StatementError):
+        name = engine.register("relation", data)
+    with translated():
+        name = name or engine.register("relation", data.__arrow_c_stream__())
+    types = dict(zip(data.columns, map(str, data.types), strict=True))
+    casts = {column: kind for column, kind in types.items() if kind.partition("(")[0] in _LOST_IN_ARROW}
+    try:
+        return engine.create("relation", engine.render("data/retyped.sql", relation=name, casts=casts))
+    finally:
+        engine.drop(name)

@@ -1,0 +1,127 @@
+"""Opens a sheet of an Excel workbook, by way of the CSV file that it would be saved as."""
+
+import csv
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqltree.data.csv.layout import HEAD_LINES
+from sqltree.data.csv.reader import open_csv
+from sqltree.data.sources.source import Source, folded, listed
+from sqltree.data.specs import Csv, Excel
+from sqltree.errors import SqlTreeError, unknown, warn
+from sqltree.sql.engine import Engine
+from sqltree.sql.failures import SPILL_PREFIX
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+
+def open_workbooks(
+    engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Sequence[str]
+) -> Source:
+    for option in ("delimiter", "encoding"):
+        if getattr(options, option) is not None:
+            raise SqlTreeError(f"`{option}` is for text files, and {label} is a workbook. Leave it out.")
+    options = replace(options, delimiter=",", decimal=options.decimal or ".")
+    with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as scratch:
+        copies = {}
+        for at, path in enumerate(paths):
+            hive_folders = [part for part in path.parts[:-1] if "=" in part]
+            copies[path] = Path(scratch, str(at), *hive_folders, f"{path.name}.csv")
+            _save_as_csv(path, copies[path], options, wanted)
+        try:
+            source = open_csv(engine, list(copies.values()), label, options, wanted)
+        except SqlTreeError as error:
+            message = str(error)
+            for path, copy in copies.items():
+                message = message.replace(str(copy), str(path))
+            raise SqlTreeError(message) from error
+        relation = engine.create("sheet", f"SELECT * FROM {source.relation}")
+    return replace(source, relation=relation, paths=tuple(paths))
+
+
+def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) -> None:
+    try:
+        from python_calamine import CalamineError, CalamineWorkbook
+    except ImportError as error:
+        raise SqlTreeError(
+            f"Reading {path} needs the extra for Excel: pip install 'sqltree[excel]'. "
+            "Or save the sheet as 'CSV UTF-8', and pass that file."
+        ) from error
+    try:
+        copy.parent.mkdir(parents=True)
+        with CalamineWorkbook.from_path(path) as book, copy.open("w", encoding="utf-8", newline="") as file:
+            sheet = _chosen(book, path, options.sheet if isinstance(options, Excel) else None, wanted)
+            rows = ([_text(cell, options.decimal or ".") for cell in row] for row in _rows(sheet))
+            csv.writer(file, lineterminator="\n").writerows(rows)
+    except CalamineError as error:
+        raise SqlTreeError(
+            f"Cannot read {path}: it is damaged, has a password, or is no workbook. "
+            f"Save the sheet as 'CSV UTF-8', and pass that file. ({error})"
+        ) from error
+    except OSError as error:
+        raise SqlTreeError(f"Cannot read {path}, or keep a copy of it in TMPDIR: {error}") from error
+
+
+def _chosen(
+    book: "CalamineWorkbook", path: Path, asked: str | int | None, wanted: Sequence[str]
+) -> "CalamineSheet":
+    """By default, the first visible sheet among those that name the most `wanted` columns."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if asked is not None:
+        sheet = book.get_sheet_by_name(_named([each.name for each in sheets], path, asked))
+        if sheet.start is None:
+            raise SqlTreeError(f"The sheet {sheet.name!r} of {path} is empty.")
+        return sheet
+    keys, scores = set(map(folded, wanted)), {}
+    for name in (each.name for each in sheets if each.visible == SheetVisibleEnum.Visible):
+        if head := (sheet := book.get_sheet_by_name(name)).to_python(nrows=HEAD_LINES):
+            scores[name] = max(len(keys & {folded(_text(cell)) for cell in row}) for row in head)
+    if not scores:
+        raise SqlTreeError(f"{path} is empty.")
+    first, *others = (name for name, score in scores.items() if score == max(scores.values()))
+    if others:
+        warn(f"The sheet {first!r} of {path} was read, and not {listed(others)}. Choose with `sheet`.")
+    return sheet if sheet.name == first else book.get_sheet_by_name(first)
+
+
+def _named(names: list[str], path: Path, asked: str | int) -> str:
+    if isinstance(asked, int) and 0 <= asked < len(names):
+        return names[asked]
+    for name in names:
+        if folded(name) == folded(str(asked)):
+            return name
+    raise SqlTreeError(f"Cannot read {path}. {unknown('sheet', asked, names)}")
+
+
+def _rows(sheet: "CalamineSheet") -> Iterator[list[Any]]:
+    """A cell that is merged over several rows holds its value in the first alone, and means it for all."""
+    first_column = sheet.start[1] if sheet.start else 0
+    merged: dict[int, list[int]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for number in range(top + 1, bottom + 1):
+            merged.setdefault(number, []).append(left - first_column)
+    above: list[Any] = []
+    for number, row in enumerate(sheet.iter_rows()):
+        for at in merged.get(number, ()):
+            if 0 <= at < len(row):
+                row[at] = above[at]
+        yield (above := row)
+
+
+def _text(cell: object, decimal: str = ".") -> str:
+    """The cell's value, whatever format it is shown in. A workbook holds every number as a float."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    if isinstance(cell, timedelta):
+        hours, rest = divmod(abs(cell), timedelta(hours=1))
+        return f"{'-' * (cell < timedelta())}{hours}{str(rest)[1:]}"
+    return str(cell)

@@ -1,0 +1,51 @@
+"""A model's columns under the names that other data has for them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqltree.errors import SqlTreeError, unknown
+from sqltree.model.columns import Column
+from sqltree.model.tree import Model
+
+
+def checked_names(model: Model, columns: object) -> dict[str, str]:
+    """The user's `columns`, keyed by the names as the model spells them."""
+    if not isinstance(columns, Mapping) or not all(isinstance(each, str | int) for each in columns.values()):
+        raise SqlTreeError(
+            f"columns must map the model's names to the data's, such as columns={{'age': 'age_years'}}, "
+            f"not {columns!r}."
+        )
+    inputs = [column.input for column in (*model.features, model.target, model.by) if column]
+    others = [*filter(None, [model.options.get("weight")]), *model.report.left_out]
+    known = list(dict.fromkeys([*(column.name for column in inputs), *others]))
+    by_folded = {name.casefold(): name for name in known}
+    names = {}
+    for given, here in columns.items():
+        name = str(given) if str(given) in known else by_folded.get(str(given).casefold())
+        if name is None and str(here).casefold() in by_folded:
+            raise SqlTreeError(
+                f"The model has no column {given!r}. Its own name goes first: columns={ ({here: given})!r}."
+            )
+        if name is None:
+            raise unknown("model column", given, known)
+        names[name] = str(here)
+    return names
+
+
+def renamed(model: Model, names: Mapping[str, str]) -> Model:
+    """The same trees over columns of other names."""
+
+    def here(column: Column) -> Column:
+        if column.origin:
+            return replace(column, origin=here(column.origin))
+        return replace(column, name=names.get(column.name, column.name))
+
+    features = tuple(map(here, model.features))
+    model = replace(model, features=features, target=here(model.target), by=model.by and here(model.by))
+    tested = [features[at].name for at in model.tested_features] + ([model.by.name] if model.by else [])
+    for name in names.values():
+        if tested.count(name) > 1:
+            raise SqlTreeError(
+                f"`columns` makes {name!r} stand for two of the model's columns. Map each to its own."
+            )
+    return model
