@@ -1,6 +1,7 @@
 {# In: a `relation`; `typed`, its columns under generated names; `stop`, a CASE over those for the number of the
    node where a row ends, negative where it goes on down several branches; `figures`, each with its value
-   `by_node` and, in a fractional tree, its `blend`; `labels`, the class of each node, if classes are wanted.
+   `by_node` and, in a fractional tree, its `blend`; `labels`, the class of each node, if classes are wanted;
+   `decided`, that of a row that is blended.
    Out: a query of each row's typed columns, `stop`, figures and `label` (a class's position), in input order. #}
 {% from "score/lookup.sql" import lookup %}
 WITH sqltree_typed AS (
@@ -29,14 +30,9 @@ figured AS (
     FROM routed
 )
 SELECT *
-{% if labels and is_blended %}
-    , CASE
-        WHEN stop > 0 THEN {{ lookup(labels, "INT", "stop") }}
-{% for name in (figures | list)[:-1] %}
-        WHEN {{ name }} >= greatest({{ (figures | list)[loop.index0:] | join(", ") }}) - {{ tie | literal }} THEN {{ loop.index0 }}
-{% endfor %}
-        ELSE {{ figures | length - 1 }}
-    END AS label
+{% if labels and decided %}
+    , CASE WHEN stop > 0 THEN {{ lookup(labels, "INT", "stop") }} ELSE
+{{ decided }} END AS label
 {% elif labels %}
     , {{ lookup(labels, "INT", "stop") }} AS label
 {% endif %}

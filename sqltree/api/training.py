@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from sqltree.api.finishing import Finisher
 from sqltree.api.progress import progress_bar
 from sqltree.api.tree import Tree
 from sqltree.data import Data, read_training, read_validation
@@ -15,6 +16,7 @@ from sqltree.errors import SqlTreeError, unknown
 from sqltree.learn.fit import fit_model
 from sqltree.learn.leaks import warn_of_leak
 from sqltree.learn.options import Options, for_task, resolve
+from sqltree.model import decision
 from sqltree.model.dataset import Dataset
 from sqltree.score import evaluate_relation
 from sqltree.sql.connect import connect
@@ -37,6 +39,9 @@ def train(
     classes: Iterable[object] | None = None,
     weight: str | None = None,
     class_weight: Mapping[Any, float] | str | None = None,
+    positive: object = None,
+    threshold: float | None = None,
+    costs: Mapping[Any, Any] | None = None,
     algorithm: str = "cart",
     criterion: str | None = None,
     categorical_splits: str | None = None,
@@ -76,6 +81,10 @@ def train(
         classes: The order of the classes, by default sorted. A tie between classes goes to the first.
         weight: A column of row weights.
         class_weight: A factor for each class, or "balanced", which evens them and keeps the total weight.
+        positive: The class of interest; of two classes, by default the rarer.
+        threshold: The least probability at which `positive` is predicted.
+        costs: What each (actual, predicted) pair of classes costs; the least expected cost is predicted.
+            Where none is given, a right prediction costs 0 and a wrong one 1.
         algorithm: "cart", "c45" or "id3": presets for the next three options and `prune`.
         criterion: "gini", "gain" (or "entropy"), "gain_ratio" or "squared_error".
         categorical_splits: "binary" (two subsets) or "multiway" (a branch for each category).
@@ -108,7 +117,8 @@ def train(
         progress_bar(progress, max_depth) as report,
     ):
         dataset, held, options = _read(engine, data, target, asked, options)
-        model = fit_model(engine, dataset, held, options, report)
+        finisher = Finisher(engine, dataset, asked)
+        model = finisher.finish(fit_model(engine, dataset, held, options, report), dataset)
     warn_of_leak(model)
     return Tree(model)
 
@@ -138,6 +148,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
         progress_bar(asked["progress"], resolved.max_depth) as report,
     ):
         dataset, held, resolved = _read(engine, data, target, asked, resolved, column)
+        finisher = Finisher(engine, dataset, asked)
         features = [f"x{f}" for f in range(len(dataset.features))]
         relation, sizes = _folds(engine, dataset, folds, resolved.seed)
         for fold, size in sizes.items():
@@ -148,6 +159,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
             part = replace(dataset, relation=rest, n_rows=dataset.n_rows - size)
             stage = f"Fold {len(results) + 1} of {len(sizes)}. "
             model = fit_model(engine, part, held, resolved, lambda what, *at, s=stage: report(s + what, *at))
+            model = finisher.finish(model, part)
             tree, evaluation = Tree(model), evaluate_relation(engine, model, inside, features, "y")
             figures = ("accuracy", "auc", "log_loss") if model.classes else ("rmse", "mae", "r2")
             results.append(
@@ -171,6 +183,7 @@ def _refuse_unknown(names: Iterable[str]) -> None:
 
 
 def _options(asked: Mapping[str, Any]) -> Options:
+    decision.check(asked["threshold"], asked["costs"])
     return resolve({field.name: asked[field.name] for field in fields(Options)})
 
 

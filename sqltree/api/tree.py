@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from sqltree import present, score, store
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
-from sqltree.model import LoadReport, Model, Task
+from sqltree.model import LoadReport, Model, Task, decision
 from sqltree.model.values import python_value
 from sqltree.sql.connect import connect
 from sqltree.store import Database, schema
@@ -39,6 +40,14 @@ class Tree:
         """Each row's class probabilities, with a column for each of `classes`."""
         with connect(con, data=data) as engine:
             return score.predict_proba(engine, self._model, data)
+
+    def predict_interval(self, data: Data, *, con: object = None) -> pd.DataFrame:
+        """For each row, the 5, 50 and 95% quantiles and the standard deviation of its leaf's training target.
+
+        The columns are `q05`, `q50`, `q95` and `std`. `evaluate` tells how many rows the interval covers.
+        """
+        with connect(con, data=data) as engine:
+            return score.predict_interval(engine, self._model, data)
 
     def apply(self, data: Data, *, con: object = None) -> pd.Series[int]:
         """The node where each row stops. In a fractional tree a missing value takes the heaviest branch."""
@@ -115,11 +124,28 @@ class Tree:
 
         Args:
             dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
-            output: "prediction", "node", or "probability" of the class `label`.
+            output: "prediction", "node", or "probability" of the class `label`; for regression also
+                "q05", "q50", "q95" or "std", as `predict_interval` gives them.
             table: Give a whole SELECT from this table.
             blend: False gives a fractional tree's plain CASE, where missing takes the heaviest branch.
         """
         return score.to_sql(self._model, dialect, output, label=label, table=table, blend=blend)
+
+    def with_decision(
+        self,
+        *,
+        threshold: float | None = None,
+        costs: Mapping[Any, Any] | None = None,
+        positive: object = None,
+    ) -> Tree:
+        """The same tree and probabilities under another decision. With neither, the most probable class wins.
+
+        Args:
+            threshold: The least probability at which the positive class is predicted.
+            costs: What each (actual, predicted) pair of classes costs, as for `train`.
+            positive: Another class of interest.
+        """
+        return Tree(decision.decided(self._model, positive, threshold, costs))
 
     # What it is
 
@@ -144,9 +170,14 @@ class Tree:
         return [python_value(self._model.target, label) for label in self._model.classes]
 
     @property
+    def positive(self) -> Any:
+        """The class of interest: the one that was named, or else the rarer of two. Otherwise None."""
+        return None if self._model.positive is None else self.classes[self._model.positive]
+
+    @property
     def options(self) -> dict[str, Any]:
         """The training options that were in force, with presets and automatic choices resolved."""
-        return copy.deepcopy(dict(self._model.options))
+        return copy.deepcopy(decision.as_options(self._model))
 
     @property
     def n_leaves(self) -> int:
@@ -223,7 +254,8 @@ class Tree:
     def save(self, db: Database, name: str, replace: bool = False) -> None:
         """Stores the model as rows in the `sqltree_*` tables of `db`, a DuckDB file's path or a connection.
 
-        It is all or nothing, and also creates the macro `sqltree_predict_<name>`. A name is made of letters,
+        It is all or nothing, and also creates the macros `sqltree_predict_<name>` and, where there is a
+        positive class, `sqltree_probability_<name>`. A name is made of letters,
         digits and underscores, and one that is taken is refused unless `replace` is true.
         """
         store.save(db, name, self._model, replace=replace)

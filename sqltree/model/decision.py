@@ -76,14 +76,14 @@ def with_options(model: Model, positive: object, threshold: object, costs: objec
     for name, value in zip(OPTIONS, (positive, threshold, costs), strict=True):
         if value is not None and model.task == "regression":
             raise SqlTreeError(
-                f"{name} is for classes, and the task is regression. Leave it out, or pass "
+                f"`{name}` is for classes, and the task is regression. Leave it out, or pass "
                 "task='classification' if the target holds classes."
             )
     position = model.positive if positive is None else class_position(model, positive, "positive class")
     if threshold is not None and position is None:
         raise SqlTreeError(
-            f"threshold is for one class, and {model.target.name!r} has {len(model.classes)}. "
-            "Name it with positive= (--positive)."
+            f"`threshold` is for one class, and {model.target.name!r} has {len(model.classes)}. "
+            "Name it with `positive`."
         )
     return replace(
         model,
@@ -96,9 +96,9 @@ def with_options(model: Model, positive: object, threshold: object, costs: objec
 def check(threshold: object, costs: object) -> None:
     """All that can be checked before the classes are known."""
     if threshold is not None and costs is not None:
-        raise SqlTreeError("threshold and costs each decide the prediction, so give only one of them.")
+        raise SqlTreeError("`threshold` and `costs` each decide the prediction, so give only one of them.")
     if threshold is not None and not 0 <= _number(threshold) <= 1:
-        raise SqlTreeError(f"threshold must be a probability from 0 to 1, such as 0.2, not {threshold!r}.")
+        raise SqlTreeError(f"`threshold` must be a probability from 0 to 1, such as 0.2, not {threshold!r}.")
     if costs is not None:
         _entries(costs)
 
@@ -136,7 +136,7 @@ def class_position(model: Model, label: object, what: str = "class") -> int:
 
 def _entries(costs: object) -> list[tuple[object, object, float]]:
     """Each actual class, predicted class and cost, from `{(a, p): cost}` or `{a: {p: cost}}`."""
-    wanted = "costs must map (actual, predicted) to a cost, such as {('yes', 'no'): 10}"
+    wanted = "`costs` must map (actual, predicted) to a cost, such as {('yes', 'no'): 10}"
     if not isinstance(costs, Mapping) or not costs:
         raise SqlTreeError(f"{wanted}, not {costs!r}.")
     entries = []
@@ -159,6 +159,6 @@ def _matrix(model: Model, costs: object) -> tuple[tuple[float, ...], ...]:
     for actual, predicted, cost in _entries(costs):
         pair = class_position(model, actual), class_position(model, predicted)
         if given.setdefault(pair, cost) != cost:
-            raise SqlTreeError(f"costs gives {(actual, predicted)!r} two costs.")
+            raise SqlTreeError(f"`costs` gives {(actual, predicted)!r} two costs.")
     positions = range(len(model.classes))
     return tuple(tuple(given.get((a, p), float(a != p)) for p in positions) for a in positions)

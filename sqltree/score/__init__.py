@@ -4,7 +4,8 @@ from sqltree.score.evaluation import Evaluation
 from sqltree.score.export import macro_body, to_sql
 from sqltree.score.metrics import evaluate, evaluate_relation
 from sqltree.score.output import score_into
-from sqltree.score.predictions import apply, explain, predict, predict_proba
+from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba
+from sqltree.score.quantiles import with_quantiles
 from sqltree.score.stability import drift
 from sqltree.sql.dialects import DIALECTS
 
@@ -18,7 +19,9 @@ __all__ = [
     "explain",
     "macro_body",
     "predict",
+    "predict_interval",
     "predict_proba",
     "score_into",
     "to_sql",
+    "with_quantiles",
 ]

@@ -5,15 +5,16 @@ from functools import partial
 
 from sqltree.data import Table
 from sqltree.errors import SqlTreeError, unknown
-from sqltree.model import TIE, Model, Node
-from sqltree.model.values import python_value
+from sqltree.model import TIE, Model, Node, decision
+from sqltree.model.spread import FIGURES, check_has_quantiles, spread
 from sqltree.score import blends
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
+from sqltree.score.routes import Stop
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
 
-OUTPUTS = ("prediction", "probability", "node")
+OUTPUTS = ("prediction", "probability", "node", *FIGURES)
 
 
 def to_sql(
@@ -40,6 +41,8 @@ def to_sql(
         position = _class_position(model, label)
         name = f"probability_{model.classes[position]}"
         sql = _number(model, conditions, lambda node: node.probabilities[position], blend)
+    elif output in FIGURES:
+        name, sql = output, _spread(model, conditions, output, blend)
     else:
         name, sql = "prediction", _prediction(model, conditions, blend)
     if table is not None:
@@ -53,10 +56,16 @@ def to_sql(
     return sql
 
 
-def macro_body(model: Model, parameter: str) -> str:
-    """The prediction in the target's own type, over a row that is passed to a DuckDB macro as a struct."""
+def macro_body(model: Model, parameter: str, probability: int | None = None) -> str:
+    """The prediction in the target's own type, over a row that is passed to a DuckDB macro as a struct.
+
+    Given a class's position as `probability`, it is the probability of that class.
+    """
     duckdb = dialect_named("duckdb")
     conditions = Conditions(model, duckdb, lambda column: f"{parameter}[{duckdb.text(column.name)}]")
+    if probability is not None:
+        sql = _number(model, conditions, partial(probability_of, probability), model.is_fractional)
+        return f"CAST({sql} AS DOUBLE)"
     sql = _prediction(model, conditions, model.is_fractional)
     return f"CAST({sql} AS {'DOUBLE' if model.task == 'regression' else model.target.sql_type})"
 
@@ -70,8 +79,23 @@ def probability_of(position: int, node: Node) -> float:
     return node.probabilities[position]
 
 
-def _lead(first: int, second: int, node: Node) -> float:
-    return node.probabilities[first] - node.probabilities[second]
+def _merit(model: Model, position: int, node: Node) -> float:
+    return decision.merit(model, position, node.probabilities)
+
+
+def _lead(model: Model, first: int, second: int, node: Node) -> float:
+    return _merit(model, first, node) - _merit(model, second, node)
+
+
+def _spread(model: Model, conditions: Conditions, name: str, halt: bool) -> str:
+    """Quantiles cannot be blended, so a row that would be takes those of the split where it divides."""
+    if name != "std" or model.task != "regression":
+        check_has_quantiles(model)
+
+    def answer(stop: Stop) -> str:
+        return conditions.dialect.double(spread(model.trees[stop.tree], stop.node)[name])
+
+    return case(model, conditions, answer, halt=halt)
 
 
 def _number(model: Model, conditions: Conditions, worth: Callable[[Node], float], blend: bool) -> str:
@@ -87,31 +111,42 @@ def _prediction(model: Model, conditions: Conditions, blend: bool) -> str:
     labels = [dialect.value(model.target, label) for label in model.classes]
     if not blend or len(labels) == 1 or (len(model.trees) == 1 and model.trees[0].depth == 0):
         return case(model, conditions, lambda stop: labels[stop.node.label or 0])
-    positions, tie = range(len(labels)), dialect.factor(TIE)
+    best = _best(model, conditions, {each: labels[each] for each in decision.contenders(model)})
+    least = decision.cutoff(model)
+    if least is None or model.positive is None:
+        return best
+    chance = blends.blend(model, conditions, partial(probability_of, model.positive))
+    return f"CASE\nWHEN {chance} >= {dialect.factor(least)} THEN {labels[model.positive]}\nELSE {best}\nEND"
+
+
+def _best(model: Model, conditions: Conditions, labels: dict[int, str]) -> str:
+    """The label of the class whose blended merit is highest."""
+    dialect, positions = conditions.dialect, list(labels)
+    tie = dialect.factor(TIE)
+    if len(labels) == 1:
+        return labels[positions[0]]
     if len(labels) > 3:
-        each = [blends.blend(model, conditions, partial(probability_of, position)) for position in positions]
-        return render("score/likeliest.sql", engine=dialect.name, labels=labels, blends=each, tie=tie)
+        each = [blends.blend(model, conditions, partial(_merit, model, position)) for position in positions]
+        return render(
+            "score/likeliest.sql", engine=dialect.name, labels=[*labels.values()], blends=each, tie=tie
+        )
     # Up to three classes there are no more pairs than classes, so plain comparisons are as short.
     lines = ["CASE"]
-    for first in positions[:-1]:
+    for at, first in enumerate(positions[:-1], 1):
         leads = (
-            blends.blend(model, conditions, partial(_lead, first, later)) for later in positions[first + 1 :]
+            blends.blend(model, conditions, partial(_lead, model, first, later)) for later in positions[at:]
         )
         lines.append(f"WHEN {' AND '.join(f'{lead} >= -{tie}' for lead in leads)} THEN {labels[first]}")
-    return "\n".join([*lines, f"ELSE {labels[-1]}", "END"])
+    return "\n".join([*lines, f"ELSE {labels[positions[-1]]}", "END"])
 
 
 def _class_position(model: Model, label: object) -> int:
-    """A class is named by its value or by its text, as the command line must."""
     if model.task == "regression":
         raise SqlTreeError("A regression tree has no probabilities. Use output='prediction'.")
     if label is None:
-        raise SqlTreeError(f"output='probability' needs the class as `label`, such as {model.classes[-1]!r}.")
-    for position, text in enumerate(model.classes):
-        value = python_value(model.target, text)
-        if label in (value, text, str(value)) or str(label) == text:
-            return position
-    raise unknown("class", label, model.classes)
+        example = model.classes[-1 if model.positive is None else model.positive]
+        raise SqlTreeError(f"output='probability' needs the class as `label`, such as {example!r}.")
+    return decision.class_position(model, label)
 
 
 def _select(model: Model, dialect: Dialect, sql: str, name: str, table: str) -> str:

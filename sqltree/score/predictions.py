@@ -10,6 +10,7 @@ import pandas as pd
 from sqltree.data import Data, Scoring
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
+from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
@@ -33,6 +34,12 @@ def predict_proba(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
         scorer, scoring, scorer.query(probabilities=True), {name: name for name in scorer.probabilities}
     )
     return frame.set_axis(class_values(model), axis="columns")
+
+
+def predict_interval(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
+    check_has_quantiles(model)
+    scorer, scoring = open_data(engine, model, data)
+    return _fetch(scorer, scoring, scorer.query(), {name: scorer.spread(name) for name in FIGURES})
 
 
 def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:

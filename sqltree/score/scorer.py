@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
-from sqltree.model import TIE, Column, Model, Node
+from sqltree.model import TIE, Column, Model, Node, decision
+from sqltree.model.spread import spread
 from sqltree.score.blends import blend
 from sqltree.score.cases import case
 from sqltree.score.conditions import TypedConditions
@@ -76,9 +77,25 @@ class Scorer:
             stop=self._stop if route else "NULL",
             figures=figures,
             labels=[node.label for node in nodes] if prediction and not is_regression else [],
-            is_blended=model.is_fractional,
+            decided=self.decided() if model.is_fractional and model.classes else None,
+        )
+
+    def decided(self) -> str:
+        """An expression over the `probabilities` for the position of the predicted class."""
+        model = self.model
+        return self.engine.render(
+            "score/decided.sql",
+            probabilities=self.probabilities,
+            cutoff=decision.cutoff(model),
+            positive=model.positive,
+            merits={each: decision.factors(model, each) for each in decision.contenders(model)},
             tie=TIE,
         )
+
+    def spread(self, name: str) -> str:
+        """An expression for a figure of model/spread.py, at the node where a row stops or divides."""
+        figures = [spread(self.model.trees[at], node).get(name) for at, node in self.numbering.nodes]
+        return self.engine.render("score/at_stop.sql", figures=figures)
 
     @cached_property
     def _stop(self) -> str:
@@ -102,3 +119,9 @@ class Scorer:
         return (
             f"CASE WHEN y IS NOT NULL THEN CASE {self.dialect.verbatim('y')} {' '.join(arms)} ELSE -1 END END"
         )
+
+
+def dataset_scorer(engine: Engine, model: Model, relation: str) -> Scorer:
+    """For a relation whose columns are named and typed as a Dataset's are."""
+    typed = {column.name: f"x{at}" for at, column in enumerate(model.features)}
+    return Scorer(engine, model, relation, typed | ({model.by.name: "g"} if model.by else {}))

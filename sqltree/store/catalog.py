@@ -119,7 +119,7 @@ class Catalog:
         if (saved := self.find(name)) and not replace:
             raise SqlTreeError(
                 f"There is already a model named {saved!r}. Choose another name, "
-                "or pass replace=True (--replace) to overwrite it."
+                "or pass replace=True to overwrite it."
             )
 
     def listing(self) -> pd.DataFrame:

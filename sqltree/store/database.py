@@ -34,7 +34,7 @@ def save(db: Database, name: str, model: Model, *, replace: bool = False) -> Non
             catalog.upgrade(catalog.stage_upgrade())
             catalog.add(name, stage(engine, model))
         return
-    body = _macro_body(model, name)
+    bodies = _macro_bodies(model, name)
     with turn_at(db), _WRITING:
         if path := _new_path(db):
             _create_file(path)
@@ -47,7 +47,7 @@ def save(db: Database, name: str, model: Model, *, replace: bool = False) -> Non
                 catalog.upgrade(earlier)
                 _remove(engine, catalog, catalog.find(name) or name)
                 catalog.add(name, staged)
-                _set_macro(engine, name, body)
+                _set_macros(engine, name, bodies)
             _checkpoint(engine)
 
 
@@ -85,22 +85,30 @@ def models(db: Database) -> pd.DataFrame:
         return catalog.listing()
 
 
-def _macro_body(model: Model, name: str) -> str | None:
-    try:
-        return score.macro_body(model, "input_row")
-    except SqlTreeError as error:
-        warn(f"The model is saved without the macro sqltree_predict_{name}. {error}")
-        return None
+def _macro_bodies(model: Model, name: str) -> dict[str, str]:
+    classes = {"predict": None} | ({} if model.positive is None else {"probability": model.positive})
+    bodies, failures = {}, {}
+    for kind, position in classes.items():
+        try:
+            bodies[kind] = score.macro_body(model, "input_row", position)
+        except SqlTreeError as error:
+            failures[f"sqltree_{kind}_{name}"] = error
+    if failures:
+        warn(f"The model is saved without the macro {' or '.join(failures)}. {next(iter(failures.values()))}")
+    return bodies
 
 
 def _remove(engine: Engine, catalog: Catalog, name: str) -> None:
     catalog.remove(name)
-    _set_macro(engine, name, None)
+    _set_macros(engine, name, {})
 
 
-def _set_macro(engine: Engine, name: str, body: str | None) -> None:
+def _set_macros(engine: Engine, name: str, bodies: dict[str, str]) -> None:
+    """A macro that has no body is dropped."""
     (place,) = engine.rows("SELECT current_database(), current_schema()")
-    engine.rows(engine.render("store/macro.sql", place=list(place), model=name, body=body))
+    for kind in ("predict", "probability"):
+        macro = f"sqltree_{kind}_{name}"
+        engine.rows(engine.render("store/macro.sql", place=list(place), name=macro, body=bodies.get(kind)))
 
 
 def _session(engine: Engine) -> tuple[bool, bool]:

@@ -53,7 +53,7 @@ def test_names_ignore_case(db):
         LARGE.save(db, "loans")
     LARGE.save(db, "loans", replace=True)
     assert sqltree.models(db)[["model", "n_leaves"]].to_numpy().tolist() == [["loans", 6]]
-    assert macros(db) == [("sqltree_predict_loans",)]
+    assert macros(db) == [("sqltree_predict_loans",), ("sqltree_probability_loans",)]
     assert query(db, "SELECT count(*) FROM sqltree_nodes") == [(11,)]
 
 
@@ -75,7 +75,7 @@ def test_drop_removes_one_models_rows_and_macro(db):
     sqltree.drop(db, "loans")
     owners = " UNION ".join(f"SELECT model FROM {table.name}" for table in schema.TABLES)
     assert query(db, owners) == [("other",)]
-    assert macros(db) == [("sqltree_predict_other",)]
+    assert macros(db) == [("sqltree_predict_other",), ("sqltree_probability_other",)]
     assert sqltree.load(db, "other").to_dict() == LARGE.to_dict()
 
 

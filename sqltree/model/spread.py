@@ -1,0 +1,30 @@
+"""How far the training target spread at a regression node."""
+
+import math
+
+from sqltree.errors import SqlTreeError
+from sqltree.model.tree import QUANTILES, Model, Node, TreeData
+
+FIGURES = (*QUANTILES, "std")
+
+
+def spread(tree: TreeData, node: Node) -> dict[str, float]:
+    """Those of the `FIGURES` that the node has. An empty branch has its parent's."""
+    if node.value is None:
+        return {}
+    source = node if node.weight or node.parent is None else tree.nodes[node.parent]
+    return dict(zip(QUANTILES, node.quantiles, strict=False)) | {"std": math.sqrt(source.impurity)}
+
+
+def has_quantiles(model: Model) -> bool:
+    return all(node.quantiles for tree in model.trees for node in tree.nodes if node.is_leaf)
+
+
+def check_has_quantiles(model: Model) -> None:
+    if model.task != "regression":
+        raise SqlTreeError(
+            f"Intervals are for regression, and this tree predicts the class of {model.target.name!r}. "
+            "Ask for its probabilities."
+        )
+    if not has_quantiles(model):
+        raise SqlTreeError("This model was saved without quantiles, as format 1 has none. Train it again.")
