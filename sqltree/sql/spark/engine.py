@@ -54,6 +54,7 @@ class SparkEngine(Engine):
         """Whether each global view holds the user's data, and not the driver's."""
         self._in_order: dict[str, Any] = {}
         with translated(), sessions.quietly():
+            sessions.check_versions(caller)
             self._shared = caller.conf.get("spark.sql.globalTempDatabase", "global_temp")
             self.session = sessions.copy_of(caller)
             self._settings = settings.Settings(self.session)

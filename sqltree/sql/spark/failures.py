@@ -10,7 +10,15 @@ from pyspark.errors import PySparkException
 from sqltree.errors import SqlTreeError
 from sqltree.sql.failures import StatementError
 
+_SERVERLESS = (
+    "Databricks serverless compute forbids the settings and global views that sqltree needs. Use classic "
+    "compute, or train in DuckDB on a Parquet export and score with exported SQL (dialect='spark')."
+)
 _ADVICE = {
+    "CONFIG_NOT_AVAILABLE": _SERVERLESS,
+    "NOT_SUPPORTED_WITH_SERVERLESS": _SERVERLESS,
+    "MANAGED_TABLE_FORMAT": "Unity Catalog does not manage Parquet tables. Save models to a DuckDB file, or "
+    "make a schema of hive_metastore the current one.",
     "CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND": "Spark lost an executor, and with it a part of the work table. "
     "Run it again, on executors that are not taken away meanwhile.",
     "OutOfMemoryError": "Spark ran out of memory. Raise spark.executor.memory, or with a local master "

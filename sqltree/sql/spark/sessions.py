@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import warnings
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from typing import Any, Protocol
 from sqltree.errors import SqlTreeError
 
 _INSTALL = "Install sqltree with its extra 'spark', or run: pip install 'pyspark[connect]'"
+_OLDEST, _OLDEST_CONNECT = (4, 0), (4, 1)
+"""Spark Connect can copy a session from 4.1 on."""
 
 
 class SparkSession(Protocol):
@@ -30,6 +33,24 @@ def is_remote(session: Any) -> bool:
     return type(session).__module__.startswith("pyspark.sql.connect.")
 
 
+def check_versions(session: Any) -> None:
+    """Under Spark Connect, the client and the server each have a version."""
+    import pyspark
+
+    _check_version("pyspark", pyspark.__version__, is_remote(session))
+    _check_version("Spark", session.version, is_remote(session))
+
+
+def _check_version(what: str, version: str, is_connect: bool) -> None:
+    oldest = _OLDEST_CONNECT if is_connect else _OLDEST
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:
+        raise SqlTreeError(
+            f"This is {what} {version}, and sqltree needs {oldest[0]}.{oldest[1]} or later"
+            f"{' under Spark Connect' * is_connect}. Upgrade it, or train in DuckDB on a Parquet export "
+            "and score in Spark with exported SQL (dialect='spark')."
+        )
+
+
 def start_session(address: str, *, with_metastore: bool) -> Any:
     """A session on a master, such as `local[*]` or `yarn`, or on a Spark Connect server (`sc://host:port`)."""
     is_connect = address.startswith("sc://")
@@ -43,6 +64,9 @@ def start_session(address: str, *, with_metastore: bool) -> Any:
             f"Spark needs Java 17 or later, and there is none {place}. "
             "Install it (on Debian or Ubuntu, openjdk-17-jre-headless), or set JAVA_HOME to its folder."
         )
+    import pyspark
+
+    _check_version("pyspark", pyspark.__version__, is_connect)
     from pyspark.sql import SparkSession
 
     from sqltree.sql.spark.failures import translated
