@@ -7,7 +7,7 @@ from sqltree.learn.options import Options
 from sqltree.learn.prune.log import Cut
 from sqltree.learn.sprout import Fork, Split, Sprout
 from sqltree.learn.tally import Target
-from sqltree.model import Candidate, Node, PruningStep, TreeData
+from sqltree.model import Candidate, Node, PruningStep, Threshold, TreeData
 
 
 class Freezer:
@@ -22,9 +22,14 @@ class Freezer:
             place = (ids.get(node), node.depth, split.feature)
             steps.append(PruningStep(method, action, *place, leaves, leaves - removed, *figures))  # type: ignore[arg-type]
             leaves -= removed
-        return TreeData(tuple(self._node(node, ids) for node in ids), group, tuple(steps))
+        raised = {cut.node for cut in cuts if cut.action == "raise"}
+        for node in ids:
+            if node in raised:
+                raised.update(node.children)
+        return TreeData(tuple(self._node(node, ids, node in raised) for node in ids), group, tuple(steps))
 
-    def _node(self, node: Sprout, ids: dict[Sprout, int]) -> Node:
+    def _node(self, node: Sprout, ids: dict[Sprout, int], is_raised: bool) -> Node:
+        """A raised split has more rows than it was chosen on, and they may lie between its neighbours."""
         tally, predictor, fork, origin = node.tally, node.predictor, node.fork, node.origin
         labels = range(self._target.n_classes)
         is_categorical = origin is not None and origin.split.feature not in self._encoding.keys
@@ -42,6 +47,7 @@ class Freezer:
             feature=fork.split.feature if fork else None,
             split=fork.split.kind if fork else None,
             threshold=fork.split.threshold if fork else None,
+            neighbours=self._neighbours(fork.split) if fork and not is_raised else None,
             n_missing=fork.n_missing if fork else 0,
             candidates=tuple(self._candidates(fork.split)) if fork else (),
             categories=self._categories(node, origin, ids) if origin and is_categorical else (),
@@ -49,6 +55,12 @@ class Freezer:
             takes_missing=origin is not None and origin.children[origin.takes_missing] is node,
             takes_unseen=is_categorical and _takes_unseen(node),
         )
+
+    def _neighbours(self, split: Split) -> tuple[Threshold, Threshold] | None:
+        key, low, high = self._encoding.keys.get(split.feature), split.chosen.low, split.chosen.high
+        if not key or low is None or high is None or key.is_infinite_time(low) or key.is_infinite_time(high):
+            return None
+        return key.threshold(low), key.threshold(high)
 
     def _categories(self, node: Sprout, origin: Fork, ids: dict[Sprout, int]) -> tuple[str, ...]:
         split = origin.split

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal
 
 from sqltree.model import Column, Threshold
+from sqltree.model.rounding import as_printed
 
 Number = float | int | Decimal
 """A key's value as the database returns it."""
@@ -59,7 +60,10 @@ class Key:
         """A threshold that `low` does not exceed and `high` does; as short as possible without moving it."""
         if self.source.is_float:
             middle = float(low) / 2 + float(high) / 2
-            rounded = float(f"{middle:.15g}")
+            # FLOATs that print as 0.1 and 0.2 are divided at 0.15, as the DOUBLEs are.
+            is_single = self.source.sql_type == "FLOAT"
+            printed = as_printed(float(low)) / 2 + as_printed(float(high)) / 2 if is_single else middle
+            rounded = float(f"{printed:.{12 if is_single else 15}g}")
             return rounded if low <= rounded < high else middle if low <= middle < high else float(low)
         if self.source.kind != "numeric":
             if high == INFINITE_UNITS:

@@ -78,6 +78,8 @@ class Node:
     """A position in `Model.features`."""
     split: SplitKind | None = None
     threshold: Threshold | None = None
+    neighbours: tuple[Threshold, Threshold] | None = None
+    """Where they are known, two values around the threshold with no training value of the node between."""
     n_missing: int = 0
     """Training rows here that lacked the feature. At 0, `takes_missing` only marks the heaviest child."""
     candidates: tuple[Candidate, ...] = ()

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from sqltree.model.columns import Column, Threshold
+from sqltree.model.rounding import float32_text
 
 
 def threshold_text(column: Column, threshold: Threshold) -> str:
-    """The shortest text that gives the threshold exactly: `3.5`, `2024-03-01`, `2024-03-01 12:00:00.5`."""
+    """The shortest text that is exact for the column's type: `3.5`, `2024-03-01`, `2024-03-01 12:00:00.5`."""
     if isinstance(threshold, float):
-        return repr(threshold)
+        return float32_text(threshold) if column.sql_type == "FLOAT" else repr(threshold)
     if column.kind == "numeric":
         return _without_trailing_zeros(f"{Decimal(threshold):f}")
     text = _without_trailing_zeros(str(np.datetime64(int(threshold), column.unit)).replace("T", " "))

@@ -156,6 +156,7 @@ class _Reader:
             feature=self.position(record.split_feature) if children else None,
             split=record.split_kind if children else None,
             threshold=self.threshold(record.split_feature, record) if children else None,
+            neighbours=self.neighbours(record) if children else None,
             n_missing=record.n_missing,
             candidates=tuple(map(self.candidate, self.candidates[key])),
             categories=tuple(each.category for each in self.categories[key]),
@@ -191,6 +192,18 @@ class _Reader:
                 f"node {record.node_id} has threshold {record.threshold} but threshold_exact {text!r}"
             )
         return threshold
+
+    def neighbours(self, record: Record) -> tuple[Threshold, Threshold] | None:
+        """They only let a threshold be rounded, so any that an edit has left unreadable are dropped."""
+        column = self.features[self.position(record.split_feature)]
+        if record.value_below is None or record.value_above is None:
+            return None
+        try:
+            return thresholds.parsed(column, record.value_below), thresholds.parsed(
+                column, record.value_above
+            )
+        except (ValueError, ArithmeticError):
+            return None
 
 
 def _options(text: str) -> dict[str, Any]:

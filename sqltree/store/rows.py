@@ -106,9 +106,11 @@ def _costs(model: Model) -> Iterator[Row]:
 def _nodes(model: Model) -> Iterator[Row]:
     for tree_id, node in _each_node(model):
         test: Row = (None, None, None, None)
+        around: Row = (None, None)
         if node.feature is not None:
             column = model.features[node.feature]
             test = (column.name, node.split, *thresholds.stored(column, node.threshold))
+            around = tuple(thresholds.stored(column, each)[1] for each in node.neighbours or (None, None))
         yield (
             *(tree_id, node.id, node.parent, node.depth, node.is_leaf),
             condition(model, model.trees[tree_id], node),
@@ -116,6 +118,7 @@ def _nodes(model: Model) -> Iterator[Row]:
             *_prediction(model, node),
             *(node.share, node.takes_missing, node.takes_unseen),
             *_figures(model, model.trees[tree_id], node),
+            *around,
         )
 
 

@@ -169,7 +169,12 @@ NODES = _table(
         "Whether a missing value comes here; in a fractional tree, the heaviest branch",
     ),
     ("takes_unseen", "BOOLEAN", "Whether a category that the parent never saw comes here"),
-).adding(2, *_FIGURES)
+).adding(
+    2,
+    *_FIGURES,
+    ("value_below", "VARCHAR", "The nearest training value on the threshold's <= side, if it is known"),
+    ("value_above", "VARCHAR", "The nearest on its > side. Plain SQL rounds the threshold between the two"),
+)
 NODE_CATEGORIES = _table(
     "node_categories",
     "A row for each node and category that leads to it from its parent",

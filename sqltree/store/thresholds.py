@@ -17,11 +17,12 @@ def as_double(column: Column, threshold: Threshold) -> float:
 def stored(column: Column, threshold: Threshold | None) -> tuple[float | None, str | None]:
     if threshold is None:
         return None, None
-    return as_double(column, threshold), threshold_text(column, threshold)
+    text = repr(threshold) if isinstance(threshold, float) else threshold_text(column, threshold)
+    return as_double(column, threshold), text
 
 
 def parsed(column: Column, text: str) -> Threshold:
-    """The inverse of `threshold_text`."""
+    """The inverse of the text in `stored`."""
     if column.kind == "numeric":
         return float(text) if column.is_float else Decimal(text)
     moment = f"1970-01-01 {text}" if column.kind == "time" else text.removesuffix("+00:00")
