@@ -3,10 +3,11 @@
    numbers up to its `last`. For a fractional tree, `moves`: at each split's number, a CASE over the `tested`
    columns for the next node's number, which is 0 where the row stays and NULL where it lacks the value.
    Out: for each node that rows reach, their number, their weight, and their outcome: the share that is of the
-   node's class, or the mean. A row that goes down several branches counts in each by the branch's share. #}
-{% set carried = (tested + ["weight", "actual"]) | join(", ") %}
+   node's class, or the mean; then, by `w` alone, the weight of those with a class, and of those whose class is
+   `positive`. A row that goes down several branches counts in each by the branch's share. #}
+{% set carried = (tested + ["weight", "unscaled", "actual"]) | join(", ") %}
 WITH RECURSIVE stopped AS (
-    SELECT {{ (tested + ["stop"]) | join(", ") }}, {{ weight }} AS weight, {{ actual }} AS actual
+    SELECT {{ (tested + ["stop"]) | join(", ") }}, {{ weight }} AS weight, CAST(w AS DOUBLE) AS unscaled, {{ actual }} AS actual
     FROM ({{ scored }}) AS scored
 ),
 {% if moves %}
@@ -25,15 +26,16 @@ spread AS (
         WHERE next IS NULL OR next = child.number
     )
 ),
-parts AS (SELECT number, part, weight, actual FROM spread WHERE next = 0),
+parts AS (SELECT number, part, weight, unscaled, actual FROM spread WHERE next = 0),
 {% else %}
-parts AS (SELECT stop AS number, 1e0 AS part, weight, actual FROM stopped),
+parts AS (SELECT stop AS number, 1e0 AS part, weight, unscaled, actual FROM stopped),
 {% endif %}
 arrivals AS (
     SELECT number, {{ "NULL" if is_regression else "actual" }} AS class,
         sum(part) AS n_rows,
         sum(part * weight) AS weight,
         sum(part * weight) FILTER (WHERE actual IS NOT NULL) AS known,
+        sum(part * unscaled) FILTER (WHERE actual IS NOT NULL) AS unscaled,
         sum(part * weight * actual) AS total
     FROM parts
     GROUP BY number, class
@@ -44,5 +46,6 @@ SELECT node.number, sum(n_rows), coalesce(sum(weight), 0),
 {% else %}
     coalesce(sum(known) FILTER (WHERE class = node.label), 0) / nullif(sum(known), 0)
 {% endif %}
+    , coalesce(sum(unscaled), 0), coalesce(sum(unscaled) FILTER (WHERE class = {{ positive | literal }}), 0)
 FROM {{ nodes }} AS node JOIN arrivals ON arrivals.number BETWEEN node.number AND node.last
 GROUP BY node.number

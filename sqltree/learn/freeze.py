@@ -38,6 +38,7 @@ class Freezer:
             parent=ids[origin.parent] if origin else None,
             depth=node.depth,
             weight=tally.weight,
+            rows=tally.rows,
             impurity=tally.impurity(self._target),
             class_weights=tuple(tally.classes.get(label, 0.0) for label in labels),
             probabilities=tuple(predictor.classes.get(label, 0.0) / predictor.weight for label in labels),

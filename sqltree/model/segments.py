@@ -1,6 +1,6 @@
 """What training saw of the positive class at each node, and the leaves in order of it."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from sqltree.model.tree import Model, Node, TreeData
 
@@ -17,14 +17,18 @@ class Segment(NamedTuple):
     size: float | None
     """The node's share of its tree's rows."""
 
+    @classmethod
+    def of(cls, weight: float, positives: float, all_weight: float, all_positives: float) -> Self:
+        rate = _ratio(positives, weight)
+        lift = _ratio(rate, _ratio(all_positives, all_weight))
+        return cls(rate, lift, _ratio(positives, all_positives), _ratio(weight, all_weight))
+
 
 def segment(model: Model, tree: TreeData, node: Node) -> Segment:
     if model.positive is None:
         return Segment(None, None, None, None)
     here, whole = model.real_weights(tree, node), model.real_weights(tree, tree.nodes[0])
-    rate, base = _ratio(here[model.positive], sum(here)), _ratio(whole[model.positive], sum(whole))
-    share = _ratio(here[model.positive], whole[model.positive])
-    return Segment(rate, _ratio(rate, base), share, _ratio(sum(here), sum(whole)))
+    return Segment.of(sum(here), here[model.positive], sum(whole), whole[model.positive])
 
 
 def best_first(model: Model, tree: TreeData) -> list[Node]:

@@ -10,14 +10,17 @@ from sqltree.data import Data
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, Model, Node
 from sqltree.model.rules import rules
+from sqltree.model.segments import Segment, segment
 from sqltree.score.reading import open_data, target_column
 from sqltree.score.routes import Stop, forks
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
 
 _NODES = {"number": "INTEGER", "last": "INTEGER", "parent": "INTEGER", "share": "DOUBLE", "label": "INTEGER"}
-_Arrivals = dict[tuple[int, int], tuple[float, float, float | None]]
-"""For a tree and node: the rows that came there, their weight and their outcome."""
+_Arrivals = dict[tuple[int, int], tuple[float, float, float | None, float, float]]
+"""For a tree and node: the rows that came there, their weight and their outcome; then, without
+`class_weight`, the weight of those that have a class, and of the positives."""
+_NONE = (0.0, 0.0, None, 0.0, 0.0)
 
 
 def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
@@ -31,14 +34,14 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
     ungrouped = replace(model, by=None, trees=model.trees[:1])
     if model.by is not None:
         arrivals |= _arrivals(Scorer(engine, ungrouped, scoring.relation, typed), typed)
-    n_rows, total, _ = arrivals.get((0, 0), (0.0, 0.0, None))
+    n_rows, total, *_ = arrivals.get((0, 0), _NONE)
     if not total:
         raise SqlTreeError(f"The data has no {'weight' if n_rows else 'rows'} to compare with training.")
 
     records = []
     for tree_id, tree in enumerate(model.trees):
         for node, rule in zip(tree.nodes, rules(model if tree_id else ungrouped, tree), strict=True):
-            count, its_weight, outcome = arrivals.get((tree_id, node.id), (0.0, 0.0, None))
+            count, its_weight, outcome, *_ = arrivals.get((tree_id, node.id), _NONE)
             before, share = node.weight / model.trees[0].nodes[0].weight, its_weight / total
             prediction, train_outcome = _training_outcome(model, node)
             records.append(
@@ -55,6 +58,7 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
                     "train_outcome": train_outcome,
                     "outcome": math.nan if outcome is None else outcome,
                 }
+                | _positives(model, tree_id, node, arrivals)
             )
     frame = pd.DataFrame(records)
     moved = (frame["outcome"] - frame["train_outcome"]).abs() * frame["share"]
@@ -72,7 +76,22 @@ def _psi(before: float, after: float, least: float) -> float:
 def _training_outcome(model: Model, node: Node) -> tuple[str, float | None]:
     if node.label is None:
         return repr(node.value), node.value if node.weight else math.nan
-    return model.classes[node.label], node.probabilities[node.label] if node.weight else math.nan
+    return model.classes[node.label], node.class_weights[
+        node.label
+    ] / node.weight if node.weight else math.nan
+
+
+def _positives(model: Model, tree_id: int, node: Node, arrivals: _Arrivals) -> dict[str, float]:
+    if model.positive is None:
+        return {}
+    before = segment(model, model.trees[tree_id], node)._asdict()
+    here, whole = (arrivals.get((tree_id, at), _NONE)[3:] for at in (node.id, 0))
+    after = Segment.of(*here, *whole)._asdict()
+    return {
+        f"{prefix}positive_{name}": math.nan if figures[name] is None else figures[name]
+        for name in ("rate", "lift", "share")
+        for prefix, figures in (("train_", before), ("", after))
+    }
 
 
 def _warn_of_other_weights(model: Model, typed: Mapping[str, str]) -> None:
@@ -110,6 +129,7 @@ def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
         moves=_moves(scorer) if model.is_fractional else {},
         tested=list(scorer.aliases.values()),
         is_regression=model.task == "regression",
+        positive=model.positive,
     )
     found = {number: figures for number, *figures in engine.rows(counting)}
     engine.drop(nodes)

@@ -1,7 +1,6 @@
 """A model as the rows of the stored tables, in the column order of `schema`, without the model's name."""
 
 import json
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC
 
@@ -11,6 +10,7 @@ from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
 from sqltree.model.rules import condition, rules
 from sqltree.model.segments import segment
+from sqltree.model.spread import spread
 from sqltree.model.tree import QUANTILES
 from sqltree.score.conditions import where_sql
 from sqltree.sql.engine import Row
@@ -50,10 +50,7 @@ def _prediction(model: Model, node: Node) -> tuple[str, float | None]:
 
 def _figures(model: Model, tree: TreeData, node: Node) -> Row:
     found = segment(model, tree, node)
-    source = node if node.weight or node.parent is None else tree.nodes[node.parent]
-    deviation = None if model.classes else math.sqrt(source.impurity)
-    quantiles = node.quantiles or (None,) * len(QUANTILES)
-    return node.rows, found.rate, found.lift, found.share, deviation, *quantiles
+    return node.rows, found.rate, found.lift, found.share, *map(spread(tree, node).get, ("std", *QUANTILES))
 
 
 def _models(model: Model) -> Iterator[Row]:

@@ -60,6 +60,10 @@ def test_training_data_has_not_drifted(con, options):
     assert found["share"].tolist() == pytest.approx(found["train_share"].tolist())
     assert found["outcome"].tolist() == pytest.approx(found["train_outcome"].tolist(), nan_ok=True)
     assert found["psi"].max() < 1e-12
+    if tree.classes:
+        found = tree.with_decision(positive="low").drift(table, con=con)
+        for name in ("positive_rate", "positive_lift", "positive_share"):
+            assert found[name].tolist() == pytest.approx(found[f"train_{name}"].tolist(), nan_ok=True)
 
 
 @pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -88,3 +92,15 @@ def test_data_without_trainings_weights_draws_a_warning():
 def test_no_rows_are_refused():
     with pytest.raises(SqlTreeError, match="no rows"):
         STUMP.drift(pd.DataFrame({"x": [1.0]})[:0])
+
+
+def test_the_positive_class_against_training():
+    data = pd.DataFrame({"x": [0] * 8 + [1] * 3, "y": ["a", "b"] * 4 + ["a", "b", None]})
+    found = STUMP.drift(data).set_index("node_id").filter(like="positive")
+    assert found.loc[1].to_dict() == pytest.approx(
+        {"train_positive_rate": 0.8, "train_positive_lift": 2, "train_positive_share": 1}
+        | {"positive_rate": 0.5, "positive_lift": 1, "positive_share": 0.8}
+    )
+    assert (
+        STUMP.drift(data[["x"]])[["positive_rate", "positive_lift", "positive_share"]].isna().all(axis=None)
+    )
