@@ -1,4 +1,4 @@
-{# In: the `classes` as text, and the target's `sql_type`.
-   Out: an expression over score/scored.sql for the predicted class in that type. #}
+{# In: the `classes` as text, the target's `sql_type`, and `label`, a class's position; by default that column of
+   score/scored.sql. Out: an expression for the class in that type. #}
 {% from "score/lookup.sql" import class_at %}
-{{ class_at(classes, sql_type, "label + 1") }}
+{{ class_at(classes, sql_type, label | default("label") ~ " + 1") }}

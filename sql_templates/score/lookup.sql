@@ -49,6 +49,8 @@ from_json({{ lists | json | replace(" ", "") | literal }}, '{
 
 {% macro repeat(value, count) %}list_resize([{{ value }}], {{ count }}, {{ value }}){% endmacro %}
 
+{% macro highest(items) %}list_max({{ items }}){% endmacro %}
+
 {% macro total(items) %}list_sum({{ items }}){% endmacro %}
 
 {# The list of `value` for each `item` of a list. #}

@@ -11,6 +11,7 @@ from sqltree.score import blends
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
 from sqltree.score.routes import Stop
+from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
 
@@ -63,11 +64,24 @@ def macro_body(model: Model, parameter: str, probability: int | None = None) -> 
     """
     duckdb = dialect_named("duckdb")
     conditions = Conditions(model, duckdb, lambda column: f"{parameter}[{duckdb.text(column.name)}]")
+    if is_large(model):
+        return _walked(model, Walk(model, conditions), probability)
     if probability is not None:
         sql = _number(model, conditions, partial(probability_of, probability), model.is_fractional)
         return f"CAST({sql} AS DOUBLE)"
     sql = _prediction(model, conditions, model.is_fractional)
     return f"CAST({sql} AS {'DOUBLE' if model.task == 'regression' else model.target.sql_type})"
+
+
+def _walked(model: Model, walk: Walk, probability: int | None) -> str:
+    """DuckDB reads all of a file's macros whenever it is opened, and a walk is quick to read."""
+    if probability is not None or model.task == "regression":
+        return f"{walk.blend(lambda node: (answers(node)[probability or 0],))}[1]"
+    if model.is_fractional:
+        label = walk.decided(walk.blend(answers))
+    else:
+        label = f"CAST({walk.blend(lambda node: (node.label or 0,))}[1] AS INTEGER)"
+    return render("score/label.sql", classes=model.classes, sql_type=model.target.sql_type, label=label)
 
 
 def value_of(node: Node) -> float:

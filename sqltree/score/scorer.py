@@ -10,6 +10,7 @@ from sqltree.score.cases import case
 from sqltree.score.conditions import TypedConditions
 from sqltree.score.export import probability_of, value_of
 from sqltree.score.routes import Numbering, Stop
+from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.engine import Engine
 
@@ -57,27 +58,35 @@ class Scorer:
         """
         model = self.model
         is_regression = model.task == "regression"
+        is_walked = model.is_fractional and is_large(model)
         worths: dict[str, Callable[[Node], float]] = {}
         if is_regression and prediction:
             worths = {"value": value_of}
-        elif probabilities or (prediction and model.is_fractional):
+        elif probabilities or (prediction and model.is_fractional and not is_walked):
             worths = {name: partial(probability_of, at) for at, name in enumerate(self.probabilities)}
         nodes = [node for _, node in self.numbering.nodes]
         figures = {
             name: {
                 "by_node": [worth(node) for node in nodes],
-                "blend": model.is_fractional and blend(model, self.conditions, worth),
+                "blend": model.is_fractional and not is_walked and blend(model, self.conditions, worth),
             }
             for name, worth in worths.items()
         }
+        walked = decided = None
+        if is_walked and (prediction or probabilities):
+            walk = Walk(model, self.conditions)
+            walked, decided = walk.blend(answers, start="-stop"), walk.decided("walked")
+        elif model.is_fractional and model.classes:
+            decided = self.decided()
         return self.engine.render(
             "score/scored.sql",
             relation=self._relation,
             typed={**self._typed, **(carry or {})},
             stop=self._stop if route else "NULL",
+            walked=walked,
             figures=figures,
             labels=[node.label for node in nodes] if prediction and not is_regression else [],
-            decided=self.decided() if model.is_fractional and model.classes else None,
+            decided=decided,
         )
 
     def decided(self) -> str:

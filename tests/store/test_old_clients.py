@@ -23,6 +23,7 @@ SAVED = {
     "cart": models.random_model(1),
     "blended": models.random_model(2, fractional=True, multiway=True),
     "regression": models.random_model(3, n_classes=0),
+    "large": models.random_model(5, n_nodes=200, n_classes=5, fractional=True),
     "grouped": models.random_model(4, grouped=True, n_nodes=12),
 }
 

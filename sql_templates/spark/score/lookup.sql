@@ -34,12 +34,14 @@ CAST(from_json({{ texts | json | literal }}, 'ARRAY<STRING>') AS ARRAY<{{ sql_ty
 
 {% macro constant(lists, types) -%}
 from_json({{ lists | json | replace(" ", "") | literal }}, '
-{%- for name in lists %}{{ name }} ARRAY<{{ types.get(name, "INT") | replace("INT[]", "ARRAY<INT>") }}>{{ ", " if not loop.last }}{% endfor %}')
+{%- for name in lists %}{{ name }} ARRAY<{{ types.get(name, "INT") | replace("INT[]", "ARRAY<INT>") | replace("DOUBLE[]", "ARRAY<DOUBLE>") }}>{{ ", " if not loop.last }}{% endfor %}')
 {%- endmacro %}
 
 {% macro numbers(count) %}sequence(1, {{ count }}){% endmacro %}
 
 {% macro repeat(value, count) %}array_repeat({{ value }}, {{ count }}){% endmacro %}
+
+{% macro highest(items) %}array_max({{ items }}){% endmacro %}
 
 {% macro total(items) %}aggregate({{ items }}, 0e0, (sqltree_sum, sqltree_term) -> sqltree_sum + sqltree_term){% endmacro %}
 

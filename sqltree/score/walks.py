@@ -1,0 +1,167 @@
+"""A tree as lists of numbers, and a short expression that walks a row down them.
+
+Written as arithmetic, a blend repeats the tree for each class. A walk holds the tree once, in one constant,
+so it costs an engine little to plan and a database file little to keep. It costs more for each row, which is
+why small trees are still written out.
+"""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from sqltree.model import TIE, Column, Model, Node, Threshold, decision
+from sqltree.model.rules import Constraint
+from sqltree.model.values import threshold_text
+from sqltree.score.conditions import Conditions, TypedConditions, comparable
+from sqltree.score.routes import Fork, Numbering, Stop, forks
+from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
+from sqltree.sql.render import render
+
+MOST_TERMS = 600
+"""The most nodes, times the blends that repeat them, for which a tree is written out."""
+_FEW_CATEGORIES = 16
+
+Figures = Callable[[Node], Sequence[float]]
+
+
+def is_large(model: Model) -> bool:
+    n_blends = max(1, len(model.classes)) if model.is_fractional else 1
+    return sum(len(tree.nodes) for tree in model.trees) * n_blends > MOST_TERMS
+
+
+def answers(node: Node) -> Sequence[float]:
+    """A node's probabilities, or else its value."""
+    return node.probabilities if node.value is None else (node.value,)
+
+
+class Walk:
+    """Nodes go by their `Numbering`, and the choice of a group's tree by the number after the last.
+
+    Each tested column becomes one number, its key: a float is its own key, any other ordered value has the
+    count of the column's thresholds below it, and a category has its place in a list. Missing is NULL.
+    """
+
+    def __init__(self, model: Model, conditions: Conditions) -> None:
+        self._model = model
+        self._conditions = conditions
+        self._numbering = Numbering(model)
+        self._start, self._forks = forks(model)
+        cuts: dict[Column, set[Threshold]] = {}
+        for fork in self._forks:
+            bounds = {each.constraint.upper for each in fork.branches}
+            cuts.setdefault(fork.branches[0].constraint.column, set()).update(
+                b for b in bounds if b is not None
+            )
+        self._places: dict[Column, dict[Any, int]] = {
+            column: {mark: at for at, mark in enumerate(model.named_categories.get(column) or sorted(marks))}
+            for column, marks in cuts.items()
+        }
+
+    def blend(self, figures: Figures, start: str | None = None) -> str:
+        """A list: the mean of each of the nodes' `figures`, by the part of the row that stops at each node.
+
+        `start` is an expression for the number of a node that the row has reached, if it is not at the top.
+        """
+        offsets: dict[tuple[float, ...], int] = {}
+        each = [tuple(figures(node)) for _, node in self._numbering.nodes]
+        width = len(each[0])
+        lists = self._lists | {"offsets": [offsets.setdefault(row, len(offsets) * width) for row in each]}
+        lists["figures"] = [figure or 0 for row in offsets for figure in row]
+        return render(
+            "score/walk.sql",
+            self._conditions.dialect.name,
+            lists=lists,
+            keys=[self._key(column) for column in self._places],
+            start=start or self._number(self._start),
+            width=width,
+        )
+
+    def decided(self, probabilities: str) -> str:
+        """The position of the class that is predicted from a list of probabilities."""
+        model, positions = self._model, range(len(self._model.classes))
+        by_class = [decision.factors(model, each) for each in positions] if model.costs else []
+        return render(
+            "score/walked_class.sql",
+            self._conditions.dialect.name,
+            probabilities=probabilities,
+            cutoff=decision.cutoff(model),
+            positive=model.positive,
+            contenders=decision.contenders(model),
+            factors=[factors.get(at, 0) for factors in by_class for at in positions],
+            n_classes=len(positions),
+            tie=TIE,
+        )
+
+    def _number(self, place: Fork | Stop) -> int:
+        if place.node is None:
+            return len(self._numbering.nodes) + 1
+        return self._numbering.number[place.tree, place.node.id]
+
+    @cached_property
+    def _lists(self) -> dict[str, list[Any]]:
+        """What score/walk.sql knows of each node, by number."""
+        size = len(self._numbering.nodes) + 1
+        lists: dict[str, list[Any]] = {name: [0] * size for name in ("tested", "heights", "low", "other")}
+        lists |= {name: [()] * size for name in ("named", "targets", "spread")}
+        lists["cuts"] = [None] * size
+        is_fractional = self._model.is_fractional
+        lists["shares"] = [
+            node.share if is_fractional and node.parent is not None else 1
+            for _, node in self._numbering.nodes
+        ]
+        positions = {column: at for at, column in enumerate(self._places, 1)}
+        for fork in self._forks:
+            column, at = fork.branches[0].constraint.column, self._number(fork) - 1
+            ways = [(constraint, self._number(to)) for constraint, to in fork.branches]
+            below = [to for _, to in ways if to != at + 1]
+            named = {self._places[column][each]: to for way, to in ways for each in way.allowed or ()}
+            lists["tested"][at] = positions[column]
+            lists["heights"][at] = 1 + max(lists["heights"][to - 1] for to in below)
+            lists["named"][at], lists["targets"][at] = list(named), list(named.values())
+            blends = is_fractional and fork.node is not None
+            lists["spread"][at] = below if blends else [to for way, to in ways if way.missing]
+            for way, to in ways:
+                if way.upper is not None:
+                    lists["cuts"][at] = way.upper if column.is_float else self._places[column][way.upper]
+                    lists["low"][at] = to
+                elif way.known and way.allowed is None:
+                    lists["other"][at] = to
+        if not any(lists["named"]):
+            del lists["named"], lists["targets"]
+        return lists
+
+    def _key(self, column: Column) -> dict[str, Any]:
+        conditions, marks = self._conditions, list(self._places[column])
+        value = conditions.refer(column)
+        key: dict[str, Any] = {"missing": conditions.missing(column), "value": value}
+        if column.is_ordered and column.is_float:
+            return key
+        if column.is_ordered and marks:
+            texts, sql_type = _typed_cuts(column, marks)
+            steps = [2**power for power in reversed(range(len(marks).bit_length()))]
+            return key | {"cuts": texts, "type": sql_type, "steps": steps}
+        if len(marks) <= _FEW_CATEGORIES:
+            return key | {"tests": [conditions.passes(Constraint(column, allowed=(each,))) for each in marks]}
+        if isinstance(conditions, TypedConditions):
+            return key | {"categories": marks, "type": "VARCHAR"}
+        sql_type = "VARCHAR" if is_text(column) else column.sql_type
+        return key | {
+            "categories": marks,
+            "type": sql_type,
+            "value": conditions.dialect.operand(column, value),
+        }
+
+
+def _typed_cuts(column: Column, cuts: Sequence[Threshold]) -> tuple[list[str], str]:
+    """The thresholds as text, and a type that holds them all."""
+    if column.kind != "numeric":
+        sql_type = "TIMESTAMP_NS" if column.unit == "ns" else temporal_type(column)
+        return [threshold_text(column, cut) for cut in cuts], sql_type
+    is_narrow = is_integer(column) and not column.sql_type.endswith("HUGEINT")
+    texts = [f"{Decimal(cut) if is_narrow else comparable(column, Decimal(cut)):f}" for cut in cuts]
+    parts = [text.lstrip("-0").partition(".") for text in texts]
+    digits, places = (max(len(each[side]) for each in parts) for side in (0, 2))
+    if digits + places > 38:
+        return texts, column.sql_type
+    return texts, f"DECIMAL({max(1, digits + places)},{places})"
