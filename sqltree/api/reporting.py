@@ -7,15 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from sqltree import present, score
+from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.data import Data
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.score.conditions import where_sql
-from sqltree.sql.connect import connect
 
 
 def write_report(
-    model: Model, path: str | os.PathLike[str], data: Data | None, title: str | None, con: object
+    model: Model,
+    path: str | os.PathLike[str],
+    data: Data | None,
+    title: str | None,
+    con: object,
+    sheet: Sheet,
+    columns: Columns,
 ) -> None:
     """The page is written beside its place and then renamed into it."""
     if not isinstance(path, str | os.PathLike):
@@ -26,7 +32,7 @@ def write_report(
         place = place.resolve()
         with tempfile.TemporaryDirectory(prefix=".sqltree-", dir=place.parent) as scratch:
             draft = Path(scratch, place.name)
-            draft.write_text(_page(model, data, title, con), "utf-8")
+            draft.write_text(_page(model, data, title, con, sheet, columns), "utf-8")
             with suppress(FileNotFoundError):
                 shutil.copymode(place, draft)
             draft.replace(place)
@@ -46,10 +52,12 @@ def _check(path: Path) -> None:
             raise SqlTreeError(f"{path} already exists and is not a sqltree report. Write to another file.")
 
 
-def _page(model: Model, data: Data | None, title: str | None, con: object) -> str:
+def _page(
+    model: Model, data: Data | None, title: str | None, con: object, sheet: Sheet, columns: Columns
+) -> str:
     if data is None:
         return present.to_html(model, where_sql, title=title)
-    with connect(con, data=data) as engine:
+    with opened(data, con, sheet, columns, model) as (engine, data):
         drift = score.drift(engine, model, data)
         evaluation = score.evaluate(engine, model, data) if drift["outcome"].notna().any() else None
     return present.to_html(model, where_sql, title=title, evaluation=evaluation, drift=drift)

@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from sqltree import present, score, store
+from sqltree.api.backends import converter
+from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
 from sqltree.model import LoadReport, Model, Task, decision
+from sqltree.model.naming import checked_names, renamed
 from sqltree.model.values import python_value
-from sqltree.sql.connect import connect
 from sqltree.store import Database, schema
 
 
 class Tree:
     """A trained decision tree, from `sqltree.train` or `sqltree.load`.
 
-    It is immutable, holds no connection and can be pickled. Every method that takes `data` also takes `con`:
-    the DuckDB connection or file, or the SparkSession, through which it is read. Scoring data needs only the
-    columns that the tree tests, in any order.
+    It is immutable, holds no connection and can be pickled. Scoring data needs only the columns that the
+    tree tests, in any order. Methods that take `data` share these options:
+
+        con: The DuckDB connection or file, or the SparkSession, through which it is read.
+        columns: The data's names for columns that the model calls otherwise, as {"model name": "name here"}.
+        sheet: The sheet to read, where the data is an Excel workbook.
+        backend: "pandas", "polars" or "arrow": the kind of table that answers come in.
     """
 
     def __init__(self, model: Model) -> None:
@@ -31,43 +37,94 @@ class Tree:
 
     # Scoring
 
-    def predict(self, data: Data, *, con: object = None) -> pd.Series[Any]:
+    def predict(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.Series[Any] | Any:
         """Each row's prediction, in input order and the target's own type. A DataFrame's index is kept."""
-        with connect(con, data=data) as engine:
-            return score.predict(engine, self._model, data)
+        return self._answer(score.predict, data, con, columns, sheet, backend)
 
-    def predict_proba(self, data: Data, *, con: object = None) -> pd.DataFrame:
+    def predict_proba(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
         """Each row's class probabilities, with a column for each of `classes`."""
-        with connect(con, data=data) as engine:
-            return score.predict_proba(engine, self._model, data)
+        return self._answer(score.predict_proba, data, con, columns, sheet, backend)
 
-    def predict_interval(self, data: Data, *, con: object = None) -> pd.DataFrame:
+    def predict_interval(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
         """For each row, the 5, 50 and 95% quantiles and the standard deviation of its leaf's training target.
 
         The columns are `q05`, `q50`, `q95` and `std`. `evaluate` tells how many rows the interval covers.
         """
-        with connect(con, data=data) as engine:
-            return score.predict_interval(engine, self._model, data)
+        return self._answer(score.predict_interval, data, con, columns, sheet, backend)
 
-    def apply(self, data: Data, *, con: object = None) -> pd.Series[int]:
+    def apply(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.Series[int] | Any:
         """The node where each row stops. In a fractional tree a missing value takes the heaviest branch."""
-        with connect(con, data=data) as engine:
-            return score.apply(engine, self._model, data)
+        return self._answer(score.apply, data, con, columns, sheet, backend)
 
-    def explain(self, data: Data, *, con: object = None) -> pd.Series[str]:
+    def explain(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.Series[str] | Any:
         """Each row's path in words, saying where a missing or unseen value decided the way."""
-        with connect(con, data=data) as engine:
-            return score.explain(engine, self._model, data)
+        return self._answer(score.explain, data, con, columns, sheet, backend)
 
-    def evaluate(self, data: Data, *, con: object = None) -> score.Evaluation:
+    def evaluate(
+        self, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
+    ) -> score.Evaluation:
         """How well the tree predicts `data`, which must hold the target, beside a constant baseline."""
-        with connect(con, data=data) as engine:
+        with opened(data, con, sheet, columns, self._model) as (engine, data):
             return score.evaluate(engine, self._model, data)
 
-    def drift(self, data: Data, *, con: object = None) -> pd.DataFrame:
+    def drift(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
         """Each node's share of rows, and outcome, on `data` against training, worst first."""
-        with connect(con, data=data) as engine:
-            return score.drift(engine, self._model, data)
+        return self._answer(score.drift, data, con, columns, sheet, backend)
+
+    def _answer(
+        self, ask: Callable[..., Any], data: Data, con: object, columns: Columns, sheet: Sheet, backend: str
+    ) -> Any:
+        convert = converter(backend)
+        with opened(data, con, sheet, columns, self._model) as (engine, data):
+            return convert(ask(engine, self._model, data))
 
     def score_into(
         self,
@@ -81,6 +138,8 @@ class Tree:
         *,
         spreadsheet_safe: bool = False,
         con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> int:
@@ -96,8 +155,8 @@ class Tree:
             replace: Overwrite an existing output.
             spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
         """
-        writable = isinstance(output, Table)
-        with connect(con, threads=threads, memory_limit=memory_limit, writable=writable, data=data) as engine:
+        running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
+        with opened(data, con, sheet, columns, self._model, **running) as (engine, data):
             return score.score_into(
                 engine,
                 self._model,
@@ -119,6 +178,7 @@ class Tree:
         label: object = None,
         table: str | None = None,
         blend: bool = True,
+        columns: Columns = None,
     ) -> str:
         """One SQL expression over the feature columns that gives the model's own answer.
 
@@ -128,8 +188,10 @@ class Tree:
                 "q05", "q50", "q95" or "std", as `predict_interval` gives them.
             table: Give a whole SELECT from this table.
             blend: False gives a fractional tree's plain CASE, where missing takes the heaviest branch.
+            columns: The table's names for columns that the model calls otherwise.
         """
-        return score.to_sql(self._model, dialect, output, label=label, table=table, blend=blend)
+        model = self._model if columns is None else renamed(self._model, checked_names(self._model, columns))
+        return score.to_sql(model, dialect, output, label=label, table=table, blend=blend)
 
     def with_decision(
         self,
@@ -244,12 +306,14 @@ class Tree:
         *,
         title: str | None = None,
         con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
     ) -> None:
         """Writes one HTML page that needs no network. It replaces an earlier report, and no other file.
 
         Given `data`, the page also shows drift and, where the data holds the target, the evaluation.
         """
-        write_report(self._model, path, data, title, con)
+        write_report(self._model, path, data, title, con, sheet, columns)
 
     def save(self, db: Database, name: str, replace: bool = False) -> None:
         """Stores the model as rows in the `sqltree_*` tables of `db`, a DuckDB file's path or a connection.

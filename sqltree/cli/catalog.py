@@ -6,7 +6,7 @@ import typer
 
 import sqltree
 from sqltree.cli.console import print_frame, print_tree, say
-from sqltree.cli.options import DEFAULT_DB, Db, Json, Name, option
+from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Name, option, renames
 from sqltree.errors import SqlTreeError, unknown
 
 
@@ -54,10 +54,15 @@ def sql(
     blend: Annotated[
         bool, typer.Option(help="Blend a fractional tree's branches for a missing value, as predict does.")
     ] = True,
+    columns: Columns = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Print a model as one SQL expression, or as a whole SELECT."""
-    print(sqltree.load(db, name).to_sql(dialect, output, label=label, table=table, blend=blend))
+    print(
+        sqltree.load(db, name).to_sql(
+            dialect, output, label=label, table=table, blend=blend, columns=renames(columns)
+        )
+    )
 
 
 def list_models(as_json: Json = False, db: Db = DEFAULT_DB) -> None:

@@ -24,9 +24,12 @@ def option(panel: str | None, metavar: str | None, meaning: str, *flags: str) ->
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The model's name.")]
 Db = Annotated[str, typer.Option(metavar="FILE", help="The DuckDB file that holds the models.")]
 Json = Annotated[bool, option(None, None, "Print JSON.", "--json")]
+Columns = Annotated[
+    list[str] | None, option(None, "LIST", "The data's names for the model's columns, as in age=age_years.")
+]
 Paths = Annotated[
     list[str] | None,
-    typer.Argument(metavar="DATA", help="Parquet, CSV, TSV or JSON Lines: files, globs or folders."),
+    typer.Argument(metavar="DATA", help="Parquet, CSV, TSV, JSON Lines or Excel: files, globs or folders."),
 ]
 
 
@@ -37,12 +40,31 @@ def items(lists: list[str] | None) -> list[str] | None:
     return [item.strip() for row in csv.reader(lists, skipinitialspace=True) for item in row]
 
 
+def assignments(texts: list[str] | None, flag: str, example: str) -> dict[str, str] | None:
+    """What each NAME=VALUE among `texts` gives."""
+    if texts is None:
+        return None
+    found = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise SqlTreeError(f"{flag} takes a form such as {example}, and {text!r} is not one.")
+        if name in found:
+            raise SqlTreeError(f"{flag} names {name!r} twice.")
+        found[name] = value
+    return found
+
+
+def renames(lists: list[str] | None) -> dict[str, str] | None:
+    return assignments(items(lists), "--columns", "age=age_years,sex=gender")
+
+
 def given(**options: Any) -> dict[str, Any]:
     """Options that were left out keep the Python API's defaults."""
     return {name: value for name, value in options.items() if value is not None}
 
 
-_DATABASE, _CSV, _RESOURCES = "Reading from a database", "Reading CSV", "Resources"
+_DATABASE, _CSV, _RESOURCES = "Reading from a database", "Reading CSV and Excel", "Resources"
 
 
 @dataclass
@@ -55,6 +77,7 @@ class Source:
     spark: Annotated[
         str | None, option(_DATABASE, "MASTER|URL", "Work in Spark, such as yarn, local[*] or sc://host.")
     ] = None
+    sheet: Annotated[str | None, option(_CSV, "NAME", "The sheet of a workbook to read.")] = None
     delimiter: Annotated[str | None, option(_CSV, "TEXT", "What separates fields; \\t is a tab.")] = None
     decimal: Annotated[str | None, option(_CSV, "MARK", "The decimal mark: a point or a comma.")] = None
     encoding: Annotated[str | None, option(_CSV, "CODEC", "Such as cp1252 or gbk; default: UTF-8.")] = None
@@ -81,11 +104,15 @@ class Source:
             return self.files(paths)
         if self._csv_options:
             flag = next(iter(self._csv_options)).replace("_", "-")
-            raise SqlTreeError(f"--{flag} is for CSV files, and has no meaning with {next(iter(named))}.")
+            raise SqlTreeError(
+                f"--{flag} is for CSV files and workbooks, and has no meaning with {next(iter(named))}."
+            )
         return sqltree.Query(self.query or "") if self.table is None else sqltree.Table(self.table)
 
     def files(self, paths: list[str]) -> "Data":
         path = paths[0] if len(paths) == 1 else paths
+        if self.sheet is not None:
+            return sqltree.Excel(path, **self._csv_options)
         return sqltree.Csv(path, **self._csv_options) if self._csv_options else path
 
     def con(self, db: str, needed: bool = False) -> object:

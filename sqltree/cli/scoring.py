@@ -6,7 +6,7 @@ from typing import Annotated
 
 import sqltree
 from sqltree.cli.console import print_frame, print_json, say, working
-from sqltree.cli.options import DEFAULT_DB, Db, Json, Limits, Name, Paths, Source, option
+from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Limits, Name, Paths, Source, option, renames
 from sqltree.errors import SqlTreeError
 
 _OUTPUT = "Output"
@@ -35,6 +35,7 @@ def predict(
     spreadsheet_safe: Annotated[
         bool, option(_OUTPUT, None, "Escape text that a spreadsheet would run.", "--spreadsheet-safe")
     ] = False,
+    columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,
     limits: Limits,
@@ -54,6 +55,7 @@ def predict(
             prefix=prefix,
             replace=replace,
             spreadsheet_safe=spreadsheet_safe,
+            columns=renames(columns),
             con=source.con(db, needed=bool(output_table)),
             **asdict(limits),
         )
@@ -62,12 +64,18 @@ def predict(
 
 
 def evaluate(
-    *, name: Name, data: Paths = None, as_json: Json = False, db: Db = DEFAULT_DB, source: Source
+    *,
+    name: Name,
+    data: Paths = None,
+    as_json: Json = False,
+    columns: Columns = None,
+    db: Db = DEFAULT_DB,
+    source: Source,
 ) -> None:
     """Measure a model on data that holds the target."""
     rows, tree = source.data(data), sqltree.load(db, name)
     with working("Evaluating"):
-        evaluation = tree.evaluate(rows, con=source.con(db))
+        evaluation = tree.evaluate(rows, columns=renames(columns), con=source.con(db))
     if as_json:
         print_json(evaluation.to_dict())
     else:
@@ -75,12 +83,18 @@ def evaluate(
 
 
 def drift(
-    *, name: Name, data: Paths = None, as_json: Json = False, db: Db = DEFAULT_DB, source: Source
+    *,
+    name: Name,
+    data: Paths = None,
+    as_json: Json = False,
+    columns: Columns = None,
+    db: Db = DEFAULT_DB,
+    source: Source,
 ) -> None:
     """Compare each node's share of rows, and its outcome, with training. Worst first."""
     rows, tree = source.data(data), sqltree.load(db, name)
     with working("Comparing"):
-        shifts = tree.drift(rows, con=source.con(db))
+        shifts = tree.drift(rows, columns=renames(columns), con=source.con(db))
     print_frame(shifts[[*shifts.columns.drop("rule"), "rule"]], as_json)  # The one column of any width.
 
 
@@ -91,6 +105,7 @@ def report(
     data: Annotated[
         list[str] | None, option(None, "DATA", "Add the evaluation and drift on this data.", "--data")
     ] = None,
+    columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,
 ) -> None:
@@ -98,5 +113,5 @@ def report(
     rows = source.data(data) if data or source.in_database else None
     tree = sqltree.load(db, name)
     with working("Writing the report"):
-        tree.report(output, rows, title=name, con=source.con(db))
+        tree.report(output, rows, title=name, columns=renames(columns), con=source.con(db))
     say(f"Wrote {output}.")

@@ -5,6 +5,9 @@ its columns holds, for every source alike. `training`, `validation` and `scoring
 roles, and `output` writes answers.
 """
 
+from sqltree.data.date_parts import DateParts
+from sqltree.data.extent import with_extent
+from sqltree.data.ordinals import Ordered, with_levels, with_ranks
 from sqltree.data.output.writer import Output, check_output, is_text_output, write_output
 from sqltree.data.scoring import Scoring, read_scoring
 from sqltree.data.sources.damage import naming_damaged_files
@@ -15,7 +18,9 @@ from sqltree.data.validation import read_validation
 __all__ = [
     "Csv",
     "Data",
+    "DateParts",
     "Excel",
+    "Ordered",
     "Output",
     "Query",
     "Renamed",
@@ -27,5 +32,8 @@ __all__ = [
     "read_scoring",
     "read_training",
     "read_validation",
+    "with_extent",
+    "with_levels",
+    "with_ranks",
     "write_output",
 ]

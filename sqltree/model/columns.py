@@ -73,6 +73,9 @@ class LoadReport:
 
     def __str__(self) -> str:
         lines = [f"{self.rows_read:,} rows read, {self.rows_skipped:,} skipped for having no target"]
-        lines += [f"  {column.name}: {column.kind}, {column.n_missing:,} missing" for column in self.columns]
+        lines += [
+            f"  {column.name}: {'ordered ' * column.is_ordinal}{column.kind}, {column.n_missing:,} missing"
+            for column in self.columns
+        ]
         lines += [f"  {name}: left out, {reason}" for name, reason in self.left_out.items()]
         return "\n".join(lines)

@@ -108,6 +108,8 @@ class Constraint:
             return f"{lower} < {name} <= {upper}" if lower else f"{name} <= {upper}"
         if lower:
             return f"{name} > {lower}"
+        if self.column.is_ordinal and self.seen and (words := _range_words(self.column, self.seen, name)):
+            return words
         passing, categories = self.named
         if not categories:
             return f"{name} IS NOT NULL"
@@ -118,6 +120,19 @@ class Constraint:
         if len(categories) == 1:
             return f"{name} {'=' if passing else '!='} {listed}"
         return f"{name} {'in' if passing else 'not in'} ({listed})"
+
+
+def _range_words(column: Column, passing: tuple[str, ...], name: str) -> str | None:
+    """`grade <= 'B'`, `'A' < grade <= 'C'`. None unless `passing` is a run of some of the column's levels."""
+    levels = column.categories
+    start = levels.index(passing[0]) if passing[0] in levels else 0
+    end = start + len(passing)
+    if levels[start:end] != passing or len(passing) == len(levels):
+        return None
+    below, last = (category_text(column, levels[at - 1]) for at in (start, end))
+    if start == 0 or end == len(levels):
+        return f"{name} > {below}" if start else f"{name} <= {last}"
+    return f"{below} < {name} <= {last}" if len(passing) > 1 else f"{name} = {last}"
 
 
 def _common(

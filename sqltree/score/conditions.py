@@ -10,6 +10,7 @@ from sqltree.model.rules import Constraint, Rule
 from sqltree.model.values import threshold_text, truth_spellings
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.dialects.base import is_integer, is_number
+from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.dialects.embedded import DuckDB
 
 NEVER, ALWAYS = "1 = 0", "1 = 1"
@@ -25,7 +26,15 @@ class Conditions:
     def __init__(self, model: Model, dialect: Dialect, refer: Callable[[Column], str] | None = None) -> None:
         self._model = model
         self.dialect = dialect
-        self.refer = refer or (lambda column: dialect.identifier(column.name))
+        self._named = refer or (lambda column: dialect.identifier(column.name))
+
+    def refer(self, column: Column) -> str:
+        """The SQL for a feature, which the table holds itself or which is a part of one of its dates."""
+        return (
+            date_part(self.dialect, column, self.refer(column.origin))
+            if column.origin
+            else self._named(column)
+        )
 
     def missing(self, column: Column) -> str:
         return self.passes(Constraint(column, known=False, missing=True))
@@ -63,7 +72,7 @@ class Conditions:
 
     def _is_nan(self, column: Column, sql: str) -> str | None:
         """Any number may be NaN, since a column of whole numbers with gaps is often stored as floats."""
-        if not is_number(column):
+        if not is_number(column) or column.part:
             return None
         if not_nan := self._not_nan(column, sql):
             return f"NOT {not_nan}"
@@ -119,6 +128,9 @@ class Conditions:
 
 class TypedConditions(Conditions):
     """Over columns that `sqltree.data` has typed: categories are text, and NaN has become NULL."""
+
+    def refer(self, column: Column) -> str:
+        return self._named(column)
 
     def _operand(self, column: Column, sql: str) -> str:
         return sql

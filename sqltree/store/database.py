@@ -181,7 +181,12 @@ def _transaction(engine: Engine) -> Iterator[None]:
 
 
 def _checkpoint(engine: Engine) -> None:
-    """Moves the change from the write-ahead log into the file, so that a copy of the file alone holds it."""
+    """Moves the change from the write-ahead log into the file, so that a copy of the file alone holds it.
+
+    In another kind of database the word means something else: DuckLake expires snapshots and deletes files.
+    """
+    if engine.rows(engine.render("store/database_type.sql")) != [("duckdb",)]:
+        return
     deadline = time.monotonic() + LOCK_PATIENCE
     while True:
         try:

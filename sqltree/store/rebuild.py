@@ -21,6 +21,7 @@ from sqltree.model import (
     TreeData,
     decision,
 )
+from sqltree.model.columns import DATE_PARTS
 from sqltree.model.tree import QUANTILES
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
@@ -71,7 +72,9 @@ def _column(name: str, record: Record) -> Column:
 class _Reader:
     def __init__(self, tables: Mapping[StoredTable, Sequence[Row]]) -> None:
         self.records = records = {table: _records(table, rows) for table, rows in tables.items()}
-        self.features = tuple(_column(record.feature, record) for record in records[schema.FEATURES])
+        self.seen = _grouped(records[schema.CATEGORIES], 1)
+        self.origins = {column.name: column for column in self.columns("origin")}
+        self.features = tuple(map(self.feature, records[schema.FEATURES]))
         self.positions = {column.name: position for position, column in enumerate(self.features)}
         self.classes = {record.label: position for position, record in enumerate(records[schema.CLASSES])}
         self.nodes = _grouped(records[schema.NODES], 1)
@@ -93,6 +96,11 @@ class _Reader:
             tree_ids == list(range(max(len(self.nodes), 1))) and (len(trees) == 1 or len(groups) == 1),
             "sqltree_trees does not list the trees of sqltree_nodes, numbered from 0",
         )
+        in_full = {
+            _column(each.feature, each): self.features[at]
+            for at, each in enumerate(self.records[schema.FEATURES])
+        }
+        read = tuple(in_full.get(column, column) for column in self.columns("read"))
         left_out = {each.column_name: each.reason for each in self.records[schema.COLUMNS] if each.reason}
         model = Model(
             target=targets[0],
@@ -102,9 +110,7 @@ class _Reader:
             trees=tuple(map(self.tree, trees)),
             options=_options(record.options),
             source=record.source,
-            report=LoadReport(
-                record.n_rows + record.n_skipped, record.n_skipped, self.columns("read"), left_out
-            ),
+            report=LoadReport(record.n_rows + record.n_skipped, record.n_skipped, read, left_out),
             trained_at=record.trained_at.replace(tzinfo=UTC),
             by=groups[0] if groups else None,
         )
@@ -115,6 +121,19 @@ class _Reader:
             raise DamageError(f"its decision cannot be made ({error})") from None
         check_labels(model)
         return _with_rows(model) if record.format_version == 1 else model
+
+    def feature(self, record: Record) -> Column:
+        name, origin, part = record.feature, self.origins.get(record.origin), record.date_part
+        is_part = origin is not None and part in DATE_PARTS  # The part is written into SQL as it is.
+        require(is_part or (record.origin, part) == (None, None), f"{name!r} is no part of a column of dates")
+        return replace(
+            _column(name, record),
+            categories=tuple(each.category for each in self.seen[name,]),
+            is_ordinal=bool(record.is_ordinal),
+            span=(record.earliest, record.latest) if record.earliest and record.latest else None,
+            origin=origin,
+            part=part,
+        )
 
     def columns(self, role: str) -> tuple[Column, ...]:
         return tuple(

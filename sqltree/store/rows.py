@@ -76,13 +76,26 @@ def _trees(model: Model) -> Iterator[Row]:
 
 def _features(model: Model) -> Iterator[Row]:
     for position, column in enumerate(model.features):
-        yield column.name, position, column.kind, column.sql_type, column.n_missing
+        yield (
+            *(column.name, position, column.kind, column.sql_type, column.n_missing),
+            *(
+                column.is_ordinal,
+                *(column.span or (None, None)),
+                column.origin and column.origin.name,
+                column.part,
+            ),
+        )
+
+
+def _categories(model: Model) -> Iterator[Row]:
+    return ((column.name, *each) for column in model.features for each in enumerate(column.categories))
 
 
 def _columns(model: Model) -> Iterator[Row]:
     roles = [
         ("target", model.target),
         ("group", model.by),
+        *(("origin", each) for each in dict.fromkeys(column.origin for column in model.features)),
         *(("read", each) for each in model.report.columns),
     ]
     rows: list[Row] = [(c.name, role, c.kind, c.sql_type, c.n_missing, None) for role, c in roles if c]
@@ -163,6 +176,7 @@ _MAKERS: dict[str, Callable[[Model], Iterator[Row]]] = {
     schema.MODELS.name: _models,
     schema.TREES.name: _trees,
     schema.FEATURES.name: _features,
+    schema.CATEGORIES.name: _categories,
     schema.COLUMNS.name: _columns,
     schema.CLASSES.name: _classes,
     schema.COSTS.name: _costs,

@@ -116,6 +116,22 @@ FEATURES = _table(
     ("kind", "VARCHAR", "numeric, date, timestamp, time or categorical"),
     ("sql_type", "VARCHAR", "The type in training, as DuckDB names it"),
     ("n_missing", "BIGINT", "Training rows that lacked a value"),
+).adding(
+    2,
+    ("is_ordinal", "BOOLEAN", "Whether its categories have the order of sqltree_categories"),
+    ("earliest", "VARCHAR", "The first date of training, if a split tests the feature"),
+    ("latest", "VARCHAR", "The last such date"),
+    ("origin", "VARCHAR", "The column of dates that it is a part of, if date_parts added it"),
+    ("date_part", "VARCHAR", "That part: quarter, month, day, weekday or hour"),
+)
+CATEGORIES = _table(
+    "categories",
+    "A row for each category that training saw in a tested feature, and for each level of an ordered one",
+    "feature position",
+    _FEATURE,
+    ("position", "INTEGER", "The order among the feature's categories, from 0"),
+    ("category", "VARCHAR", "The value, as text"),
+    since=2,
 )
 COLUMNS = _table(
     "columns",
@@ -123,7 +139,11 @@ COLUMNS = _table(
     "position",
     ("position", "INTEGER", "The order of these rows, from 0"),
     ("column_name", "VARCHAR", "The column's name in the training data"),
-    ("role", "VARCHAR", "target, group, or, for a line of the load report, read or left_out"),
+    (
+        "role",
+        "VARCHAR",
+        "target, group, origin (of date parts), or, for a line of the load report, read or left_out",
+    ),
     ("kind", "VARCHAR?", "As in sqltree_features; NULL if left out"),
     ("sql_type", "VARCHAR?", "As in sqltree_features; NULL if left out"),
     ("n_missing", "BIGINT?", "As in sqltree_features; NULL if left out"),
@@ -261,6 +281,7 @@ ESSENTIAL = (
     MODELS,
     TREES,
     FEATURES,
+    CATEGORIES,
     COLUMNS,
     CLASSES,
     COSTS,

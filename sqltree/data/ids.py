@@ -1,0 +1,68 @@
+"""Tells row numbers, ids and names, which a tree can only memorise, from measurements.
+
+Text is judged by how seldom its values recur. A number must also be named like an id, since a measurement may
+well be unique, sorted or even consecutive.
+"""
+
+import re
+
+from sqltree.data.labels import is_likely_id
+from sqltree.data.profile import Profile
+from sqltree.model import Column
+from sqltree.sql.engine import Engine
+
+NEAR_IDS = ((20, 1.5), (60, 3.0))
+"""From so many different values on, a column is nearly an id if they average at most so many rows each."""
+COMMON_ROWS = 10
+COMMON_SHARE = 0.25
+"""A column is no id if values of that many rows or more cover this share, however rare the others are."""
+
+_PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|__index_level_\d+__")
+_ID_NAME = re.compile(
+    r"(.* )?(id|ids|uid|uuid|guid|pk|key|identifier|serial|ticket|rowid|rownum|rownames?)|id .*"
+    r"|(?!(.* )?(hour|day|week|month|quarter|year|period) \S+$)(.* )?(no|nr|nbr|num|number|#)"
+    r"|(row )?(index|idx)|row( names?)?|level 0|.*(编号|序号|編號|番号)"
+)
+_COUNTER_NAME = re.compile(
+    r".*(id|no|nr|num|number|nummer|key|code|ref)|seq(uence)?|obs(ervation)?|case|record|line|unnamed \d+"
+    r"|customer|client|user|member|account|patient|subject|respondent|participant|employee|passenger|invoice"
+)
+"""Names that a measurement may have too, such as `paid`. They mark an id if its values count the rows."""
+_MADE_UP_NAMES = ("X", "...1", "_c0", "column0")
+"""What R, Spark and DuckDB call a first column that has no name."""
+
+
+def is_pandas_index(name: str) -> bool:
+    """Whether pandas made the name up, for an index that was saved with a table."""
+    return _PANDAS_INDEX.fullmatch(name) is not None
+
+
+def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Profile) -> str | None:
+    """Why `column`, which is `key` in the work relation, is an id; None if it is not."""
+    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", column.name))).lower()
+    is_named = _ID_NAME.fullmatch(words) is not None
+    n_known = found.n_rows - column.n_missing
+    if column.kind == "numeric":
+        may_be_id = is_named or column.name in _MADE_UP_NAMES or _COUNTER_NAME.fullmatch(words) is not None
+    else:
+        may_be_id = column.sql_type == "VARCHAR" and not column.is_ordered
+        may_be_id = may_be_id and 2 * found.about_distinct(key) * NEAR_IDS[-1][1] >= n_known
+    if not may_be_id or n_known < 3:
+        return None
+
+    query = engine.render(
+        "data/recurrence.sql", relation=relation, name=key, common=COMMON_ROWS, is_number=column.is_ordered
+    )
+    [(n_values, n_common, *of_numbers)] = engine.rows(query)
+    is_unique = is_likely_id(n_values, n_known) or (is_named and n_values == n_known)
+    is_near = n_common < COMMON_SHARE * n_known and any(
+        n_values >= least and n_known <= rows * n_values for least, rows in NEAR_IDS
+    )
+    if of_numbers:
+        are_whole, width = of_numbers
+        if not are_whole or not (is_named or (is_unique and n_values > 0.9 * width)):
+            return None
+    if not (is_unique or is_near):
+        return None
+    what = "a likely id" if is_unique else "nearly an id"
+    return f"{what}, with {n_values:,} different values in {n_known:,} rows"
