@@ -1,9 +1,10 @@
 {# In: a relation, its columns of untyped text, the words for missing, and a pattern for each shape.
-   Out: for each column (by position) and shape (NULL for missing): its cells, an example, the greatest length,
+   Out: for each column (by position) and shape, or else word for missing: its cells, an example, the greatest length,
    whether the cells are already as they will be read, and whether one has a quote after two or more spaces.
 
    Patterns are slow, so each different text is tested once. Numbers and times are too various for that: those
-   of the first `n_common` shapes are tested at once, and pooled. #}
+   of the first `n_common` shapes are tested at once, and pooled. The list is made in a query of its own, or
+   unnest would carry every column along with every cell. #}
 {% from "data/values.sql" import trimmed, words %}
 {% macro shape_of(text, patterns) %}
     {% for shape, pattern in patterns %}
@@ -11,10 +12,11 @@
     {% endfor %}
 {% endmacro %}
 WITH cells AS (
-    SELECT
-        unnest(range({{ names | length }})) AS position,
-        unnest([{% for name in names %}CAST({{ name | identifier }} AS VARCHAR){{ ", " if not loop.last }}{% endfor %}]) AS written
-    FROM {{ relation }}
+    SELECT unnest(range({{ names | length }})) AS position, unnest(row_cells) AS written
+    FROM (
+        SELECT [{% for name in names %}CAST({{ name | identifier }} AS VARCHAR){{ ", " if not loop.last }}{% endfor %}] AS row_cells
+        FROM {{ relation }}
+    )
 ),
 sorted AS (
     SELECT position, written COLLATE "binary" AS written, CASE
@@ -22,7 +24,6 @@ sorted AS (
 {{ shape_of("written", (shapes.items() | list)[:n_common]) }}
     END AS pool
     FROM cells
-    WHERE written IS NOT NULL
 ),
 texts AS (
     SELECT position, min(written) AS written, count(*) AS n_cells, max(strlen(written)) AS longest
@@ -40,10 +41,11 @@ shaped AS (
 SELECT
     position,
     shape,
+    CASE WHEN shape IS NULL THEN coalesce(trim(written), '') END AS word,
     sum(n_cells),
     min(cell),
     max(longest - strlen(written) + strlen(cell)),
     bool_and(written IS NOT DISTINCT FROM {{ words("cell") }}),
     bool_or(regexp_matches(written, '^  +"'))
 FROM shaped
-GROUP BY position, shape
+GROUP BY position, shape, word

@@ -1,6 +1,6 @@
 """Which column is the target, the weight, the group or a feature."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from sqltree.data.sources.source import Source
@@ -31,11 +31,24 @@ def as_list(names: Names, option: str) -> list[str]:
     return [str(name) for name in names]
 
 
-def assign_roles(
-    source: Source, special: dict[str, str | None], features: Names, exclude: Names, categorical: Names
+def roles_for(
+    special: dict[str, str | None], features: Names, exclude: Names, categorical: Names
+) -> Callable[[Source], Roles]:
+    """Gives the roles in a source as often as it is asked, though the names came from an iterator."""
+    chosen = None if features is None else as_list(features, "features")
+    lists = chosen, as_list(exclude, "exclude"), as_list(categorical, "categorical")
+    return lambda source: _assign(source, special, *lists)
+
+
+def _assign(
+    source: Source,
+    special: dict[str, str | None],
+    features: list[str] | None,
+    exclude: list[str],
+    categorical: list[str],
 ) -> Roles:
-    def resolved(names: Names, option: str) -> list[str]:
-        return [source.require(name) for name in as_list(names, option)]
+    def resolved(names: list[str]) -> list[str]:
+        return [source.require(name) for name in names]
 
     taken: dict[str, str] = {}
     for role, given in special.items():
@@ -51,12 +64,12 @@ def assign_roles(
     if features is None:
         names = [name for name in source.types if name not in taken]
     else:
-        names = list(dict.fromkeys(resolved(features, "features")))
+        names = list(dict.fromkeys(resolved(features)))
         for name in taken.keys() & names:
             raise SqlTreeError(
                 f"Column {name!r} is given as {taken[name]}, so it cannot be among the features."
             )
-    excluded = set(resolved(exclude, "exclude"))
+    excluded = set(resolved(exclude))
     names = [name for name in names if name not in excluded]
     if not names:
         raise SqlTreeError(
@@ -69,4 +82,4 @@ def assign_roles(
             "If they are one-hot columns, pass the categories themselves; else choose some with `features`."
         )
     roles = {role: name for name, role in taken.items()}
-    return Roles(roles, names, features is not None, frozenset(resolved(categorical, "categorical")))
+    return Roles(roles, names, features is not None, frozenset(resolved(categorical)))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Source
+from sqltree.data.sources.source import Source, Wanted
 from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, require_columns
 from sqltree.data.types.expressions import NO_TYPE, spell
@@ -66,7 +66,7 @@ def read_scoring(
     """`columns` must be there and `optional` may be. `known` gives a column's categories or classes."""
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     here = {c: replace(c.input, name=names.get(c.input.name, c.input.name)) for c in (*columns, *optional)}
-    source = open_source(engine, data, [column.name for column in here.values()])
+    source = open_source(engine, data, Wanted([column.name for column in here.values()], empty_rows=True))
     needed = dict.fromkeys(here[c].name for c in here if c in columns or c.name in names)
     require_columns(source, list(needed), "the model needs it")
     typed = {}

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sqltree.data.labels import distinct_values, is_likely_id, ordered_classes, warn_of_spellings
 from sqltree.data.profile import Profile, check_rows, profile, work_relation
-from sqltree.data.roles import Names, Roles, assign_roles
+from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Source
+from sqltree.data.sources.source import Source, Wanted
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
@@ -52,9 +52,10 @@ def read_training(
     """
     if task not in _TASKS:
         raise unknown("task", task, _TASKS)
-    source = open_source(engine, data, [str(target)])
     special = {"target": target, "weight": weight, "by": by, "fold": fold}
-    roles = assign_roles(source, special, features, exclude, categorical)
+    roles_in = roles_for(special, features, exclude, categorical)
+    source = open_source(engine, data, Wanted([str(target)], check=roles_in))
+    roles = roles_in(source)
     if classes is not None or roles.special["target"] in roles.categorical:
         if task == "regression":
             raise SqlTreeError("task='regression' has no classes. Leave out `classes`, or change `task`.")

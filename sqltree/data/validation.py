@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import listed
+from sqltree.data.sources.source import Wanted, listed
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed, require_columns
 from sqltree.data.types.expressions import Typed, cast, spell
@@ -23,7 +23,7 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     is_regression = training.task == "regression"
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
     needed = [target, *training.features, *([training.by] if training.by else [])]
-    source = open_source(engine, data, [column.name for column in needed])
+    source = open_source(engine, data, Wanted([column.name for column in needed]))
     require_columns(source, [column.name for column in needed], "validation data needs every training column")
 
     def as_double(name: str) -> str:

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from sqltree import Csv, SqlTreeError
+from sqltree import Csv, SqlTreeError, SqlTreeWarning
 from sqltree.data import read_training, read_validation
 from sqltree.model import Column
 from sqltree.sql.connect import connect
@@ -28,7 +28,10 @@ SAME = {
     "bom and quotes": '\ufeff"city"' + CLEAN[4:],
     "blank lines": "\n\n" + CLEAN.replace("a\n", "a\n\n"),
     "line of spaces": CLEAN.replace("b\n", "b\n   \n"),
-    "rows of separators": CLEAN.replace("b\n", "b\n,,\n , ,\n") + ",,\n,\n",
+    "rows of separators": CLEAN + ",,\n , ,\n,\n",
+    "spaces": CLEAN.replace(",", " "),
+    "runs of spaces": "city    size  y\nOslo     1.5  a \nZürich     2  b\n#3\t  4  a\n",
+    "runs of spaces, decimal comma": "  city size y\n  Oslo  1,5 a\nZürich    2 b\n    #3    4 a\n",
     "spaces after commas": CLEAN.replace(",", ", "),
     "spaces around values": CLEAN.replace(",", "  ,  "),
     "aligned quotes": CLEAN.replace(",a", ',   "a"'),
@@ -202,3 +205,119 @@ def test_a_quote_after_spaces_is_a_quote_however_late_it_comes(write):
 
 def test_the_header_of_two_columns_is_not_data_where_files_were_joined(write):
     assert trained(write("x,y\nred,a\nx,y\nblue,b\n")).columns == {"x": ["red", "blue"], "y": ["a", "b"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"x","y"\n"1",5,"a"\n"2",6,"b"\n',
+        '"x" "y"\n"Mazda RX4" 5 "a"\n"Fiat 128" 6 "b"\n',
+        '"x";"y"\r\n"7";5;"a"\r\n"3";6;"b"\r\n',
+        "x\ty\nMazda\t5\ta\nFiat\t6\tb\n",
+        "x y\n1 5 a\n2 6 b\n",
+        "   x  y\n0  5  a\n1  6  b\n",
+    ],
+)
+def test_row_names_that_the_header_has_no_field_for_are_left_out(write, text):
+    read = trained(write(text))
+    assert read.columns == {"x": [5, 6], "y": ["a", "b"]}
+    assert list(read.dataset.report.left_out) == ["column0"]
+    assert scored(write(text), *read.dataset.features) == {"x": [5, 6]}
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("x,y\n1,5,a\n2,5,b\n", "Put quotes"),
+        ("id  day  y\n1   2024-01-02 10:00  a\n2   2024-01-03 10:00  b\n", "Spaces separate"),
+        ("city      x  y\nOslo      1  a\nNew York  2  b\n", "line 3 .*Spaces separate"),
+        ("city  x   y\nOslo  1   a\nRome      b\n", "line 3 .*Spaces separate"),
+    ],
+)
+def test_a_delimiter_inside_a_value_shifts_no_column(write, text, fault):
+    with pytest.raises(SqlTreeError, match=fault):
+        trained(write(text))
+
+
+def test_a_space_as_the_delimiter(write):
+    assert trained(write("x z y\n1  a\n2 3 b\n")).columns["z"] == [None, 3]
+    path = write(" 1.5   a\n10.5   b\n")
+    for data in (Csv(path, header=False), Csv(path, header=False, delimiter=" ")):
+        assert trained(data, "column1").columns == {"column0": [1.5, 10.5], "y": ["a", "b"]}
+    assert scored(write("full name\nAnn Lee\n"), Column("full name", "categorical", "VARCHAR")) == {
+        "full name": ["Ann Lee"]
+    }
+
+
+@pytest.mark.parametrize("text", ["5.1,3.5,a\n4.9,3.0,b\n", "1,1,a\n2,3,b\n", "low,big,a\nlow,small,b\n"])
+@pytest.mark.parametrize("target", ["y", "column2"])
+def test_a_file_with_no_header_is_told_of_the_option(write, text, target):
+    with pytest.raises(SqlTreeError, match=f"no column '{target}'.*header=False"):
+        trained(write(text), target)
+
+
+def test_a_class_that_is_taken_for_the_targets_name_draws_a_warning(write):
+    with pytest.warns(SqlTreeWarning, match="header=False"):
+        trained(write("5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,a\n"), "a")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_its_mark_must_be_named_too(write, encoding):
+    path = write("x,y\n1,a\n", encoding=encoding)
+    with pytest.raises(SqlTreeError, match="encoding="):
+        trained(path)
+    assert trained(Csv(path, encoding=encoding)).columns["x"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("x,z\n1,1\n,\n2,1\n", [1, None, 2]),
+        ('x,z\n,\n"",""\n\n2,1\n , \n3,1\n,\n,\n\n', [None, None, 2, None, 3]),
+        ("x,z\n1,1\nNA,NA\n", [1, None]),
+        ("x,z\n,1\n2,\n", [None, 2]),
+        ('x\n1\n\n""\n2\n\n', [1, None, None, 2]),
+    ],
+)
+def test_an_empty_row_is_scored_unless_it_is_padding(write, text, values):
+    column = Column("x", "numeric", "BIGINT")
+    assert scored(write(text), column) == {"x": values}
+    assert scored([write(text), write(gzip.compress(text.encode()), "b.csv.gz")], column) == {"x": values * 2}
+
+
+def test_training_does_not_count_empty_rows(write):
+    read = trained(write(CLEAN.replace("b\n", "b\n,,\n , ,\n")))
+    assert (read.columns, read.dataset.report.rows_read) == (EXPECTED, 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ('"x","y"\n"NA","a"\n"ZA","b"\nNA,"a"\n', ["NA", "ZA", None]),
+        ('"x","n","y"\n"NA",1,"a"\n"ZA",2,"b"\n', ["NA", "ZA"]),
+        ('"x","y"\n"NA","a"\n"ZA","b"\n,"a"\n', ["NA", "ZA", None]),
+        ('"x","n","y"\n"N/A",NA,"a"\n"ZA",2,"b"\n"",3,"b"\n', ["N/A", "ZA", None]),
+        ('x,y\n"NULL",a\nZA,b\nNULL,a\n', ["NULL", "ZA", None]),
+        ('"x", "y"\n"NA", "a"\n"ZA", "b"\n NA, "a"\n', ["NA", "ZA", None]),
+        ('"x","n","y"\n"NA","1","a"\n"ZA","2","b"\n', [None, "ZA"]),
+        ('"x","n","y"\n"NA","NA","a"\n"ZA",2,"b"\n', [None, "ZA"]),
+        ('"x","n","y"\nNA,1,"a"\n"ZA",2,"b"\n', [None, "ZA"]),
+    ],
+)
+def test_a_word_in_quotes_is_text_where_missing_values_have_none(write, text, values, encoding):
+    assert trained(Csv(write(text), encoding=encoding)).columns["x"] == values
+
+
+def test_a_bare_word_stays_missing_beside_a_column_that_quotes_it(write):
+    path = write('"x","n","k","y"\n"NA",NA,NA,"a"\nNA,2,"u","b"\n,,,\n')
+    assert trained(path).columns == {"x": ["NA", None], "n": [None, 2], "k": [None, "u"], "y": ["a", "b"]}
+    assert trained(Csv(path, null_values=["NA"])).types == {"n": "BIGINT", "k": "VARCHAR"}
+
+
+def test_too_many_features_are_refused_from_the_header(write):
+    path = write("".join(f"x{at}," for at in range(5001)) + "y\n" + "1," * 5001 + "a\n")
+    statements = []
+    with connect(trace=statements.append) as engine, pytest.raises(SqlTreeError, match="5,001 features"):
+        read_training(engine, path, "y")
+    assert statements == []

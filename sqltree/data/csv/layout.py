@@ -1,56 +1,31 @@
-"""Finds a CSV file's delimiter and header from its first lines, and mends or names the faults of its form."""
+"""Finds a CSV file's delimiter and header from its first lines."""
 
 import codecs
-import csv
-import gzip
 import itertools
 import re
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
 
-from sqltree.data.sources.files import is_gzip, suffix_of
-from sqltree.data.sources.source import folded, refuse_repeated
-from sqltree.data.specs import Csv
-from sqltree.errors import SqlTreeError
+from sqltree.data.csv.records import (
+    ALIGNED,
+    LONGEST_LINE,
+    Layout,
+    Quoting,
+    Record,
+    is_blank,
+    split,
+    text_of,
+    wrong_encoding,
+)
+from sqltree.data.sources.files import suffix_of
+from sqltree.data.sources.source import folded, listed, refuse_repeated
+from sqltree.data.specs import NULL_VALUES, Csv
+from sqltree.errors import SqlTreeError, warn
 
 HEAD_LINES = 100
-LONGEST_LINE = 2_000_000
-"""In bytes, as DuckDB has it."""
 
-Record = tuple[int, list[str]]
-"""The number of the line on which a record ends, and its fields."""
-
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    delimiter: str
-    names: tuple[str, ...]
-    """As in the header, so a name may be empty."""
-    skip: int
-    """The lines above the first row of data."""
-    is_plain: bool
-    """Whether DuckDB can be trusted to read the file as it is, or else to fail."""
-
-
-@contextmanager
-def text_of(path: Path, options: Csv, shown: Path) -> Iterator[TextIO]:
-    """Opens `path`, which messages call `shown`."""
-    encoding = options.encoding or "utf-8"
-    try:
-        with (gzip.open if is_gzip(path) else open)(path, "rt", encoding=encoding) as file:
-            yield file
-    except UnicodeError as error:
-        raise SqlTreeError(
-            f"{shown} is not {encoding.upper()} text. Save it as CSV UTF-8, or name its encoding, such as "
-            "encoding='cp1252' (Western Windows), 'gbk' or 'utf-16'."
-        ) from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise SqlTreeError(f"{shown} is truncated, or is not a gzip file. ({error})") from error
+_NUMBER = re.compile(r"[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?")
 
 
 def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) -> Layout:
@@ -59,48 +34,71 @@ def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) ->
         lines = list(itertools.islice(file, skip + HEAD_LINES))
         has_mixed_ends = isinstance(file.newlines, tuple)  # DuckDB would count lines by the first kind alone.
     lines[:1] = [line.removeprefix("\ufeff") for line in lines[:1]]
+    if lines and "\0" in lines[0]:
+        raise wrong_encoding(options, shown)
     delimiters = options.delimiter or ("\t,;|" if suffix_of(shown) in (".tsv", ".tab") else ",;\t|")
     if lines and (hint := re.match(r'(?i)"?sep=(.)"?[,;\t]*$', lines[0])):
         delimiters, skip = options.delimiter or hint[1], max(skip, 1)
 
     keys = {folded(name) for name in wanted}
-    may_have_title = options.header and options.skip is None
-    heads = {delimiter: _head(lines[skip:], delimiter) for delimiter in delimiters}
-    if not all(heads.values()):
-        raise SqlTreeError(f"{shown} is empty{f' below line {skip}' if options.skip else ''}.")
-    heads = {mark: head[_header_at(head, keys) if may_have_title else 0 :] for mark, head in heads.items()}
-    delimiter = max(heads, key=lambda mark: _fitness(heads[mark], keys))
-    (last_line, fields), *rows = heads[delimiter]
-
+    delimiter, head = _best_split(lines[skip:], delimiters, options, keys, shown)
+    (last_line, fields), *rows = head
     names = [field.strip() if options.header else f"column{at}" for at, field in enumerate(fields)]
-    while not names[-1] and not any(_filled(row[len(names) - 1 :]) for _, row in rows):
+    from_header = lines[skip + last_line - 1 :]
+    if options.header and _has_row_names(head, from_header, delimiter):
+        names.insert(0, "")
+    while not names[-1] and all(is_blank(row[len(names) - 1 :]) for _, row in rows):
         names.pop()
-    refuse_repeated(filter(None, names), str(shown))
-    if not keys & set(map(folded, names)) and re.match(r'\[?\{"|[{\[]$|<[!?]', names[0]):
-        raise SqlTreeError(f"{shown} does not hold CSV. If it holds JSON Lines, rename it to end in .jsonl.")
+    if options.header:
+        _check_header(names, [row for _, row in rows], keys, shown)
     skip += last_line if options.header else 0
     is_plain = (
         codecs.lookup(options.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
         and delimiter.isascii()
+        and delimiter != ALIGNED
         and not has_mixed_ends
         and (skip <= 1 or not any('"' in line or not line.strip() for line in lines[: skip - 1]))
     )
-    return Layout(delimiter, tuple(names), skip, is_plain)
+    return Layout(delimiter, tuple(names), skip, is_plain, _quoting(from_header, delimiter, len(names)))
 
 
-def _reader(lines: Iterable[str], delimiter: str, strict: bool) -> Iterator[Record]:
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=strict)
-    return ((reader.line_num, fields) for fields in reader)
+def _best_split(
+    lines: list[str], delimiters: str, options: Csv, keys: set[str], shown: Path
+) -> tuple[str, list[Record]]:
+    """The delimiter, and the records from the header on. Spaces are tried only where no other mark serves."""
+
+    def head(delimiter: str) -> list[Record]:
+        cut = (line[:LONGEST_LINE] for line in lines)
+        found = [record for record in split(cut, delimiter, strict=False) if not is_blank(record[1])]
+        if not found:
+            raise SqlTreeError(f"{shown} is empty{f' below line {options.skip}' if options.skip else ''}.")
+        return found[_header_at(found, keys) if options.header and options.skip is None else 0 :]
+
+    heads = {mark: head(mark) for mark in delimiters}
+    best = max(heads, key=lambda mark: _fitness(heads[mark], keys))
+    n_found, is_split, *_ = _fitness(heads[best], keys)
+    if best == " ":
+        return (best, heads[best]) if _evenness(heads[best]) == 1 else _spaced(heads[best], head(ALIGNED))
+    if n_found or len(delimiters) == 1 or keys <= {"column0"}:
+        return best, heads[best]
+    delimiter, spaced = _spaced(head(" "), head(ALIGNED))
+    n_found, *_ = _fitness(spaced, keys)
+    width = len(spaced[0][1])
+    is_table = width > 1 and 2 * sum(len(fields) >= width for _, fields in spaced[1:]) >= len(spaced) - 1
+    if is_table and (n_found or (not is_split and _evenness(spaced) == 1)):
+        return delimiter, spaced
+    return best, heads[best]
 
 
-def _head(lines: list[str], delimiter: str) -> list[Record]:
-    cut = (line[:LONGEST_LINE] for line in lines)
-    return [record for record in _reader(cut, delimiter, strict=False) if _filled(record[1])]
+def _spaced(single: list[Record], aligned: list[Record]) -> tuple[str, list[Record]]:
+    """Two spaces hold an empty cell only where runs of spaces would leave some row short."""
+    if single == aligned or _evenness(aligned) < _evenness(single) == 1:
+        return " ", single
+    return ALIGNED, aligned
 
 
 def _filled(fields: Sequence[str]) -> int:
-    return sum(bool(field.strip()) for field in fields)
+    return sum(map(bool, map(str.strip, fields)))
 
 
 def _header_at(head: list[Record], keys: set[str]) -> int:
@@ -119,48 +117,64 @@ def _header_at(head: list[Record], keys: set[str]) -> int:
     return wide_enough[0] if wide_enough else 0
 
 
+def _evenness(head: list[Record]) -> float:
+    return sum(len(fields) == len(head[0][1]) for _, fields in head) / len(head)
+
+
 def _fitness(head: list[Record], keys: set[str]) -> tuple[int, bool, float, int]:
     """How well a delimiter reads the first lines: the names that it finds, then how evenly it splits them."""
     header = head[0][1]
-    even = sum(len(fields) == len(header) for _, fields in head) / len(head)
-    return len(keys & set(map(folded, header))), len(header) > 1, even, len(header)
+    return len(keys & set(map(folded, header))), len(header) > 1, _evenness(head), len(header)
 
 
-def records(path: Path, options: Csv, layout: Layout, shown: Path) -> Iterator[Record]:
-    """The rows of data, each of the header's width. It names the line of the first that is not."""
-    width = len(layout.names)
-    line = layout.skip
-    with text_of(path, options, shown) as file:
-        lines = itertools.chain([file.readline().removeprefix("\ufeff")], file)
-        try:
-            for end, fields in _reader(
-                itertools.islice(lines, layout.skip, None), layout.delimiter, strict=True
-            ):
-                if "".join(fields).strip():
-                    if len(fields) < width or _filled(fields[width:]):
-                        raise _ragged(shown, line + 1, fields, layout)
-                    yield layout.skip + end, fields[:width]
-                line = layout.skip + end
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise SqlTreeError(
-                    f"The row on line {line + 1:,} of {shown} is longer than {LONGEST_LINE:,} bytes, "
-                    "which is the limit. Is a quote not closed?"
-                ) from error
-            raise SqlTreeError(
-                f"The row on line {line + 1:,} of {shown} has a quote that is not closed, or text after "
-                f'a closing quote. Inside quotes, write a quote twice: "5"" disk". ({error})'
-            ) from error
+def _has_row_names(head: list[Record], lines: list[str], delimiter: str) -> bool:
+    """Whether each row starts with a name of its own that the header has no field for, as R writes them.
+
+    A comma or a space inside a value of every row would look the same, so those need more of a sign.
+    """
+    header, *rows = (fields for _, fields in head)
+    firsts = {row[0] for row in rows if len(row) == len(header) + 1 and row[0].strip()}
+    if len(firsts) < len(rows) or is_blank([row[-1] for row in rows]):
+        return False
+    if delimiter[0] not in ", " or all(line.startswith('"') for line in lines[:2]):
+        return True
+    is_numbered = all(map(str.isdigit, firsts))
+    return is_numbered and (delimiter == " " or (delimiter == ALIGNED and lines[0].startswith(" ")))
 
 
-def _ragged(path: Path, line: int, fields: list[str], layout: Layout) -> SqlTreeError:
-    text = layout.delimiter.join(fields)
+def _check_header(names: list[str], rows: list[list[str]], keys: set[str], shown: Path) -> None:
+    found = [at for at, name in enumerate(names) if folded(name) in keys]
+    if not found and re.match(r'\[?\{"|[{\[]$|<[!?]', names[0]):
+        raise SqlTreeError(f"{shown} does not hold CSV. If it holds JSON Lines, rename it to end in .jsonl.")
+
+    others = [row for row in rows if list(map(str.strip, row[: len(names)])) != names]
+
+    def recurs(at: int) -> bool:
+        return bool(names[at]) and any(names[at] == row[at].strip() for row in others if at < len(row))
+
+    def is_like_data(at: int) -> bool:
+        return bool(_NUMBER.fullmatch(names[at])) or recurs(at)
+
     advice = (
-        f"Put quotes around a value that holds {layout.delimiter!r}, or name the header's place with `skip`."
-        if len(fields) > len(layout.names)
-        else "Complete the row, or remove it if it is a note or a footer."
+        f"The first row of {shown} looks like data, and not like names: {listed(names, 5)}. If the file has "
+        "no header, use header=False, which names the columns column0, column1 and so on."
     )
-    return SqlTreeError(
-        f"The row on line {line:,} of {path} has {len(fields):,} field{'s' * (len(fields) > 1)}, but "
-        f"the header has {len(layout.names):,}: {text if len(text) <= 80 else text[:77] + '...'!r}. {advice}"
-    )
+    is_asked_by_place = any(re.fullmatch(r"column\d+", key) for key in keys - {"column0"})
+    if keys and not found and (is_asked_by_place or any(map(is_like_data, range(len(names))))):
+        raise SqlTreeError(f"There is no column {listed(sorted(keys), 3)}. {advice}")
+    if found and all(map(recurs, found)) and any(map(_NUMBER.fullmatch, names)):
+        warn(advice)
+    refuse_repeated(filter(None, names), str(shown))
+
+
+def _quoting(lines: list[str], delimiter: str, width: int) -> Quoting:
+    """`lines` start with the header."""
+    text = "".join(lines)
+    if '"' not in text:
+        return "none"
+    rows = (line.split(delimiter[0])[:width] for line in re.sub(r'"[^"]*("|$)', '"', text).splitlines())
+    bare = {field.strip() for row in rows if not is_blank(row) for field in row if '"' not in field}
+    words = bare - {*NULL_VALUES, "TRUE", "FALSE", "true", "false"}
+    if any(word[:1].isalpha() for word in words):
+        return "some"
+    return "text" if bare else "all"

@@ -1,6 +1,5 @@
 """Opens CSV files as columns of text, and checks in one pass that the whole of them can be read."""
 
-import csv
 import itertools
 import math
 import re
@@ -10,11 +9,14 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from sqltree.data.csv.layout import Layout, find_layout, records
+from sqltree.data.csv.layout import find_layout
+from sqltree.data.csv.quotes import with_quoted_words
+from sqltree.data.csv.records import Layout, Quoting, records, tidy
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
-from sqltree.data.sources.source import Source, folded
+from sqltree.data.sources.source import Source, Wanted, folded
 from sqltree.data.specs import Csv
 from sqltree.data.types.expressions import cast
 from sqltree.data.types.survey import SHAPES, survey
@@ -33,19 +35,17 @@ class _File:
     layout: Layout
 
 
-def open_csv(
-    engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Sequence[str]
-) -> Source:
+def open_csv(engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Wanted) -> Source:
     """DuckDB reads the files where they are, strictly. What it cannot read so is tidied into a copy first."""
     try:
         with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as scratch:
             files = []
             for at, shown in enumerate(paths):
                 path = shown if shown.is_file() else _drained(shown, Path(scratch, f"pipe{at}{shown.suffix}"))
-                files.append(_File(shown, path, find_layout(path, options, wanted, shown)))
+                files.append(_File(shown, path, find_layout(path, options, wanted.names, shown)))
             warn_of_absent_columns({str(file.shown): list(filter(None, file.layout.names)) for file in files})
-            options = replace(options, delimiter=files[0].layout.delimiter)
-            source = _read(engine, files, label, options, Path(scratch))
+            options = replace(options, delimiter=files[0].layout.delimiter[0])
+            source = _Reader(engine, files, label, options, wanted).read(Path(scratch))
             _refuse_totals(engine, source, files)
             return source
     except OSError as error:
@@ -58,66 +58,104 @@ def _drained(pipe: Path, copy: Path) -> Path:
     return copy
 
 
-def _read(engine: Engine, files: list[_File], label: str, options: Csv, scratch: Path) -> Source:
-    def tidied(at: int, file: _File) -> _File:
-        copy = scratch / f"tidy{at}.csv"
-        with copy.open("w", encoding="utf-8", newline="") as text:
-            rows = records(file.path, options, file.layout, file.shown)
-            csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(row for _, row in rows)
-        return _File(file.shown, copy, Layout(",", file.layout.names, 0, True))
-
-    first_try = [file if file.layout.is_plain else tidied(at, file) for at, file in enumerate(files)]
-    with suppress(StatementError):
-        source = _surveyed(engine, first_try, label, options)
-        if not any(found.has_padded_quote for found in source.surveys.values()):
-            return source
-    try:
-        return _surveyed(engine, [tidied(at, file) for at, file in enumerate(files)], label, options)
-    except StatementError as error:
-        raise SqlTreeError(f"Cannot read {label} as CSV. {str(error).splitlines()[0]}") from error
-
-
-def _surveyed(engine: Engine, files: list[_File], label: str, options: Csv) -> Source:
-    spelling: dict[str, str] = {}
-    unnamed = set()
-    positions: dict[Layout, dict[str, int]] = {}
-    for layout in dict.fromkeys(file.layout for file in files):
-        positions[layout] = {}
-        for at, given in enumerate(layout.names):
-            name = given or _spare_name(at, layout.names)
-            unnamed |= set() if given else {name}
-            shared = spelling.setdefault(folded(name), name)
-            positions[layout][name if shared in positions[layout] else shared] = at
-    names = list(dict.fromkeys(name for columns in positions.values() for name in columns))
-    keys = partitions([file.shown for file in files], names)
-
-    scans = []
-    for (layout, is_packed), run in itertools.groupby(
-        range(len(files)), key=lambda at: (files[at].layout, is_gzip(files[at].path))
-    ):
-        members = list(run)
-        scans.append(
-            {
-                "patterns": [pattern_for(files[at].path) for at in members],
-                "layout": layout,
-                "compression": "gzip" if is_packed else "none",
-                "positions": positions[layout],
-                "partitions": {key: [values[at] for at in members] for key, values in keys.items()},
-            }
+class _Reader:
+    def __init__(self, engine: Engine, files: list[_File], label: str, options: Csv, wanted: Wanted) -> None:
+        self._engine, self._files, self._wanted = engine, files, wanted
+        spelling: dict[str, str] = {}
+        unnamed = set()
+        self._positions: dict[tuple[str, ...], dict[str, int]] = {}
+        for header in dict.fromkeys(file.layout.names for file in files):
+            places = self._positions[header] = {}
+            for at, given in enumerate(header):
+                name = given or _spare_name(at, header)
+                unnamed |= set() if given else {name}
+                shared = spelling.setdefault(folded(name), name)
+                places[name if shared in places else shared] = at
+        self._names = list(dict.fromkeys(name for places in self._positions.values() for name in places))
+        self._keys = partitions([file.shown for file in files], self._names)
+        quotings = {file.layout.quoting for file in files}
+        self._quoting: Quoting = quotings.pop() if len(quotings) == 1 else "some"
+        self._header = Source(
+            "",
+            dict.fromkeys([*self._names, *self._keys], "VARCHAR"),
+            label,
+            options=options,
+            unnamed=frozenset(unnamed),
+            is_cheap=False,
+            paths=tuple(file.shown for file in files),
+            quotes_text=self._quoting == "text",
         )
-    select = engine.render("data/read_csv.sql", scans=scans, names=names)
-    is_copied = any(file.path != file.shown for file in files)
-    relation = engine.create("csv", select) if is_copied else f"({select})"
-    return Source(
-        relation,
-        dict.fromkeys([*names, *keys], "VARCHAR"),
-        label,
-        survey(engine, relation, [*names, *keys], options.missing_words),
-        options,
-        frozenset(unnamed),
-        is_cheap=False,
-        paths=tuple(file.shown for file in files),
-    )
+
+    def read(self, scratch: Path) -> Source:
+        def tidied(at: int, file: _File) -> _File:
+            copy, options = scratch / f"tidy{at}.csv", self._header.options
+            layout = tidy(file.path, copy, options, file.layout, file.shown, self._wanted.empty_rows)
+            return _File(file.shown, copy, layout)
+
+        if self._wanted.check:
+            self._wanted.check(self._header)
+        files = [file if file.layout.is_plain else tidied(at, file) for at, file in enumerate(self._files)]
+        with suppress(StatementError):
+            source = self._surveyed(files)
+            is_padded = any(found.has_padded_quote for found in source.surveys.values())
+            if not is_padded and not (self._wanted.empty_rows and self._has_blank_rows(source, files)):
+                return self._finished(source, files)
+        try:
+            files = [tidied(at, file) for at, file in enumerate(self._files)]
+            return self._finished(self._surveyed(files), files)
+        except StatementError as error:
+            raise SqlTreeError(
+                f"Cannot read {self._header.label} as CSV. {str(error).splitlines()[0]}"
+            ) from error
+
+    def _surveyed(self, files: list[_File]) -> Source:
+        relation, header = self._scan(files), self._header
+        surveys = survey(self._engine, relation, list(header.types), header.options.missing_words)
+        return replace(header, relation=relation, surveys=surveys)
+
+    def _may_have_blank_rows(self, source: Source) -> bool:
+        return all("" in source.surveys[name].absent for name in self._names)
+
+    def _has_blank_rows(self, source: Source, files: list[_File]) -> bool:
+        """DuckDB cannot tell which of them are padding."""
+        if not self._may_have_blank_rows(source):
+            return False
+        query = self._engine.render("data/count.sql", relation=self._scan(files, drops_blank=True))
+        return bool(self._engine.rows(query)[0][0] < source.surveys[self._names[0]].n_cells)
+
+    def _finished(self, source: Source, files: list[_File]) -> Source:
+        drops_blank = not self._wanted.empty_rows and self._may_have_blank_rows(source)
+        scan = partial(self._scan, files, drops_blank=drops_blank)
+        source = replace(source, relation=scan()) if drops_blank else source
+        source = with_quoted_words(self._engine, source, self._names, self._quoting, scan)
+        if all(file.path == file.shown for file in files):
+            return source
+        return replace(source, relation=self._engine.create("csv", f"SELECT * FROM {source.relation}"))
+
+    def _scan(
+        self,
+        files: list[_File],
+        bare: Sequence[str] = (),
+        bare_in: Sequence[str] | None = None,
+        drops_blank: bool = False,
+    ) -> str:
+        scans = []
+        for (layout, is_packed), run in itertools.groupby(
+            range(len(files)),
+            key=lambda at: (replace(files[at].layout, quoting="some"), is_gzip(files[at].path)),
+        ):
+            members = list(run)
+            scans.append(
+                {
+                    "patterns": [pattern_for(files[at].path) for at in members],
+                    "layout": layout,
+                    "compression": "gzip" if is_packed else "none",
+                    "positions": self._positions[layout.names],
+                    "partitions": {key: [values[at] for at in members] for key, values in self._keys.items()},
+                }
+            )
+        values = {"names": self._names, "bare": bare, "bare_in": bare_in, "drops_blank": drops_blank}
+        return f"({self._engine.render('data/read_csv.sql', scans=scans, **values)})"
 
 
 def _spare_name(at: int, names: Sequence[str]) -> str:

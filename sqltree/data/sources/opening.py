@@ -1,7 +1,6 @@
 """Opens any kind of data as a Source."""
 
 import os
-from collections.abc import Sequence
 
 import duckdb
 
@@ -11,7 +10,7 @@ from sqltree.data.sources.frames import open_frame
 from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.lineage import definitions, inputs_of
 from sqltree.data.sources.relations import open_relation
-from sqltree.data.sources.source import Source, listed, refuse_repeated
+from sqltree.data.sources.source import Source, Wanted, listed, refuse_repeated
 from sqltree.data.sources.typed_files import open_json, open_parquet
 from sqltree.data.sources.workbooks import open_workbooks
 from sqltree.data.specs import Csv, Data, Excel, Query, Table, select_of
@@ -21,8 +20,7 @@ from sqltree.sql.failures import StatementError
 from sqltree.sql.spark import is_spark
 
 
-def open_source(engine: Engine, data: Data, wanted: Sequence[str]) -> Source:
-    """`wanted` names columns that the caller expects, which tell a CSV file's header from a title."""
+def open_source(engine: Engine, data: Data, wanted: Wanted) -> Source:
     if engine.dialect == "spark":
         from sqltree.data.sources.spark import open_in_spark
 
@@ -40,7 +38,7 @@ def open_source(engine: Engine, data: Data, wanted: Sequence[str]) -> Source:
     return open_frame(engine, data)
 
 
-def _open_files(engine: Engine, data: object, wanted: Sequence[str]) -> Source:
+def _open_files(engine: Engine, data: object, wanted: Wanted) -> Source:
     paths, label = expand(data.path if isinstance(data, Csv) else data)
     by_format = {format_of(path): path for path in paths}
     if by_format.keys() & {"Parquet", "JSON"}:

@@ -1,7 +1,7 @@
 """Data that has been opened, before any column has a role."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ class Source:
     tables: tuple[str, ...] = ()
     """The tables that it is known to read, as the user named them."""
     index: "pd.Index[Any] | None" = None
+    quotes_text: bool = False
+    """Whether it is a CSV file that puts all its text, and nothing else, in quotes."""
 
     def find(self, name: object) -> str | None:
         """The column of this name, or else the one that differs only in letter case or outer spaces."""
@@ -44,6 +46,18 @@ class Source:
         if found is None:
             raise unknown(role, name, self.types)
         return found
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """What the caller needs of a file of text."""
+
+    names: Sequence[str]
+    """Columns that it expects, which tell the header from a title."""
+    empty_rows: bool = False
+    """Whether a row of empty cells is a row, unless it is padding at the end."""
+    check: Callable[[Source], object] | None = None
+    """Sees the columns before any row is read, so that a refusal comes at once."""
 
 
 def folded(name: str) -> str:

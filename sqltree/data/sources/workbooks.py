@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqltree.data.csv.layout import HEAD_LINES
 from sqltree.data.csv.reader import open_csv
-from sqltree.data.sources.source import Source, folded, listed
+from sqltree.data.sources.source import Source, Wanted, folded, listed
 from sqltree.data.specs import Csv, Excel
 from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.sql.engine import Engine
@@ -20,9 +20,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 
-def open_workbooks(
-    engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Sequence[str]
-) -> Source:
+def open_workbooks(engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Wanted) -> Source:
     for option in ("delimiter", "encoding"):
         if getattr(options, option) is not None:
             raise SqlTreeError(f"`{option}` is for text files, and {label} is a workbook. Leave it out.")
@@ -32,7 +30,7 @@ def open_workbooks(
         for at, path in enumerate(paths):
             hive_folders = [part for part in path.parts[:-1] if "=" in part]
             copies[path] = Path(scratch, str(at), *hive_folders, f"{path.name}.csv")
-            _save_as_csv(path, copies[path], options, wanted)
+            _save_as_csv(path, copies[path], options, wanted.names)
         try:
             source = open_csv(engine, list(copies.values()), label, options, wanted)
         except SqlTreeError as error:

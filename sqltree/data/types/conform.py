@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqltree.data.sources.source import Source, listed
 from sqltree.data.specs import NULL_VALUES
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, kind_of, spell, stored
-from sqltree.data.types.survey import survey
+from sqltree.data.types.survey import survey, surveyed_with
 from sqltree.data.types.text import Misfit, TextColumn
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
@@ -61,9 +61,9 @@ def _sparing(engine: Engine, source: Source, name: str, known: Collection[str]) 
     words = [word for word in NULL_VALUES if word not in known]
     if name not in source.surveys or source.options.null_values is not None or len(words) == len(NULL_VALUES):
         return source
-    options = replace(source.options, null_values=words)
-    surveys = survey(engine, source.relation, [name], options.missing_words)
-    return replace(source, options=options, surveys={**source.surveys, **surveys})
+    return replace(
+        source, surveys=surveyed_with(engine, source.relation, source.surveys, {name: ["", *words]})
+    )
 
 
 def _read(engine: Engine, source: Source, name: str, column: Column) -> Typed:

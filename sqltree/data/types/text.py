@@ -65,7 +65,7 @@ class TextColumn:
         self._survey = source.surveys[name].shapes
         self._is_clean = source.surveys[name].is_clean
         self._shapes = set(self._survey)
-        self._cell = spell(engine, "cell", name, [] if self._is_clean else source.options.missing_words)
+        self._cell = spell(engine, "cell", name, [] if self._is_clean else source.surveys[name].missing)
 
     def inferred(self) -> Typed | None:
         """None where the column is text."""
