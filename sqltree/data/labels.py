@@ -29,32 +29,35 @@ def distinct_values(engine: Engine, relation: str, types: Mapping[str, str]) -> 
     }
 
 
-def ordered_classes(target: Column, present: tuple[str, ...], classes: Iterable[object]) -> tuple[str, ...]:
-    """The user's `classes` as text. They may include classes that the data lacks."""
-    if isinstance(classes, str) or not isinstance(classes, Iterable):
-        raise SqlTreeError(f"classes must be a list of class labels, not {classes!r}.")
-    by_value = {python_value(target, text): text for text in present}
-    texts = [_class_text(target, by_value, label) for label in classes]
+def in_given_order(
+    column: Column, present: tuple[str, ...], labels: Iterable[object], option: str = "classes"
+) -> tuple[str, ...]:
+    """The user's `classes` or `ordered` categories as text. They may include some that the data lacks."""
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise SqlTreeError(f"classes must be a list of class labels, not {labels!r}.")
+    by_value = {python_value(column, text): text for text in present}
+    texts = [_label_text(column, by_value, label, option) for label in labels]
     if absent := [text for text in present if text not in texts]:
         raise SqlTreeError(
-            f"classes must list every class of {target.name!r}, but lacks {listed(absent)}. "
+            f"{option} must list every {'class' if option == 'classes' else 'category'} of {column.name!r}, "
+            f"but lacks {listed(absent)}. "
             f"It lists {listed(texts) or 'none'}."
         )
     if len(set(texts)) < len(texts):
-        raise SqlTreeError(f"classes lists {max(texts, key=texts.count)!r} more than once.")
+        raise SqlTreeError(f"{option} lists {max(texts, key=texts.count)!r} more than once.")
     return tuple(texts)
 
 
-def _class_text(target: Column, by_value: Mapping[object, str], label: object) -> str:
+def _label_text(column: Column, by_value: Mapping[object, str], label: object, option: str) -> str:
     with suppress(TypeError):
         if label in by_value:
             return by_value[label]
-    text = str(label).lower() if target.sql_type == "BOOLEAN" else str(label)
+    text = str(label).lower() if column.sql_type == "BOOLEAN" else str(label)
     with suppress(ValueError, ArithmeticError):
-        if target.sql_type != "BOOLEAN" or text in ("true", "false"):
-            value = python_value(target, text)
-            return by_value.get(value, str(value) if kind_of(target.sql_type) == "numeric" else text)
-    raise SqlTreeError(f"classes lists {label!r}, but {target.name!r} holds {target.sql_type} values.")
+        if column.sql_type != "BOOLEAN" or text in ("true", "false"):
+            value = python_value(column, text)
+            return by_value.get(value, str(value) if kind_of(column.sql_type) == "numeric" else text)
+    raise SqlTreeError(f"{option} lists {label!r}, but {column.name!r} holds {column.sql_type} values.")
 
 
 def warn_of_spellings(name: str, texts: Collection[str]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from sqltree.data.date_parts import part_of
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Source, Wanted
 from sqltree.data.specs import Data, Renamed
@@ -14,8 +15,6 @@ from sqltree.data.types.conform import conformed, require_columns
 from sqltree.data.types.expressions import NO_TYPE, spell
 from sqltree.data.types.text import read_column
 from sqltree.model import Column
-from sqltree.sql.dialects import dialect_named
-from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.engine import Engine
 
 
@@ -73,5 +72,5 @@ def read_scoring(
     for column, given in here.items():
         if source.find(given.name) is not None:
             sql = conformed(engine, source, given, (known or {}).get(column.name, ()))
-            typed[column.name] = date_part(dialect_named(engine.dialect), column, sql) if column.part else sql
+            typed[column.name] = part_of(engine, column, sql) if column.part else sql
     return Scoring(source, typed)

@@ -1,13 +1,16 @@
 """Turns data and the roles of its columns into the Dataset that the learner reads."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from sqltree.data.labels import distinct_values, is_likely_id, ordered_classes, warn_of_spellings
+from sqltree.data.date_parts import DateParts, derived_columns, part_of, parts_by_column
+from sqltree.data.ids import id_reason, is_pandas_index
+from sqltree.data.labels import distinct_values, in_given_order, is_likely_id, warn_of_spellings
+from sqltree.data.ordinals import Ordered, declared_categories, given_levels
 from sqltree.data.profile import Profile, check_rows, profile, work_relation
 from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Source, Wanted
+from sqltree.data.sources.source import Source, Wanted, listed
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
@@ -45,10 +48,15 @@ def read_training(
     weight: str | None = None,
     by: str | None = None,
     fold: str | None = None,
+    ordered: Ordered = None,
+    date_parts: DateParts = None,
+    without_ids: bool = False,
+    is_multiway: bool = False,
 ) -> Dataset:
     """Reads the data twice at most: once to count, and once more for its categories and classes.
 
     Features with no values are left out, so there may be none. A row whose `by` is missing has a NULL `g`.
+    With `without_ids` so are ids, unless the user named them in an option.
     """
     if task not in _TASKS:
         raise unknown("task", task, _TASKS)
@@ -60,17 +68,40 @@ def read_training(
         if task == "regression":
             raise SqlTreeError("task='regression' has no classes. Leave out `classes`, or change `task`.")
         task = "classification"
-    return _Reader(engine, source, roles, task).dataset(classes)
+    given = given_levels(source, roles, ordered)
+    named = roles.categorical | given.keys()
+    declared = {
+        name: levels
+        for name, levels in declared_categories(data, is_multiway).items()
+        if name in roles.features and name not in named
+    }
+    wishes = _Wishes(
+        levels={name: levels for name, levels in declared.items() if levels is not None} | given,
+        parts=parts_by_column(source, date_parts),
+        may_be_ids=frozenset(roles.features) - named if without_ids and not roles.are_chosen else frozenset(),
+    )
+    roles = replace(roles, categorical=frozenset({*named, *declared}))
+    return _Reader(engine, source, roles, task, wishes).dataset(classes)
+
+
+@dataclass(frozen=True, slots=True)
+class _Wishes:
+    """What is to become of features, by their names."""
+
+    levels: Mapping[str, list[object]]
+    parts: Mapping[str | None, list[str]]
+    may_be_ids: frozenset[str]
 
 
 class _Reader:
     """Works on columns by their generated names: y, w, g, fold, and x0, x1, ... for the would-be features."""
 
-    def __init__(self, engine: Engine, source: Source, roles: Roles, task: str) -> None:
+    def __init__(self, engine: Engine, source: Source, roles: Roles, task: str, wishes: _Wishes) -> None:
         self._engine = engine
         self._source = source
         self._roles = roles
         self._task = task
+        self._wishes = wishes
         self._left_out: dict[str, str] = {}
         self._columns: dict[str, Column] = {}
         self._values: dict[str, str] = {}
@@ -83,6 +114,7 @@ class _Reader:
                 self._add(key, name, self._testable(name, role, lenient=True), is_categorical=True)
         for position, name in enumerate(roles.features):
             self._add_feature(f"x{position}", name)
+        self._add_date_parts()
 
     def dataset(self, classes: Iterable[object] | None) -> Dataset:
         engine, source, columns = self._engine, self._source, self._columns
@@ -105,6 +137,8 @@ class _Reader:
             texts["y"] = as_text(engine, y) if columns["y"].is_ordered else "y"
         else:
             del texts["y"]
+        for key in self._leave_out_ids(everything, found):
+            texts.pop(key, None)
         labels = self._labels(everything, texts, found)
         task: Task = "classification"
         if "y" not in labels or (is_amount and len(labels["y"]) > AUTO_CLASSES):
@@ -113,6 +147,10 @@ class _Reader:
 
         kept = self._usable_features(found)
         self._warn_of_labels(labels, found)
+        for key in kept:
+            if (levels := self._wishes.levels.get(columns[key].name)) is not None:
+                labels[key] = in_given_order(columns[key], labels[key], levels, "ordered")
+                columns[key] = replace(columns[key], categories=labels[key], is_ordinal=True)
         final = {f"x{position}": key for position, key in enumerate(kept)}
         final["y"] = cast(engine, y, "DOUBLE").sql if task == "regression" else texts["y"]
         final |= {key: key for key in ("w", "g", "fold") if key in columns}
@@ -128,7 +166,7 @@ class _Reader:
             categories=tuple(labels.get(key, ()) for key in kept),
             target=target,
             task=task,
-            classes=present if classes is None else ordered_classes(target, present, classes),
+            classes=present if classes is None else in_given_order(target, present, classes),
             weighted=weight is not None,
             weight=weight,
             source=source.label,
@@ -174,6 +212,8 @@ class _Reader:
             self._add(key, name, self._testable(name, "a feature", lenient=is_categorical), is_categorical)
         elif name in self._source.unnamed:
             self._left_out[name] = "it has no name in the header, as row numbers do not"
+        elif is_pandas_index(name):
+            self._left_out[name] = "it is the index that pandas saved, as row numbers are"
         else:
             value = read_column(self._engine, self._source, name, lenient=is_categorical)
             if value.kind is None and value.sql_type != NO_TYPE:
@@ -181,7 +221,38 @@ class _Reader:
             else:
                 self._add(key, name, value, is_categorical)
 
+    def _add_date_parts(self) -> None:
+        keys = [key for key in self._columns if key.startswith("x")]
+        dates = {self._columns[key]: self._values[key] for key in keys}
+        features, others = list(dates), []
+        for name in self._wishes.parts:
+            if name is not None and name not in (column.name for column in features):
+                self._add("origin", name, self._testable(name, "date_parts", lenient=False), False)
+                others.append(self._columns.pop("origin"))
+                dates[others[-1]] = self._values.pop("origin")
+        derived = derived_columns(self._source, self._wishes.parts, features, others)
+        for position, column in enumerate(derived, len(self._roles.features)):
+            self._columns[f"x{position}"] = column
+            self._values[f"x{position}"] = part_of(self._engine, column, dates[column.input])
+
     # Checking what they hold
+
+    def _leave_out_ids(self, relation: str, found: Profile) -> list[str]:
+        """Comes before categories are fetched, so that an id's never are."""
+        features = {key: column for key, column in self._columns.items() if key.startswith("x")}
+        reasons = {
+            key: reason
+            for key, column in features.items()
+            if column.name in self._wishes.may_be_ids
+            and (reason := id_reason(self._engine, relation, key, column, found))
+        }
+        self._left_out |= {features[key].name: reason for key, reason in reasons.items()}
+        if reasons and len(reasons) == len(features):
+            warn(
+                f"Each feature is a likely id, and was left out: {listed(c.name for c in features.values())}. "
+                "To learn from one all the same, list it in `features`."
+            )
+        return list(reasons)
 
     def _without_nan(self) -> dict[str, str]:
         """Features that need no test for NaN. Left bare, their ranges come from the metadata."""
@@ -190,7 +261,7 @@ class _Reader:
             for key, column in self._columns.items()
             if key.startswith("x")
             and column.is_ordered
-            and self._source.types[column.name] in FLOATS
+            and self._source.types.get(column.name) in FLOATS
             and not column.n_missing
         }
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from sqltree.data.date_parts import feature_value
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Wanted, listed
@@ -23,15 +24,16 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     is_regression = training.task == "regression"
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
     needed = [target, *training.features, *([training.by] if training.by else [])]
-    source = open_source(engine, data, Wanted([column.name for column in needed]))
-    require_columns(source, [column.name for column in needed], "validation data needs every training column")
+    names = list(dict.fromkeys(column.input.name for column in needed))
+    source = open_source(engine, data, Wanted(names))
+    require_columns(source, names, "validation data needs every training column")
 
     def as_double(name: str) -> str:
         value = conformed(engine, source, Column(name, "numeric", "DOUBLE"))
         return cast(engine, Typed(value, "DOUBLE"), "DOUBLE").sql
 
     columns = {
-        f"x{position}": conformed(engine, source, feature, categories)
+        f"x{position}": feature_value(engine, source, feature, categories)
         for position, (feature, categories) in enumerate(
             zip(training.features, training.categories, strict=True)
         )

@@ -29,6 +29,13 @@ def checked_names(model: Model, columns: object) -> dict[str, str]:
         if name is None:
             raise unknown("model column", given, known)
         names[name] = str(here)
+    tested = [model.features[at].input.name for at in model.tested_features]
+    taken = [names.get(name, name) for name in {*tested, *([model.by.name] if model.by else [])}]
+    for name in names.values():
+        if [each.casefold() for each in taken].count(name.casefold()) > 1:
+            raise SqlTreeError(
+                f"`columns` makes {name!r} stand for two of the model's columns. Map each to its own."
+            )
     return names
 
 
@@ -41,11 +48,4 @@ def renamed(model: Model, names: Mapping[str, str]) -> Model:
         return replace(column, name=names.get(column.name, column.name))
 
     features = tuple(map(here, model.features))
-    model = replace(model, features=features, target=here(model.target), by=model.by and here(model.by))
-    tested = [features[at].name for at in model.tested_features] + ([model.by.name] if model.by else [])
-    for name in names.values():
-        if tested.count(name) > 1:
-            raise SqlTreeError(
-                f"`columns` makes {name!r} stand for two of the model's columns. Map each to its own."
-            )
-    return model
+    return replace(model, features=features, target=here(model.target), by=model.by and here(model.by))

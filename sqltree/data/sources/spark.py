@@ -6,6 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from sqltree.data.sources.lakes import lake_error, refuse_lake_files
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv, PathLike, Query, Table, select_of, tables_in
 from sqltree.errors import SqlTreeError
@@ -87,12 +88,30 @@ def _names(data: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _refuse_lake(engine: SparkEngine, path: str) -> None:
+    """For a URL or a pattern, whose folders only Spark can look into."""
+    parts = path.rstrip("/").split("/")
+    for depth in range(3 if "://" in path else 2, len(parts) + 1):
+        folder = "/".join(parts[:depth])
+        for kind, mark in (("Delta", "_delta_log"), ("Iceberg", "metadata/*.metadata.json")):
+            try:
+                with translated():
+                    engine.caller.read.format("binaryFile").load(f"{folder}/{mark}").inputFiles()
+            except StatementError:  # It is not there, or the folder is closed to us.
+                continue
+            raise lake_error(folder, kind, engine.dialect)
+
+
 def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
     """The rows, each with its `_PLACE`: Spark reads the largest file first, and answers keep input order."""
     frames = []
     for position, name in enumerate(names):
         path = spark_path(name)
-        path = escaped(path) if os.path.exists(path) else path  # noqa: PTH110
+        if os.path.exists(path):  # noqa: PTH110
+            refuse_lake_files([Path(path, "any")], engine.dialect)
+            path = escaped(path)
+        else:
+            _refuse_lake(engine, path)
         place = engine.render("data/file_place.sql", position=position, names=_PLACE).splitlines()
         frames.append(engine.caller.read.option("mergeSchema", "true").parquet(path).selectExpr("*", *place))
     return reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), frames)
