@@ -12,7 +12,9 @@ def spread(tree: TreeData, node: Node) -> dict[str, float]:
     """Those of the `FIGURES` that the node has. An empty branch has its parent's."""
     if node.value is None:
         return {}
-    source = node if node.weight or node.parent is None else tree.nodes[node.parent]
+    source = node
+    while not source.weight and source.parent is not None:
+        source = tree.nodes[source.parent]
     return dict(zip(QUANTILES, node.quantiles, strict=False)) | {"std": math.sqrt(source.impurity)}
 
 
@@ -27,4 +29,7 @@ def check_has_quantiles(model: Model) -> None:
             "Ask for its probabilities."
         )
     if not has_quantiles(model):
-        raise SqlTreeError("This model was saved without quantiles, as format 1 has none. Train it again.")
+        raise SqlTreeError(
+            "This model lacks quantiles, as one does that was saved in format 1 or has had a branch cut. "
+            "Run refit on it, or train it again."
+        )

@@ -130,6 +130,8 @@ class TreeData:
     group: str | None = None
     """The value of `Model.by` that this tree serves; None for the tree of all rows."""
     pruning: tuple[PruningStep, ...] = ()
+    is_stale: bool = False
+    """Its splits were edited in the stored tables, and its rows have not been counted since."""
 
     @property
     def n_leaves(self) -> int:

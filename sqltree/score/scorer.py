@@ -9,7 +9,7 @@ from sqltree.score.blends import blend
 from sqltree.score.cases import case
 from sqltree.score.conditions import TypedConditions
 from sqltree.score.export import probability_of, value_of
-from sqltree.score.routes import Numbering, Stop
+from sqltree.score.routes import Numbering, Stop, forks
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.engine import Engine
@@ -33,7 +33,7 @@ class Scorer:
         self.conditions = TypedConditions(model, self.dialect, lambda column: self.aliases[column.name])
         self.probabilities = [f"p{position}" for position in range(len(model.classes))]
         self._relation = relation
-        self._typed = {
+        self.typed = {
             self.aliases[column.name]: self._prepared(column, typed[column.name])
             for column in tested_columns(model)
         }
@@ -81,7 +81,7 @@ class Scorer:
         return self.engine.render(
             "score/scored.sql",
             relation=self._relation,
-            typed={**self._typed, **(carry or {})},
+            typed={**self.typed, **(carry or {})},
             stop=self._stop if route else "NULL",
             walked=walked,
             figures=figures,
@@ -112,6 +112,21 @@ class Scorer:
             return f"{'-' if stop.lacks_value else ''}{self.numbering.number[stop.tree, stop.node.id]}"
 
         return case(self.model, self.conditions, number, halt=True)
+
+    def moves(self) -> dict[int, str]:
+        """For each split, the number of a row's child: 0 if it has none, NULL if it lacks the value."""
+        number = self.numbering.number
+        moves = {}
+        for fork in forks(self.model, halt=True)[1]:
+            if fork.node is not None:
+                arms = [
+                    f"WHEN {self.conditions.passes(constraint)} THEN "
+                    + ("0" if to.node is fork.node else str(number[fork.tree, to.node.id]))
+                    for constraint, to in fork.branches
+                    if to.node is not None and not (isinstance(to, Stop) and to.lacks_value)
+                ]
+                moves[number[fork.tree, fork.node.id]] = f"CASE {' '.join(arms)} END"
+        return moves
 
     def node_id(self) -> str:
         """An expression over the typed columns for the node where a row stops, as `apply` gives it."""

@@ -12,7 +12,6 @@ from sqltree.model import Column, Model, Node
 from sqltree.model.rules import rules
 from sqltree.model.segments import Segment, segment
 from sqltree.score.reading import open_data, target_column
-from sqltree.score.routes import Stop, forks
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
 
@@ -126,7 +125,7 @@ def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
         weight=_weight(scorer),
         actual=scorer.actual(),
         nodes=nodes,
-        moves=_moves(scorer) if model.is_fractional else {},
+        moves=scorer.moves() if model.is_fractional else {},
         tested=list(scorer.aliases.values()),
         is_regression=model.task == "regression",
         positive=model.positive,
@@ -154,19 +153,3 @@ def _weight(scorer: Scorer) -> str:
     )
     shared = factor(model.options["class_factors"])
     return "CAST(w AS DOUBLE) * " + (f"CASE {own} ELSE {shared} END" if own else shared)
-
-
-def _moves(scorer: Scorer) -> dict[int, str]:
-    """For each split, the number of a row's child: 0 if it has none, NULL if it lacks the value."""
-    number = scorer.numbering.number
-    moves = {}
-    for fork in forks(scorer.model, halt=True)[1]:
-        if fork.node is not None:
-            arms = [
-                f"WHEN {scorer.conditions.passes(constraint)} THEN "
-                + ("0" if to.node is fork.node else str(number[fork.tree, to.node.id]))
-                for constraint, to in fork.branches
-                if to.node is not None and not (isinstance(to, Stop) and to.lacks_value)
-            ]
-            moves[number[fork.tree, fork.node.id]] = f"CASE {' '.join(arms)} END"
-    return moves

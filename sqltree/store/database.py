@@ -77,7 +77,13 @@ def drop(db: Database, name: str) -> None:
 
 def load(db: Database, name: str) -> Model:
     with _snapshot(db) as catalog:
-        return catalog.read(name)
+        model = catalog.read(name)
+    if any(tree.is_stale for tree in model.trees):
+        warn(
+            f"The splits of {name!r} were edited after its rows were counted, so its counts, predictions and "
+            "macros are those of the old splits. Run refit to count them anew, and save the result."
+        )
+    return model
 
 
 def models(db: Database) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from sqltree.model.columns import DATE_PARTS
 from sqltree.model.tree import QUANTILES
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
+from sqltree.store.edits import is_edited
 from sqltree.store.schema import StoredTable
 from sqltree.store.soundness import (
     DamageError,
@@ -145,9 +146,11 @@ class _Reader:
         try:
             children = check_links([(each.node_id, each.parent_id, each.depth) for each in records])
             nodes = tuple(map(self.node, records, children))
-            check_splits(nodes, self.features)
-            check_figures(nodes)
-            return TreeData(nodes, record.group_value, tuple(map(self.step, self.pruning[record.tree_id,])))
+            steps = tuple(map(self.step, self.pruning[record.tree_id,]))
+            tree = _without_gaps(TreeData(nodes, record.group_value, steps))
+            check_splits(tree.nodes, self.features)
+            check_figures(tree.nodes)
+            return replace(tree, is_stale=is_edited(tree, self.features, record.counted_splits))
         except DamageError as error:
             raise DamageError(f"in tree {record.tree_id}, {error}") from None
 
@@ -223,6 +226,19 @@ class _Reader:
             )
         except (ValueError, ArithmeticError):
             return None
+
+
+def _without_gaps(tree: TreeData) -> TreeData:
+    """Numbers the nodes anew where a branch has been deleted."""
+    if tree.nodes[-1].id == len(tree.nodes) - 1:
+        return tree
+    ids: dict[int | None, int] = {node.id: at for at, node in enumerate(tree.nodes)}
+    nodes = (
+        replace(n, id=ids[n.id], parent=ids.get(n.parent), children=tuple(ids[each] for each in n.children))
+        for n in tree.nodes
+    )
+    steps = (step._replace(node_id=ids.get(step.node_id)) for step in tree.pruning)
+    return replace(tree, nodes=tuple(nodes), pruning=tuple(steps))
 
 
 def _options(text: str) -> dict[str, Any]:

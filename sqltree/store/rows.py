@@ -15,6 +15,7 @@ from sqltree.model.tree import QUANTILES
 from sqltree.score.conditions import where_sql
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
+from sqltree.store.edits import fingerprint
 from sqltree.store.schema import StoredTable
 
 _DTYPES = {
@@ -71,7 +72,7 @@ def _models(model: Model) -> Iterator[Row]:
 
 def _trees(model: Model) -> Iterator[Row]:
     for tree_id, tree in enumerate(model.trees):
-        yield tree_id, tree.group, tree.n_leaves, tree.depth
+        yield tree_id, tree.group, tree.n_leaves, tree.depth, fingerprint(tree, model.features)
 
 
 def _features(model: Model) -> Iterator[Row]:

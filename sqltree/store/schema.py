@@ -106,6 +106,8 @@ TREES = _table(
     ("group_value", "VARCHAR?", "The group that the tree scores, as text; NULL for the tree of all rows"),
     ("n_leaves", "INTEGER", "The number of leaves"),
     ("depth", "INTEGER", "Edges on the longest path from the root"),
+).adding(
+    2, ("counted_splits", "VARCHAR", "A digest of the splits that the counts belong to; it reveals edits")
 )
 FEATURES = _table(
     "features",

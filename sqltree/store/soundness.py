@@ -28,17 +28,17 @@ def check_links(links: Sequence[tuple[int, int | None, int]]) -> list[list[int]]
             raise DamageError(
                 f"node {node} is an orphan: its parent_id is {'NULL' if parent is None else parent}"
             )
-    children: list[list[int]] = [[] for _ in links]
-    for position, (node, parent, depth) in enumerate(links):
-        require(node == position, f"node {position} is missing")
+    children: dict[int, list[int]] = {node: [] for node in parents}
+    depths = {node: depth for node, _, depth in links}
+    for node, parent, depth in links:
         if parent is not None and parent >= node:
             problem = "leads into a cycle of parents" if _loops(parents, node) else "comes before its parent"
             raise DamageError(f"node {node} {problem}")
-        expected = 0 if parent is None else links[parent][2] + 1
+        expected = 0 if parent is None else depths[parent] + 1
         require(depth == expected, f"node {node} has depth {depth}, but is {expected} edges from the root")
         if parent is not None:
             children[parent].append(node)
-    return children
+    return list(children.values())
 
 
 def _loops(parents: dict[int, int | None], start: int) -> bool:

@@ -92,7 +92,50 @@ def test_a_sound_edit_takes_effect(con):
     con.execute(node(0, "threshold = 10, threshold_exact = '10'")).fetchall()
     con.execute("ALTER TABLE sqltree_nodes ADD COLUMN note VARCHAR").fetchall()
     rows = pd.DataFrame({"x": [9.0, 11.0], "drink": "milk"})
-    assert sqltree.load(con, "m").predict(rows).tolist() == ["a", "b"]
+    with pytest.warns(sqltree.SqlTreeWarning, match="'m' were edited.*refit"):
+        assert sqltree.load(con, "m").predict(rows).tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        node(0, "threshold = 3, threshold_exact = '3'"),
+        "UPDATE sqltree_nodes SET takes_missing = NOT takes_missing WHERE parent_id = 0",
+        "UPDATE sqltree_node_categories SET node_id = 7 - node_id",
+        "DELETE FROM sqltree_nodes WHERE parent_id = 1; " + node(1, "is_leaf = true"),
+    ],
+)
+def test_edited_splits_are_stale_even_once_saved_again(con, edit):
+    con.execute(edit).fetchall()
+    for name in ("m", "copy"):
+        with pytest.warns(sqltree.SqlTreeWarning, match="refit"):
+            sqltree.load(con, name).save(con, "copy", replace=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_other_edits_leave_the_counts_fresh(con):
+    con.execute(node(0, "threshold_exact = '3.50', condition = 'mine'")).fetchall()
+    assert sqltree.load(con, "m")._model == MODEL
+
+
+def test_an_edit_to_a_model_of_format_1_shows_in_its_candidates(con):
+    rows = pd.DataFrame({"x": [1.0, 2.0, 3.0, 4.0], "y": list("aabb")})
+    sqltree.train(rows, "y", prune="none").save(con, "m", replace=True)
+    con.execute("UPDATE sqltree_models SET format_version = 1").fetchall()
+    assert not sqltree.load(con, "m")._model.trees[0].is_stale
+    con.execute(node(0, "threshold = 3, threshold_exact = '3'")).fetchall()
+    with pytest.warns(sqltree.SqlTreeWarning, match="refit"):
+        sqltree.load(con, "m")
+
+
+@pytest.mark.filterwarnings("ignore:The splits")
+def test_a_branch_can_be_cut_from_the_middle(con):
+    left, right = split(0, 1.0, leaf(3, 0), leaf(0, 1)), split(0, 5.0, leaf(0, 3), leaf(2, 0))
+    sqltree.Tree(build(split(0, 3.0, left, right))).save(con, "m", replace=True)
+    con.execute("DELETE FROM sqltree_nodes WHERE parent_id = 1; " + node(1, "is_leaf = true")).fetchall()
+    tree, rows = sqltree.load(con, "m"), pd.DataFrame({"x": [2.0, 4.0, 6.0]})
+    assert tree.predict(rows).tolist() == ["a", "b", "a"]
+    assert tree.apply(rows).tolist() == [1, 3, 4]
 
 
 def test_a_users_own_table_with_one_of_our_names_is_left_alone():

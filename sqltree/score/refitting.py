@@ -1,0 +1,183 @@
+"""The same splits, with every figure counted anew on other rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sqltree.data import Data
+from sqltree.data.profile import check_rows, profile, work_relation
+from sqltree.errors import SqlTreeError, warn
+from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
+from sqltree.model.dataset import Dataset
+from sqltree.model.rounding import rounded
+from sqltree.model.rules import listing
+from sqltree.score.counting import Count, Counted, Counter
+from sqltree.score.pairs import paired
+from sqltree.score.quantiles import with_quantiles
+from sqltree.score.reading import open_data, target_column
+from sqltree.score.scorer import dataset_scorer
+from sqltree.sql.engine import Engine
+
+
+def refit(engine: Engine, model: Model, data: Data) -> Model:
+    rows = _read(engine, model, data)
+    everyone = Counter(dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation))
+    if not everyone.root(0).weight:
+        raise SqlTreeError(f"No row of {rows.source} has any weight under the model's class_weight.")
+    groups = Counter(dataset_scorer(engine, model, rows.relation)) if len(model.trees) > 1 else None
+    roots = [everyone.root(0), *(groups.root(at) for at in range(1, len(model.trees)) if groups)]
+    model = _with_factors(model, roots)
+    factors = [model.class_factors(tree) for tree in model.trees]
+    found = (groups.nodes(factors) if groups else {}) | everyone.nodes(factors)
+
+    if absent := [repr(tree.group) for tree, root in zip(model.trees, roots, strict=True) if not root.weight]:
+        warn(
+            f"These groups have no rows here, and lose their own trees: {listing(absent[:5], len(absent))}. "
+            "The tree of all rows will score them."
+        )
+    trees = (
+        _recounted(model, tree, [found[at, node.id] for node in tree.nodes])
+        for at, tree in enumerate(model.trees)
+        if roots[at].weight
+    )
+    read = {name: getattr(rows, name) for name in ("target", "features", "source", "report")}
+    model = replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read)
+    model = decision.relabelled(model) if model.classes else with_quantiles(engine, model, rows)
+    return _with_true_neighbours(engine, model, rows.relation)
+
+
+def _read(engine: Engine, model: Model, data: Data) -> Dataset:
+    """Of the features, only those that the model tests are read."""
+    weight, is_regression = model.options.get("weight"), model.task == "regression"
+    needed = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
+    _, scoring = open_data(engine, model, data, needed)
+    typed, label = scoring.typed, scoring.source.label
+    tested = {f"x{at}": model.features[at] for at in model.tested_features}
+    columns = {key: typed[column.name] for key, column in tested.items()}
+    columns |= {"g": typed[model.by.name]} if model.by else {}
+    columns["y"] = (
+        f"CAST({typed[model.target.name]} AS DOUBLE)" if is_regression else typed[model.target.name]
+    )
+    columns["w"] = f"CAST({typed[weight] if weight else 1} AS DOUBLE)"
+    relation = work_relation(engine, scoring.relation, columns, materialise=not scoring.source.is_cheap)
+    found = profile(engine, relation, list(columns), numeric_target=is_regression)
+    check_rows(found, label, model.target.name, weight, is_regression)
+    relation = work_relation(engine, relation, {key: key for key in columns}, with_target=True)
+    if not is_regression:
+        _refuse_other_classes(engine, model, relation)
+    read = {column: replace(column, n_missing=found.n_missing(key)) for key, column in tested.items()}
+    return Dataset(
+        relation=relation,
+        n_rows=found.n_rows,
+        features=tuple(read.get(column, column) for column in model.features),
+        categories=(),
+        target=replace(model.target, n_missing=found.n_read - found.n_rows),
+        task=model.task,
+        classes=model.classes,
+        weighted=weight is not None,
+        source=label,
+        report=LoadReport(found.n_read, found.n_read - found.n_rows, tuple(read.values())),
+    )
+
+
+def _refuse_other_classes(engine: Engine, model: Model, relation: str) -> None:
+    scorer = dataset_scorer(engine, model, relation)
+    checks = [{"column": "y", "test": f"{scorer.actual()} < 0"}]
+    ((count, example),) = engine.rows(
+        engine.render("score/unseen.sql", scored=f"SELECT y FROM {relation} AS given", checks=checks)
+    )
+    if count:
+        raise SqlTreeError(
+            f"In {count:,} of the rows, {model.target.name!r} is a class that the model never saw, such as "
+            f"{example!r}. Leave those rows out, or train a new model."
+        )
+
+
+def _with_factors(model: Model, roots: Sequence[Count]) -> Model:
+    """Balanced classes are balanced in the new rows."""
+    if model.options.get("class_weight") != "balanced":
+        return model
+
+    def factors(root: Count) -> list[float]:
+        weights = (root.classes.get(at) for at in range(len(model.classes)))
+        return [root.weight / len(root.classes) / weight if weight else 1.0 for weight in weights]
+
+    options = {**model.options, "class_factors": factors(roots[0])}
+    if model.by is not None:
+        pairs = zip(model.trees[1:], roots[1:], strict=True)
+        options["group_class_factors"] = {tree.group: factors(root) for tree, root in pairs if root.weight}
+    return replace(model, options=options)
+
+
+def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeData:
+    """A node that no row comes to predicts as its parent does."""
+    factors = model.class_factors(tree) or [1.0] * len(model.classes)
+    nodes: list[Node] = []
+    for node, counted in zip(tree.nodes, found, strict=True):
+        count = counted.count
+        weights = tuple(count.classes.get(at, 0.0) * factor for at, factor in enumerate(factors))
+        weight = sum(weights) if weights else count.weight
+        if not weight:
+            parent = nodes[node.parent or 0]
+            probabilities, value, impurity = parent.probabilities, parent.value, 0.0
+        elif weights:
+            probabilities, value = tuple(each / weight for each in weights), None
+            impurity = _impurity(model.options, probabilities)
+        else:
+            probabilities, value, impurity = (), count.mean, count.squares / weight
+        nodes.append(
+            replace(
+                node,
+                weight=weight,
+                rows=count.rows,
+                impurity=impurity,
+                class_weights=weights,
+                probabilities=probabilities,
+                value=value,
+                share=counted.share,
+                n_missing=counted.n_missing,
+                candidates=() if node.is_leaf else node.candidates,
+            )
+        )
+    return replace(tree, nodes=tuple(nodes), is_stale=False)
+
+
+def _impurity(options: Mapping[str, object], shares: Sequence[float]) -> float:
+    if options["criterion"] == "gini":
+        return sum(share * (1 - share) for share in shares)
+    return sum(share * math.log2(1 / share) for share in shares if share)
+
+
+def _with_true_neighbours(engine: Engine, model: Model, relation: str) -> Model:
+    """Plain SQL rounds a threshold between its neighbours, so they go where that would move a row."""
+    while doubtful := _misrounded(engine, model, relation):
+        trees = (
+            replace(
+                tree,
+                nodes=tuple(replace(n, neighbours=None) if (at, n.id) in doubtful else n for n in tree.nodes),
+            )
+            for at, tree in enumerate(model.trees)
+        )
+        model = replace(model, trees=tuple(trees))
+    return model
+
+
+def _misrounded(engine: Engine, model: Model, relation: str) -> set[tuple[int, int]]:
+    """The splits where rounding sends a row the other way, and all below one where it changes a blend."""
+    short = rounded(model)
+    if short.trees == model.trees:
+        return set()
+    exact, other = (dataset_scorer(engine, each, relation) for each in (model, short))
+    figures = (exact.probabilities or ["value"]) if model.is_fractional else []
+    pairs = paired(exact, other, figures, prediction=bool(figures), probabilities=bool(figures))
+    numbering, found = exact.numbering, set()
+    for first, second in engine.rows(
+        engine.render("score/parted.sql", paired=pairs, figures=figures, tie=TIE)
+    ):
+        tree_id, node = numbering.nodes[min(first, second) - 1]
+        while node.parent is not None and numbering.last[tree_id, node.id] < max(first, second):
+            node = model.trees[tree_id].nodes[node.parent]
+        below = numbering.nodes[first : numbering.last[tree_id, node.id]] if first == second else []
+        found |= {(tree_id, each.id) for each in [node, *(each for _, each in below)] if each.neighbours}
+    return found
