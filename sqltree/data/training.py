@@ -248,8 +248,9 @@ class _Reader:
         }
         self._left_out |= {features[key].name: reason for key, reason in reasons.items()}
         if reasons and len(reasons) == len(features):
+            names = [column.name for column in features.values()]
             warn(
-                f"Each feature is a likely id, and was left out: {listed(c.name for c in features.values())}. "
+                f"Each feature is a likely id, and was left out: {listed(names)}. "
                 "To learn from one all the same, list it in `features`."
             )
         return list(reasons)

@@ -15,7 +15,7 @@ from sqltree import SqlTreeError, SqlTreeWarning
 from tests.cli.running import invoke, refusal, success
 
 ROWS = pd.DataFrame(
-    {"a": [1, 1, 1, 2, 2, 2] * 2, "b": [1, 2, 2, 1, 1, 2] * 2, "shop": list("ssssssttttt") + ["t"]},
+    {"a": [1, 1, 1, 2, 2, 2] * 2, "b": [1, 2, 2, 1, 1, 2] * 2, "shop": list("sssssstttttt")},
     index=range(20, 32),
 ).assign(w=1.0, y=list("pqqrrrqppprr"))
 NAMES = {"a": "b", "b": "a", "shop": "the store", "w": "mass", "y": "outcome"}

@@ -47,7 +47,7 @@ def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) ->
         from python_calamine import CalamineError, CalamineWorkbook
     except ImportError as error:
         raise SqlTreeError(
-            f"Reading {path} needs the extra for Excel: pip install 'sqltree[excel]'. "
+            f"Reading {path} needs the extra sqltree[excel]: pip install python-calamine. "
             "Or save the sheet as 'CSV UTF-8', and pass that file."
         ) from error
     try:
