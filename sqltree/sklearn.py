@@ -119,6 +119,9 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         categorical_splits: str | None = None,
         missing: str | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
+        positive: object = None,
+        threshold: float | None = None,
+        costs: Mapping[Any, Any] | None = None,
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_gain: float | None = None,
@@ -184,6 +187,10 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         return np.array(self._score("predict", X), dtype=np.float64)
+
+    def predict_interval(self, X: Any) -> NDArray[np.float64]:
+        """For each row, its leaf's 5, 50 and 95% quantiles and standard deviation."""
+        return np.array(self._score("predict_interval", X), dtype=np.float64)
 
 
 def _keep(estimator: _TreeEstimator, arguments: Mapping[str, Any]) -> None:

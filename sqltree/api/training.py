@@ -25,6 +25,10 @@ from sqltree.sql.engine import Engine, Trace
 MAX_FOLDS = 1_000
 
 _READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by")
+_FIGURES = {
+    "classification": ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks"),
+    "regression": ("rmse", "mae", "r2", "coverage"),
+}
 _RUNNING = ("threads", "memory_limit", "trace")
 
 
@@ -131,8 +135,8 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
         options: Any of `train`'s.
 
     Returns:
-        A row for each fold: `fold`, `n_rows`, `n_leaves`, `depth`, `baseline`, and `accuracy`, `auc` and
-        `log_loss`, or `rmse`, `mae` and `r2`.
+        A row for each fold: `fold`, `n_rows`, `n_leaves`, `depth`, `baseline`, and `accuracy`, `auc`,
+        `log_loss`, `average_precision`, `brier` and `ks`, or `rmse`, `mae`, `r2` and `coverage`.
     """
     _refuse_unknown(options)
     asked = _defaults() | options
@@ -161,7 +165,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
             model = fit_model(engine, part, held, resolved, lambda what, *at, s=stage: report(s + what, *at))
             model = finisher.finish(model, part)
             tree, evaluation = Tree(model), evaluate_relation(engine, model, inside, features, "y")
-            figures = ("accuracy", "auc", "log_loss") if model.classes else ("rmse", "mae", "r2")
+            figures = _FIGURES[model.task]
             results.append(
                 {"fold": fold, "n_rows": evaluation.n_rows, "n_leaves": tree.n_leaves, "depth": tree.depth}
                 | {name: getattr(evaluation, name) for name in ("baseline", *figures)}

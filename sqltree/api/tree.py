@@ -58,7 +58,10 @@ class Tree:
         sheet: Sheet = None,
         backend: str = "pandas",
     ) -> pd.DataFrame | Any:
-        """Each row's class probabilities, with a column for each of `classes`."""
+        """Each row's class probabilities, with a column for each of `classes`.
+
+        Under `class_weight` they are those of the reweighted world, and not real rates.
+        """
         return self._answer(score.predict_proba, data, con, columns, sheet, backend)
 
     def predict_interval(
@@ -107,6 +110,24 @@ class Tree:
         with opened(data, con, sheet, columns, self._model) as (engine, data):
             return score.evaluate(engine, self._model, data)
 
+    def gains(
+        self,
+        data: Data,
+        *,
+        positive: object = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """A row for each cut-off of the positive class's probability on `data`, the highest first.
+
+        It tells what that `threshold` flags: `row_share`, `positive_share`, `precision`, `lift`, `n_rows` and
+        `n_positives`. `positive` ranks by another class.
+        """
+        tree = self if positive is None else self.with_decision(positive=positive)
+        return tree._answer(score.gains, data, con, columns, sheet, backend)
+
     def drift(
         self,
         data: Data,
@@ -136,6 +157,7 @@ class Tree:
         prefix: str = "",
         replace: bool = False,
         *,
+        interval: bool = False,
         spreadsheet_safe: bool = False,
         con: object = None,
         columns: Columns = None,
@@ -153,6 +175,7 @@ class Tree:
             explain: Add `reason`, as `explain` gives it.
             prefix: Put this before the name of each added column, to avoid a clash with an input column.
             replace: Overwrite an existing output.
+            interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
             spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
         """
         running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
@@ -165,6 +188,7 @@ class Tree:
                 probabilities=probabilities,
                 node=node,
                 explain=explain,
+                interval=interval,
                 prefix=prefix,
                 replace=replace,
                 spreadsheet_safe=spreadsheet_safe,

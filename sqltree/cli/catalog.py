@@ -48,7 +48,10 @@ def sql(
     ] = "duckdb",
     table: Annotated[str | None, option(None, "NAME", "Print a whole SELECT from this table.")] = None,
     output: Annotated[
-        str, typer.Option(metavar="WHAT", help="prediction, node, or the probability of the class --label.")
+        str,
+        typer.Option(
+            metavar="WHAT", help="prediction, node, probability (of --label), q05, q50, q95 or std."
+        ),
     ] = "prediction",
     label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
     blend: Annotated[
@@ -72,6 +75,6 @@ def list_models(as_json: Json = False, db: Db = DEFAULT_DB) -> None:
 
 
 def drop(name: Name, db: Db = DEFAULT_DB) -> None:
-    """Remove a model and its scoring macro."""
+    """Remove a model and its scoring macros."""
     sqltree.drop(db, name)
     say(f"Dropped {name!r} from {db}.")

@@ -30,6 +30,9 @@ def predict(
     explain: Annotated[
         bool, option(_OUTPUT, None, "Add reason, the row's path in words.", "--explain")
     ] = False,
+    interval: Annotated[
+        bool, option(_OUTPUT, None, "For regression, add q05, q50, q95 and std.", "--interval")
+    ] = False,
     prefix: Annotated[str, option(_OUTPUT, "TEXT", "Put this before the added columns' names.")] = "",
     replace: Annotated[bool, option(_OUTPUT, None, "Overwrite an existing output.", "--replace")] = False,
     spreadsheet_safe: Annotated[
@@ -52,6 +55,7 @@ def predict(
             probabilities=probabilities,
             node=node,
             explain=explain,
+            interval=interval,
             prefix=prefix,
             replace=replace,
             spreadsheet_safe=spreadsheet_safe,

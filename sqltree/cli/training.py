@@ -11,6 +11,7 @@ import typer
 
 import sqltree
 from sqltree.cli.console import print_frame, print_tree, say
+from sqltree.cli.deciding import Decision
 from sqltree.cli.learning import Learning
 from sqltree.cli.options import DEFAULT_DB, Db, Json, Limits, Paths, Source, option
 from sqltree.errors import SqlTreeError
@@ -31,6 +32,7 @@ def train(
     db: Db = DEFAULT_DB,
     replace: Annotated[bool, option(None, None, "Overwrite a model of that name.", "--replace")] = False,
     learning: Learning,
+    decision: Decision,
     source: Source,
     limits: Limits,
 ) -> None:
@@ -38,7 +40,7 @@ def train(
     from sqltree import store
 
     name = store.default_name(target) if name is None else name
-    rows, keywords = source.data(data), learning.keywords(source, db)
+    rows, keywords = source.data(data), learning.keywords(source, db) | decision.keywords()
     store.check_can_save(db, name, replace=replace)
     tree = sqltree.train(rows, target, **keywords, **asdict(limits))
     say(str(tree.load_report))
@@ -59,12 +61,13 @@ def cv(
     as_json: Json = False,
     db: Db = DEFAULT_DB,
     learning: Learning,
+    decision: Decision,
     source: Source,
     limits: Limits,
 ) -> None:
     """Cross-validate: train on all folds but one, test on that one, and print a row for each."""
     split = int(folds) if folds.removeprefix("-").isdecimal() else folds
-    keywords = learning.keywords(source, db) | asdict(limits)
+    keywords = learning.keywords(source, db) | decision.keywords() | asdict(limits)
     results = sqltree.cross_validate(source.data(data), target, folds=split, **keywords)
     print_frame(results, as_json)
     if not as_json:

@@ -4,6 +4,11 @@ from typing import NamedTuple, Self
 
 from sqltree.model.tree import Model, Node, TreeData
 
+REWEIGHTED = (
+    "Under class_weight, probabilities are those of a reweighted world, and not real rates. "
+    "To flag more of a rare class and keep them real, use threshold instead."
+)
+
 
 class Segment(NamedTuple):
     """Observed figures, with `class_weight` undone. Each is None where it would be 0 out of 0."""
@@ -31,12 +36,9 @@ def segment(model: Model, tree: TreeData, node: Node) -> Segment:
     return Segment.of(sum(here), here[model.positive], sum(whole), whole[model.positive])
 
 
-def best_first(model: Model, tree: TreeData) -> list[Node]:
-    """The leaves by their rate of the positive class, then by size; without such a class, by id."""
-    leaves = [node for node in tree.nodes if node.is_leaf]
-    if model.positive is None:
-        return leaves
-    return sorted(leaves, key=lambda node: (-round(segment(model, tree, node).rate or 0.0, 12), -node.weight))
+def standing(model: Model, tree: TreeData, node: Node) -> tuple[float, float]:
+    """Sorts the best segment first: by the rate of the positive class, if there is one, and then by size."""
+    return -round(segment(model, tree, node).rate or 0.0, 12), -node.weight
 
 
 def _ratio(part: float | None, whole: float | None) -> float | None:

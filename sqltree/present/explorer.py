@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from sqltree.model import Candidate, Model, Node
-from sqltree.model.rules import Constraint, Rule, plain, rules
+from sqltree.model.rules import Constraint, Rule, plain
 from sqltree.model.values import threshold_text
 from sqltree.present import words
 from sqltree.present.colours import Palette, class_colour
 from sqltree.present.layout import phrases
-from sqltree.present.outline import Item
+from sqltree.present.outline import Item, tree_of
 
 WhereSql = Callable[[Model, Rule], str]
 """Gives a rule as a SQL predicate that can stand beside AND."""
@@ -19,12 +19,6 @@ Facts = list[tuple[str, str]]
 
 _CATEGORIES, _CLASSES, _CANDIDATES = 200, 12, 8
 """How many the panel lists. The SQL is never shortened."""
-
-
-def item_rules(model: Model, items: Sequence[Item]) -> list[Rule]:
-    by_tree = [rules(model, tree) for tree in model.trees]
-    everything = replace(by_tree[0][0], constraints=())
-    return [everything if item.tree_id is None else by_tree[item.tree_id][item.node.id] for item in items]
 
 
 def explorer_data(
@@ -64,7 +58,7 @@ def explorer_data(
             "edge": palette.edge(item.node),
             "bar": [(colour, round(share, 4)) for colour, share in palette.bar(item.node)],
             "terms": [term(rule, constraint) for constraint in rule.constraints],
-            "facts": _facts(model, item.node, rule) + extra.get(at, []),
+            "facts": _facts(model, item, rule) + extra.get(at, []),
             "classes": _classes(model, item.node),
             "candidates": [] if item.tree_id is None else _candidates(model, item.node),
         }
@@ -73,16 +67,20 @@ def explorer_data(
     return {"nodes": nodes, "terms": terms}
 
 
-def _facts(model: Model, node: Node, rule: Rule) -> Facts:
+def _facts(model: Model, item: Item, rule: Rule) -> Facts:
+    tree, node = tree_of(model, item), item.node
     whole = "its tree" if model.by else "all"
     facts = [
         ("Prediction", words.prediction(model, node) + ("" if node.weight else " (its parent's)")),
         ("Training", f"{words.size(model, node)}, {words.percent(rule.support)} of {whole}"),
     ]
-    if rule.confidence is not None and rule.lift is not None:
-        facts.append(("Confidence", f"{words.percent(rule.confidence)}, lift {words.figure(rule.lift, 3)}"))
-    elif node.weight:
-        facts.append(("Spread", words.certainty(node)))
+    certainty = words.certainty(model, tree, node)
+    if positives := words.positives(model, tree, node):
+        facts.append(("Positives", ", ".join(positives)))
+    elif rule.lift is not None:
+        facts.append(("Confidence", f"{certainty}, lift {words.figure(rule.lift, 3)}"))
+    elif node.weight and not model.classes:
+        facts.append(("Spread", ", ".join(filter(None, (certainty, words.interval(model, node))))))
     return facts
 
 

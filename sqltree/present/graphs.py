@@ -4,6 +4,7 @@ import re
 
 from sqltree.model import Model
 from sqltree.model.rules import plain
+from sqltree.model.segments import REWEIGHTED
 from sqltree.present import words
 from sqltree.present.colours import Palette
 from sqltree.present.layout import wrapped
@@ -32,6 +33,8 @@ def to_dot(model: Model, *, max_nodes: int | None = None, max_depth: int | None 
         '  node [shape=box, style="rounded,filled", fillcolor=white, color="#aab3bf", fontname=Helvetica];',
         '  edge [arrowhead=none, color="#aab3bf", fontname=Helvetica, fontsize=12];',
     ]
+    if words.is_reweighted(model):
+        lines.append(f"  graph [label={_dot_label(wrapped(REWEIGHTED, 60, 4))}, fontname=Helvetica];")
     for at, item in enumerate(items):
         paint = f', fillcolor="{palette.tint(item.node)}", color="{palette.colour(item.node)}"'
         lines.append(f"  n{at} [label={_dot_label(_label(model, item))}{'' if item.column else paint}];")
@@ -66,6 +69,8 @@ def _flowchart(model: Model, items: list[Item]) -> str:
         if item.column is None:
             paint = f"fill:{palette.tint(item.node)},stroke:{palette.colour(item.node)},color:#1b2430"
             painted.setdefault(paint, []).append(f"n{at}")
+    if words.is_reweighted(model):
+        lines.append(f"note[{_mermaid_label(wrapped(REWEIGHTED, 30, 8))}]")
     for at, (paint, names) in enumerate(painted.items()):
         lines += [f"classDef c{at} {paint}", f"class {','.join(names)} c{at}"]
     return "\n  ".join(lines)
@@ -73,7 +78,7 @@ def _flowchart(model: Model, items: list[Item]) -> str:
 
 def _label(model: Model, item: Item) -> list[str]:
     name = plain(item.column.name) if item.column else words.prediction(model, item.node)
-    return [*wrapped(name), *filter(None, (words.caption(model, item), words.more(item)))]
+    return [*wrapped(name), *filter(None, (*words.caption(model, item), words.more(item)))]
 
 
 def _dot_label(lines: list[str]) -> str:

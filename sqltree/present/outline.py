@@ -2,11 +2,12 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sqltree.errors import SqlTreeError
-from sqltree.model import Column, Model, Node
-from sqltree.model.rules import Constraint, edge, group_constraint
+from sqltree.model import Column, Model, Node, TreeData
+from sqltree.model.rules import Constraint, Rule, edge, group_constraint, rules
 
 _WIDEST = 30
 """The branches that stand for a split which is too wide to show whole."""
@@ -53,6 +54,16 @@ def outline(model: Model) -> list[Item]:
                 step, parent = edge(model, tree, node), start + node.parent
             _attach(items, Item(node, tree_id, step, column, parent, node.depth + bool(model.by)))
     return items
+
+
+def tree_of(model: Model, item: Item) -> TreeData:
+    return model.trees[item.tree_id or 0]
+
+
+def item_rules(model: Model, items: Sequence[Item]) -> list[Rule]:
+    by_tree = [rules(model, tree) for tree in model.trees]
+    everything = replace(by_tree[0][0], constraints=())
+    return [everything if item.tree_id is None else by_tree[item.tree_id][item.node.id] for item in items]
 
 
 def _attach(items: list[Item], item: Item) -> None:

@@ -13,8 +13,8 @@ from sqltree.model.importance import importance
 from sqltree.model.rules import listing, plain
 from sqltree.present import curve, tables, words
 from sqltree.present.colours import Palette
-from sqltree.present.explorer import WhereSql, explorer_data, item_rules
-from sqltree.present.outline import outline
+from sqltree.present.explorer import WhereSql, explorer_data
+from sqltree.present.outline import item_rules, outline
 
 REPORT_MARK = '<meta name="generator" content="sqltree">'
 """Near the top of every report."""
@@ -53,6 +53,7 @@ def to_html(
         title=words.title(model) if title is None else plain(title),
         mark=REPORT_MARK,
         subtitle=_subtitle(model),
+        notes=words.notes(model),
         overview=_overview(model),
         legend=Palette(model).legend(100),
         criterion=_CRITERIA.get(model.options["criterion"], "Gain"),
@@ -68,7 +69,8 @@ def to_html(
         per_class=evaluation and tables.per_class(evaluation),
         confusion=evaluation and tables.confusion(evaluation),
         drift=drifted,
-        leaves=tables.leaves(model, items, paths),
+        leaves=(tables.leaves if model.positive is None else tables.best_segments)(model, items, paths),
+        leaves_title="Largest leaves" if model.positive is None else "Best segments",
         style=_asset("report.css"),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -74,6 +74,7 @@ def to_svg(model: Model, *, max_nodes: int | None = None, max_depth: int | None 
     if len(items) < len(whole):
         note += f"; {len(items):,} of {len(whole):,} nodes shown"
     heading = [*((_TITLE, line) for line in wrapped(words.title(model), 40, 3)), (_QUIET, note)]
+    heading += [(_QUIET, line) for text in words.notes(model) for line in wrapped(text, 80, 3)]
     inner = max(breadth, *(font.width(text) for font, text in heading), 300)
     parts, top = _lines(heading, _MARGIN, _MARGIN - 4)
     legend, top = _legend(palette, top + 8, min(inner, _PAGE))
@@ -108,7 +109,7 @@ def _card(model: Model, item: Item, sideways: bool) -> _Card:
     above = [(_PLAIN, line) for line in condition_lines(words.condition(item), narrow=not sideways)]
     if item.column is None:
         above += [(_STRONG, line) for line in wrapped(words.prediction(model, item.node), 14, 3)]
-    below = [(_QUIET, text) for text in (words.caption(model, item), words.more(item)) if text]
+    below = [(_QUIET, text) for text in (*words.caption(model, item), words.more(item)) if text]
     lines = above + below
     width = max(64, *(font.width(text) for font, text in lines)) + 2 * _PADDING
     return _Card(item, above, below, width, sum(font.height for font, _ in lines) + _BAR + 2 * _PADDING + 3)

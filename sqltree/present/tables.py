@@ -1,16 +1,16 @@
 """The report's tables and headline figures, as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import pandas as pd
 
 from sqltree.model import Model
 from sqltree.model.rules import Rule, plain
-from sqltree.present import words
+from sqltree.present import segments, words
 from sqltree.present.colours import mixed
 from sqltree.present.explorer import Facts
-from sqltree.present.outline import Item
+from sqltree.present.outline import Item, tree_of
 
 _LEAVES, _DRIFTED, _CLASSES, _CONFUSED = 10, 15, 100, 30
 """The most rows of each table."""
@@ -49,20 +49,36 @@ def leaves(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> Table:
     rows = []
     for at in sorted(found, key=lambda at: -items[at].node.weight)[:_LEAVES]:
         node, rule = items[at].node, paths[at]
-        cells = [words.prediction(model, node), words.size(model, node), words.certainty(node)]
+        certainty = words.certainty(model, tree_of(model, items[at]), node)
+        cells = [words.prediction(model, node), words.size(model, node), certainty]
         rows.append(Row(rule.terms(words.LISTED), cells + [_figure(rule.lift, 3)] * bool(model.classes), at))
     last = ("Confidence", "Lift") if model.classes else ("Spread",)
     return Table(("Rule", "Prediction", "Size", *last), rows, len(found))
+
+
+def best_segments(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> Table:
+    order = segments.ranked(model, items)
+    best = order[:_LEAVES]
+    columns = segments.figures(model, [items[at] for at in best])
+    rows = [
+        Row(paths[at].terms(words.LISTED), [*cells, words.prediction(model, items[at].node)], at)
+        for at, *cells in zip(best, *columns.values(), strict=True)
+    ]
+    return Table(["Rule", *(name[0].upper() + name[1:] for name in columns), "Prediction"], rows, len(order))
 
 
 def scores(model: Model, results: Results) -> Facts:
     found = results.to_dict()
     if model.classes:
         shares = [("Accuracy", _percent(found["accuracy"])), ("Baseline", _percent(found["baseline"]))]
-        rest = [*shares, ("AUC", _figure(found["auc"], 3)), ("Log loss", _figure(found["log_loss"], 3))]
+        names = {"auc": "AUC", "log_loss": "Log loss", "average_precision": "Average precision"}
+        names |= {"brier": "Brier", "ks": "KS"}
+        rest = [*shares, *((name, _figure(found.get(key), 3)) for key, name in names.items())]
     else:
         names = {"rmse": "RMSE", "baseline": "Baseline RMSE", "mae": "MAE", "r2": "R²"}
         rest = [(name, _figure(found[key])) for key, name in names.items()]
+        if found.get("coverage") is not None:
+            rest.append(("In the 90% interval", _percent(found["coverage"])))
     return [("Rows", f"{found['n_rows']:,}"), *rest]
 
 
@@ -119,13 +135,25 @@ def drift(model: Model, items: Sequence[Item], paths: Sequence[Rule], frame: pd.
     def outcome(value: float) -> str:
         return _percent(value) if model.classes or pd.isna(value) else words.mean(model, value)
 
-    headings = ["Share of rows", *(["Confidence" if model.classes else "Mean"] * has_outcome), "Index"]
+    outcomes: dict[str, tuple[str, Callable[[float], str]]] = {}
+    if has_outcome and model.positive is None:
+        outcomes["outcome"] = "Confidence" if model.classes else "Mean", outcome
+    elif has_outcome:
+        outcomes["positive_rate"] = f"Rate of {words.positive(model)}", _percent
+        outcomes["positive_lift"] = "Lift", lambda lift: _figure(lift, 3)
+        outcomes["positive_share"] = f"Share of {words.positive(model)}", _percent
+    headings = ["Share of rows", *(heading for heading, _ in outcomes.values()), "Index"]
     facts, rows, index = {}, [], 0.0
     for record in frame.to_dict("records"):
         at = positions[record["tree_id"], record["node_id"]]
         cells = [f"{_percent(record['train_share'])} → {_percent(record['share'])}"]
-        cells += [f"{outcome(record['train_outcome'])} → {outcome(record['outcome'])}"] * has_outcome
-        facts[at] = [(f"Drift in {name.lower()}", cell) for name, cell in zip(headings, cells, strict=False)]
+        cells += [
+            f"{show(record[f'train_{key}'])} → {show(record[key])}" for key, (_, show) in outcomes.items()
+        ]
+        facts[at] = [
+            (f"Drift in {name[0].lower()}{name[1:]}", cell)
+            for name, cell in zip(headings, cells, strict=False)
+        ]
         if not _is_spare(model, items[at]):
             index += record["psi"] * record["is_leaf"]
             if record["psi"] >= 5e-5 or any(len(set(cell.split(" → "))) > 1 for cell in cells):
@@ -167,4 +195,4 @@ def _percent(share: float) -> str:
 
 
 def _figure(value: float | None, digits: int = 4) -> str:
-    return "–" if value is None else words.figure(value, digits)
+    return "–" if value is None or pd.isna(value) else words.figure(value, digits)

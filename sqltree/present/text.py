@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from sqltree.model import Model
-from sqltree.model.rules import rules
-from sqltree.present import words
-from sqltree.present.outline import Item, outline
+from sqltree.model.segments import REWEIGHTED, standing
+from sqltree.present import segments, words
+from sqltree.present.outline import Item, item_rules, outline, tree_of
 
 LEVELS = 16
 """Levels of indentation, after which a subtree continues in a block of its own."""
@@ -29,24 +29,27 @@ def to_rich(model: Model) -> Text:
 
 
 def rules_text(model: Model) -> str:
-    """A line for each leaf, with every category in full, heaviest first within each tree."""
+    """A line for each leaf, with every category in full. Within each tree the best, or heaviest, is first."""
+    items = outline(model)
+    leaves = [pair for pair in zip(items, item_rules(model, items), strict=True) if pair[0].column is None]
+
+    def place(item: Item) -> tuple[float, ...]:
+        return item.tree_id or len(model.trees), *standing(model, tree_of(model, item), item.node)
+
     lines = []
-    for tree in (*model.trees[1:], model.trees[0]):
-        leaves = [
-            (node, rule) for node, rule in zip(tree.nodes, rules(model, tree), strict=True) if node.is_leaf
-        ]
-        for node, rule in sorted(leaves, key=lambda leaf: -leaf[0].weight):
-            lift = "" if rule.lift is None else f", lift {words.figure(rule.lift, 3)}"
-            lines.append(
-                f"{rule.text} → {words.prediction(model, node)}  ({words.support(model, node)}{lift})"
-            )
-    return "\n".join(lines)
+    for item, rule in sorted(leaves, key=lambda leaf: place(leaf[0])):
+        figures = words.support(model, item)
+        if rule.lift is not None and model.positive is None:
+            figures += f", lift {words.figure(rule.lift, 3)}"
+        lines.append(f"{rule.text} → {words.prediction(model, item.node)}  ({figures})")
+    return "\n".join(lines + ["", REWEIGHTED] * words.is_reweighted(model))
 
 
 def _pieces(model: Model) -> Iterator[_Piece]:
     items = outline(model)
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
+    yield from ((f"{note}\n", "") for note in words.notes(model))
     yield from _line(model, items[0])
     blocks = deque([items[0]])
     while blocks:
@@ -63,6 +66,10 @@ def _pieces(model: Model) -> Iterator[_Piece]:
                 blocks.append(item)
             else:
                 pending += _branches(items, item, indent + ("    " if is_last else "│   "))
+    if model.positive is not None and (lines := segments.table(model, items, item_rules(model, items))):
+        yield f"\n\nSegments, best first, by their rate of {words.positive(model)} in training", "bold"
+        yield f"\n{lines[0]}\n", "dim"
+        yield "\n".join(lines[1:]), ""
 
 
 def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, str, bool]]:
@@ -72,9 +79,7 @@ def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, st
 def _line(model: Model, item: Item) -> Iterator[_Piece]:
     node = item.node
     yield words.condition(item), ""
-    if item.children:
-        yield f"  ({words.size(model, node)})", "dim"
-    else:
+    if not item.children:
         yield " → ", "dim"
         yield words.prediction(model, node), f"bold {_CLASS_STYLES[(node.label or 0) % len(_CLASS_STYLES)]}"
-        yield f"  ({words.support(model, node)})", "dim"
+    yield f"  ({words.support(model, item)})", "dim"

@@ -2,9 +2,10 @@
 
 import math
 
-from sqltree.model import TIE, Model, Node
+from sqltree.model import TIE, Model, Node, TreeData
 from sqltree.model.rules import plain
-from sqltree.present.outline import Item
+from sqltree.model.segments import REWEIGHTED, segment
+from sqltree.present.outline import Item, tree_of
 
 LISTED = 8
 """Categories that a picture names on one branch before it counts the rest."""
@@ -45,32 +46,109 @@ def mean(model: Model, value: float) -> str:
     return figure(value, 3 + math.ceil(math.log10(max(ratio, 10))))
 
 
+def is_reweighted(model: Model) -> bool:
+    return bool(model.options.get("class_weight"))
+
+
+def is_weighted(model: Model) -> bool:
+    return bool(model.options.get("weight")) or is_reweighted(model)
+
+
 def size(model: Model, node: Node) -> str:
-    if model.options.get("weight") or model.options.get("class_weight"):
-        return f"weight {figure(node.weight, 3)}"
+    """`152 rows`, or `152 rows, weight 40.5`."""
     number = figure(node.weight, 3)
-    return {"0": "no rows", "1": "1 row"}.get(number, f"{number} rows")
+    if not is_weighted(model):
+        return {"0": "no rows", "1": "1 row"}.get(number, f"{number} rows")
+    return ("" if node.rows is None else f"{counted(node.rows, 'row')}, ") + f"weight {number}"
 
 
-def certainty(node: Node) -> str:
+def positive(model: Model) -> str:
+    assert model.positive is not None
+    return plain(model.classes[model.positive])
+
+
+def certainty(model: Model, tree: TreeData, node: Node) -> str:
     """The predicted class's share, or the target's standard deviation; nothing for an empty branch."""
     if not node.weight:
         return ""
     if node.label is None:
         return f"sd {figure(math.sqrt(node.impurity), 3)}"
-    return percent(node.probabilities[node.label])
+    share = percent(node.class_weights[node.label] / node.weight)
+    if not is_reweighted(model):
+        return share
+    real = model.real_weights(tree, node)
+    return f"{share} reweighted, {percent(real[node.label] / sum(real))} real"
 
 
-def support(model: Model, node: Node) -> str:
-    """`152 rows, 96.7%`."""
-    return ", ".join(filter(None, (size(model, node), certainty(node))))
+def interval(model: Model, node: Node) -> str:
+    """`90% from 3.5 to 12`, for a regression node that has quantiles and rows."""
+    if not (node.quantiles and node.weight):
+        return ""
+    return f"90% from {mean(model, node.quantiles[0])} to {mean(model, node.quantiles[-1])}"
 
 
-def caption(model: Model, item: Item) -> str:
-    """The small print of a node in a drawing."""
+def positives(model: Model, tree: TreeData, node: Node) -> list[str]:
+    """`31% yes`, `lift 2.65`, `12% of all yes`; of a root, only the first."""
+    found = segment(model, tree, node)
+    if found.rate is None or model.positive is None:
+        return []
+    parts = [f"{percent(found.rate)} {positive(model)}"]
+    if is_reweighted(model):
+        parts = [f"{parts[0]} real", f"{percent(node.probabilities[model.positive])} reweighted"]
+    if node.parent is None or found.lift is None or found.share is None:
+        return parts
+    whole = "all" if tree.group is None else "group's"
+    return [*parts, f"lift {figure(found.lift, 3)}", f"{percent(found.share)} of {whole} {positive(model)}"]
+
+
+def support(model: Model, item: Item) -> str:
+    """`152 rows, 96.7%`, or the size and the figures of the positive class."""
+    tree, node = tree_of(model, item), item.node
+    parts = positives(model, tree, node)
+    if model.positive is None and item.column is None:
+        parts = [certainty(model, tree, node), interval(model, node)]
+    return ", ".join(filter(None, (size(model, node), *parts)))
+
+
+def caption(model: Model, item: Item) -> list[str]:
+    """The lines of small print of a node in a drawing."""
+    tree, node = tree_of(model, item), item.node
+    if model.positive is not None:
+        parts = positives(model, tree, node)
+        return [size(model, node), *(", ".join(parts[at : at + 2]) for at in range(0, len(parts), 2))]
     if item.column is None:
-        return support(model, item.node)
-    return size(model, item.node) + ("" if model.classes else f", mean {prediction(model, item.node)}")
+        return [", ".join(filter(None, (size(model, node), certainty(model, tree, node))))]
+    return [size(model, node) + ("" if model.classes else f", mean {prediction(model, node)}")]
+
+
+def notes(model: Model) -> list[str]:
+    """What a reader must know of the positive class, the decision and the probabilities."""
+    return [*filter(None, (_interest(model), _decision(model))), *[REWEIGHTED] * is_reweighted(model)]
+
+
+def _interest(model: Model) -> str:
+    if model.positive is None:
+        return ""
+    name = f"Positive class: {positive(model)}"
+    weights = model.real_weights(model.trees[0], model.trees[0].nodes[0])
+    is_rarer = len(weights) == 2 and weights[model.positive] < weights[1 - model.positive] * (1 - TIE)
+    return f"{name}, the rarer one." if is_rarer else f"{name}."
+
+
+def _decision(model: Model) -> str:
+    if model.threshold is not None:
+        return f"{positive(model)} is predicted from a probability of {model.threshold:g}."
+    if model.costs is not None:
+        return "The class of least expected cost is predicted."
+    passes_over = any(
+        node.is_leaf and node.label != model.positive and (segment(model, tree, node).lift or 0) > 1 + TIE
+        for tree in model.trees
+        for node in tree.nodes
+    )
+    if not passes_over or is_reweighted(model):
+        return ""
+    advice = f"Set a threshold to predict {positive(model)} more often."
+    return f"Each leaf predicts its most probable class. {advice}"
 
 
 def condition(item: Item, limit: int = LISTED) -> str:

@@ -6,6 +6,7 @@ from sqltree.score.metrics import evaluate, evaluate_relation
 from sqltree.score.output import score_into
 from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba
 from sqltree.score.quantiles import with_quantiles
+from sqltree.score.ranking import gains
 from sqltree.score.stability import drift
 from sqltree.sql.dialects import DIALECTS
 
@@ -17,6 +18,7 @@ __all__ = [
     "evaluate",
     "evaluate_relation",
     "explain",
+    "gains",
     "macro_body",
     "predict",
     "predict_interval",

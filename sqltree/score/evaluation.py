@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from sqltree.model.rules import plain
+from sqltree.model.segments import REWEIGHTED
 
 WIDEST_CONFUSION = 12
 
@@ -29,6 +30,15 @@ class Evaluation:
         rmse: The root of the mean squared error.
         mae: The mean absolute error.
         r2: 1 - (rmse / baseline) ** 2. None where the target is constant.
+        positive: The class of interest, which the next four figures are about.
+        average_precision: The mean, over positive rows, of the precision at the row's probability. Without a
+            positive class it is the mean over classes, as `ks` is.
+        brier: The mean squared error of the probability. Without a positive class, the sum over classes.
+        ks: The widest gap, over cut-offs, between the share of positives and the share of the rest flagged.
+        calibration: For up to ten bins of about equally many rows: the `lowest` and `highest` probability,
+            `n_rows`, and the `predicted` and `observed` rate.
+        is_reweighted: Whether the probabilities are those of the world that `class_weight` made.
+        coverage: The share of rows from their leaf's 5% to its 95% quantile, which aims at 0.9.
     """
 
     n_rows: int
@@ -43,34 +53,57 @@ class Evaluation:
     rmse: float | None = None
     mae: float | None = None
     r2: float | None = None
+    positive: Any = None
+    average_precision: float | None = None
+    brier: float | None = None
+    ks: float | None = None
+    calibration: pd.DataFrame | None = None
+    is_reweighted: bool = False
+    coverage: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The figures of this task as JSON values. Classes are keys, and so are text."""
         figures = {"n_rows": self.n_rows, "n_skipped": self.n_skipped, "baseline": self.baseline}
-        constant = self.baseline_prediction
-        found = figures | {
-            "baseline_prediction": constant if isinstance(constant, int | float) else str(constant)
-        }
+        found = figures | {"baseline_prediction": _json(self.baseline_prediction)}
         if self.confusion is None or self.per_class is None:
-            return found | {"rmse": self.rmse, "mae": self.mae, "r2": self.r2}
+            return found | {"rmse": self.rmse, "mae": self.mae, "r2": self.r2, "coverage": self.coverage}
         tables = {"confusion": _nested(self.confusion), "per_class": _nested(self.per_class)}
-        return found | {"accuracy": self.accuracy, "auc": self.auc, "log_loss": self.log_loss} | tables
+        names = ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks", "is_reweighted")
+        calibration = None if self.calibration is None else self.calibration.to_dict("records")
+        found |= {name: getattr(self, name) for name in names} | {"positive": _json(self.positive)}
+        return found | tables | {"calibration": calibration}
 
     def __repr__(self) -> str:
         rows = f"{self.n_rows:,}" + (f" ({self.n_skipped:,} more had no target)" if self.n_skipped else "")
         constant = self.baseline_prediction
         if self.confusion is None or self.per_class is None:
             rmse = f"{self.rmse:.6g} (baseline {self.baseline:.6g}, always the mean, {constant:.6g})"
-            return _aligned({"rows": rows, "rmse": rmse, "mae": f"{self.mae:.6g}", "r2": _figure(self.r2)})
+            figures = {"rows": rows, "rmse": rmse, "mae": f"{self.mae:.6g}", "r2": _figure(self.r2)}
+            if self.coverage is not None:
+                figures["coverage"] = f"{self.coverage:.2%} of rows are within their 90% interval"
+            return _aligned(figures)
         accuracy = f"{self.accuracy:.2%} (baseline {self.baseline:.2%}, always {_shown(constant)})"
         figures = {
             "rows": rows,
             "accuracy": accuracy,
             "auc": _figure(self.auc),
             "log loss": _figure(self.log_loss),
+            "brier": _figure(self.brier),
+            "ks": _figure(self.ks),
+            "avg prec": _figure(self.average_precision),
         }
+        if self.positive is not None:
+            figures["positive"] = _shown(self.positive)
         tables = [self.per_class, *([self.confusion] if len(self.confusion) <= WIDEST_CONFUSION else [])]
-        return "\n\n".join([_aligned(figures), *map(_table, tables)])
+        parts = [_aligned(figures), *map(_table, tables)]
+        if self.calibration is not None:
+            bins = self.calibration.to_string(index=False, float_format="{:.4f}".format)
+            parts.append(f"Calibration of the probability of {_shown(self.positive)}\n{bins}")
+        return "\n\n".join(parts + [REWEIGHTED] * self.is_reweighted)
+
+
+def _json(value: object) -> object:
+    return value if isinstance(value, int | float | None) else str(value)
 
 
 def _shown(label: object) -> str:

@@ -12,9 +12,11 @@ from sqltree.data import Data
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, Model
 from sqltree.model.rules import listing
+from sqltree.model.spread import has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score.evaluation import Evaluation
 from sqltree.score.predictions import class_values
+from sqltree.score.ranking import count_outcomes, nothing_to_compare, rank
 from sqltree.score.reading import open_data, target_column
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
@@ -42,44 +44,44 @@ def evaluate_relation(
 
 
 def _evaluate(scorer: Scorer, target: str) -> Evaluation:
-    is_regression = scorer.model.task == "regression"
-    scored = scorer.query({"y": target}, prediction=True, probabilities=not is_regression)
-    return _regression(scorer, scored) if is_regression else _classification(scorer, scored)
+    return (_regression if scorer.model.task == "regression" else _classification)(scorer, target)
 
 
-def _nothing_to_compare(target: Column) -> SqlTreeError:
-    return SqlTreeError(
-        f"No row has a value of {target.name!r}, so there is nothing to compare predictions with."
-    )
-
-
-def _regression(scorer: Scorer, scored: str) -> Evaluation:
+def _regression(scorer: Scorer, y: str) -> Evaluation:
     engine, target = scorer.engine, scorer.model.target
-    (row,) = engine.rows(engine.render("score/errors.sql", scored=scored, actual=scorer.actual()))
-    n_read, n_rows, n_infinite, squared, absolute, mean, variance = row
+    is_known = has_quantiles(scorer.model)
+    low, high = (scorer.spread(name) if is_known else "CAST(NULL AS DOUBLE)" for name in ("q05", "q95"))
+    scored = scorer.query({"y": y}, prediction=True)
+    (row,) = engine.rows(
+        engine.render("score/errors.sql", scored=scored, actual=scorer.actual(), low=low, high=high)
+    )
+    n_read, n_rows, n_infinite, squared, absolute, mean, variance, coverage = row
     if n_infinite:
         raise SqlTreeError(
             f"The target {target.name!r} is infinite in {n_infinite:,} of the rows. Remove them."
         )
     if not n_rows:
-        raise _nothing_to_compare(target)
+        raise nothing_to_compare(target)
     r2 = 1 - squared / variance if variance else None
     return Evaluation(
-        n_rows, n_read - n_rows, math.sqrt(variance), mean, rmse=math.sqrt(squared), mae=absolute, r2=r2
+        n_rows,
+        n_read - n_rows,
+        math.sqrt(variance),
+        mean,
+        rmse=math.sqrt(squared),
+        mae=absolute,
+        r2=r2,
+        coverage=coverage,
     )
 
 
-def _classification(scorer: Scorer, scored: str) -> Evaluation:
-    engine, target, classes = scorer.engine, scorer.model.target, scorer.model.classes
-    values = {"probabilities": scorer.probabilities}
-    counting = engine.render("score/outcomes.sql", scored=scored, actual=scorer.actual(), **values)
-    outcomes = engine.create("outcomes", counting)
-    cells = engine.rows(
-        engine.render("score/confusion.sql", outcomes=outcomes, floor=sys.float_info.epsilon, **values)
-    )
-    areas: dict[int, float | None] = dict(
-        engine.rows(engine.render("score/auc.sql", outcomes=outcomes, **values))
-    )
+def _classification(scorer: Scorer, y: str) -> Evaluation:
+    engine, model = scorer.engine, scorer.model
+    target, classes = model.target, model.classes
+    outcomes = count_outcomes(scorer, y)
+    values = {"probabilities": scorer.probabilities, "floor": sys.float_info.epsilon}
+    cells = engine.rows(engine.render("score/confusion.sql", outcomes=outcomes, **values))
+    by_class, calibration = rank(scorer, outcomes)
     engine.drop(outcomes)
 
     others = sorted({other for _, other, *_ in cells if other is not None})
@@ -94,11 +96,18 @@ def _classification(scorer: Scorer, scored: str) -> Evaluation:
             losses.append(loss)
     n_rows = int(counts.sum())
     if not n_rows:
-        raise _nothing_to_compare(target)
+        raise nothing_to_compare(target)
 
     labels = class_values(scorer.model) + [_other_class(target, text) for text in others]
-    per_class = _per_class(counts, areas).set_axis(pd.Index(labels, name="class"))
+    per_class = _per_class(counts, by_class["auc"]).set_axis(pd.Index(labels, name="class"))
     commonest = int(per_class["support"].argmax())
+    if model.positive is None:
+        # A row of a class that the model lacks has a probability of 0 for it, and so an error of 1.
+        overall = by_class.mean()
+        brier = by_class["brier"].sum() + counts[len(classes) :].sum() / n_rows
+    else:
+        overall = by_class.iloc[model.positive]
+        brier = overall["brier"]
     return Evaluation(
         n_rows,
         n_skipped,
@@ -109,9 +118,19 @@ def _classification(scorer: Scorer, scored: str) -> Evaluation:
             counts, pd.Index(labels, name="actual"), pd.Index(labels[: len(classes)], name="predicted")
         ),
         per_class=per_class,
-        auc=float(per_class["auc"].mean()) if per_class["auc"].count() else None,
+        auc=_known(per_class["auc"].mean()),
         log_loss=math.fsum(losses) / n_rows,
+        positive=None if model.positive is None else labels[model.positive],
+        average_precision=_known(overall["average_precision"]),
+        brier=float(brier),
+        ks=_known(overall["ks"]),
+        calibration=calibration,
+        is_reweighted=model.options.get("class_weight") is not None,
     )
+
+
+def _known(figure: float) -> float | None:
+    return None if math.isnan(figure) else float(figure)
 
 
 def _other_class(target: Column, text: str) -> object:
@@ -122,7 +141,7 @@ def _other_class(target: Column, text: str) -> object:
     return text
 
 
-def _per_class(counts: np.ndarray, areas: dict[int, float | None]) -> pd.DataFrame:
+def _per_class(counts: np.ndarray, areas: "pd.Series[float]") -> pd.DataFrame:
     support = pd.Series(counts.sum(axis=1))
     right, predicted = (
         pd.Series(each).reindex(support.index, fill_value=0)
@@ -133,4 +152,4 @@ def _per_class(counts: np.ndarray, areas: dict[int, float | None]) -> pd.DataFra
         "recall": right / support,
         "f1": 2 * right / (predicted + support),
     }
-    return pd.DataFrame(figures | {"support": support, "auc": pd.Series(areas, dtype=float)}, support.index)
+    return pd.DataFrame(figures | {"support": support, "auc": areas}, support.index)

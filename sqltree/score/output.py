@@ -8,6 +8,7 @@ import duckdb
 from sqltree.data import Data, Output, check_output, is_text_output, write_output
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
+from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.score.predictions import check_has_probabilities
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
@@ -26,6 +27,7 @@ def score_into(
     probabilities: bool = False,
     node: bool = False,
     explain: bool = False,
+    interval: bool = False,
     prefix: str = "",
     replace: bool = False,
     spreadsheet_safe: bool = False,
@@ -33,6 +35,8 @@ def score_into(
     """Returns the number of rows written."""
     if probabilities:
         check_has_probabilities(model)
+    if interval:
+        check_has_quantiles(model)
     if not isinstance(prefix, str):
         raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
     check_output(engine, output, replace=replace)
@@ -42,6 +46,8 @@ def score_into(
     added = {"prediction": _prediction(scorer)}
     if probabilities:
         added |= dict(zip(_probability_names(model), scorer.probabilities, strict=True))
+    if interval:
+        added |= {name: scorer.spread(name) for name in FIGURES}
     if node:
         added["node_id"] = scorer.node_id()
     if explain:

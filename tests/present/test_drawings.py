@@ -45,11 +45,11 @@ def graphviz(dot):
 
 def test_svg_shows_conditions_predictions_and_sizes():
     assert [lines for _, lines in cards(to_svg(small()))] == [
-        ["all rows", "20 rows"],
-        ["x <= 3.5", "a", "6 rows, 100%"],
-        ["x > 3.5", "14 rows"],
-        ["city in ('Bath, UK', ", "'青绿')", "b", "10 rows, 90%"],
-        ["city = 'Oslo' ", "or missing", "a", "4 rows, 100%"],
+        ["all rows", "20 rows", "45% b"],
+        ["x <= 3.5", "a", "6 rows", "0% b, lift 0", "0% of all b"],
+        ["x > 3.5", "14 rows", "64.3% b, lift 1.43", "100% of all b"],
+        ["city in ('Bath, UK', ", "'青绿')", "b", "10 rows", "90% b, lift 2", "100% of all b"],
+        ["city = 'Oslo' ", "or missing", "a", "4 rows", "0% b, lift 0", "0% of all b"],
     ]
 
 
@@ -101,9 +101,9 @@ def test_hostile_text_is_text_in_graphviz():
 def test_mermaid_flowchart():
     assert to_mermaid(small()).splitlines()[:4] == [
         "flowchart TD",
-        '  n0["x<br>20 rows"]',
-        '  n0 -->|"#60;= 3.5"| n1("a<br>6 rows, 100%")',
-        '  n0 -->|"#62; 3.5"| n2["city<br>14 rows"]',
+        '  n0["x<br>20 rows<br>45% b"]',
+        '  n0 -->|"#60;= 3.5"| n1("a<br>6 rows<br>0% b, lift 0<br>0% of all b")',
+        '  n0 -->|"#62; 3.5"| n2["city<br>14 rows<br>64.3% b, lift 1.43<br>100% of all b"]',
     ]
 
 

@@ -64,7 +64,7 @@ def test_a_click_shows_the_rule_sql_and_classes(visit):
     assert texts(page, "#rule li") == ["x > 3.5", "city in ('Bath, UK', '青绿')"]
     assert "<> 'Oslo'" in page.text_content("#sql")
     assert rows(page, "#classes") == [["b", "9", "90%"], ["a", "1", "10%"]]
-    assert ["Confidence", "90%, lift 2"] in rows(page, "#facts")
+    assert ["Positives", "90% b, lift 2, 100% of all b"] in rows(page, "#facts")
     assert rows(page, "#importance") == [["city", "", "57.1%"], ["x", "", "42.9%"]]
 
 
@@ -149,8 +149,9 @@ def test_confusion_and_drift_on_given_data(visit):
     page = visit(report(small(), data))
     assert texts(page, "#evaluation dd")[:3] == ["4", "50%", "75%"]
     assert rows(page, "#confusion") == [["a", "1", "0"], ["b", "2", "1"]]
-    worst = ["x > 3.5 and (city = 'Oslo' or missing)", "a", "20% → 50%", "100% → 0%", "0.2749"]
-    assert rows(page, "#drift")[0] == worst
+    worst = ["x > 3.5 and (city = 'Oslo' or missing)", "a", "20% → 50%", "0% → 100%"]
+    assert rows(page, "#drift")[0] == [*worst, "0 → 1.33", "0% → 66.7%", "0.2749"]
+    assert rows(page, "#leaves")[0][1:] == ["90%", "2.00", "100%", "10", "50%", "b"]
     # 0.3 ln 2.5 + 0.25 ln 2 + 0.05 ln 1.2
     assert texts(page, "#drift strong, #drift .flag") == ["0.457", "small shift"]
     # (0.7 √0.4 + 0.5 √(2/3) + 0.8 √(4/15)) (1/4 + 1/20)

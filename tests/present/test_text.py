@@ -1,50 +1,95 @@
 import io
 import json
+import re
 from datetime import date
 
+import pandas as pd
 import pytest
 from rich.console import Console
 
+import sqltree
 from sqltree.model import Column
+from sqltree.model.decision import decided
 from sqltree.model.rules import plain
 from sqltree.present import rules_text, to_dict, to_json, to_rich, to_text, words
 from tests.models import build, chain, every_kind, leaf, split
 from tests.present.samples import CITY, LABELS, hostile, many_categories, small
 
+RARE = build(split(0, 0.5, leaf(78, 2), split(0, 1.5, leaf(11, 1), leaf(5, 3))), classes=("no", "yes"))
 
-def test_printed_tree():
-    assert to_text(small()).splitlines() == [
+
+def test_printed_tree_ends_with_its_segments_best_first():
+    assert to_text(RARE).splitlines() == [
         "y: classification tree (cart), 3 leaves, depth 2",
+        "Positive class: yes, the rarer one.",
+        "Each leaf predicts its most probable class. Set a threshold to predict yes more often.",
+        "all rows  (100 rows, 6% yes)",
+        "├── x <= 0.5 → no  (80 rows, 2.5% yes, lift 0.417, 33.3% of all yes)",
+        "└── x > 0.5  (20 rows, 20% yes, lift 3.33, 66.7% of all yes)",
+        "    ├── x <= 1.5 → no  (12 rows, 8.3% yes, lift 1.39, 16.7% of all yes)",
+        "    └── x > 1.5 → no  (8 rows, 37.5% yes, lift 6.25, 50% of all yes)",
+        "",
+        "Segments, best first, by their rate of yes in training",
+        " rate  lift  of all yes  rows  share of rows  rule",
+        "37.5%  6.25         50%     8             8%  x > 1.5",
+        " 8.3%  1.39       16.7%    12            12%  0.5 < x <= 1.5",
+        " 2.5%  0.42       33.3%    80            80%  x <= 0.5",
+    ]
+
+
+def test_printed_rules_put_the_best_first_and_follow_the_decision():
+    model = decided(RARE, threshold=0.3)
+    assert "yes is predicted from a probability of 0.3." in to_text(model)
+    assert rules_text(model).splitlines() == [
+        "x > 1.5 → yes  (8 rows, 37.5% yes, lift 6.25, 50% of all yes)",
+        "0.5 < x <= 1.5 → no  (12 rows, 8.3% yes, lift 1.39, 16.7% of all yes)",
+        "x <= 0.5 → no  (80 rows, 2.5% yes, lift 0.417, 33.3% of all yes)",
+    ]
+
+
+def test_without_a_positive_class_a_leaf_shows_its_own_and_the_heaviest_is_first():
+    model = build(split(0, 3.5, leaf(6, 0, 0), leaf(4, 9, 1)), classes="abc")
+    assert to_text(model).splitlines()[1:] == [
         "all rows  (20 rows)",
         "├── x <= 3.5 → a  (6 rows, 100%)",
-        "└── x > 3.5  (14 rows)",
-        "    ├── city in ('Bath, UK', '青绿') → b  (10 rows, 90%)",
-        "    └── city = 'Oslo' or missing → a  (4 rows, 100%)",
+        "└── x > 3.5 → b  (14 rows, 64.3%)",
+    ]
+    assert rules_text(model).splitlines() == [
+        "x > 3.5 → b  (14 rows, 64.3%, lift 1.43)",
+        "x <= 3.5 → a  (6 rows, 100%, lift 2)",
     ]
 
 
-def test_printed_rules_put_the_heaviest_first():
-    assert rules_text(small()).splitlines() == [
-        "x > 3.5 and city in ('Bath, UK', '青绿') → b  (10 rows, 90%, lift 2)",
-        "x <= 3.5 → a  (6 rows, 100%, lift 1.82)",
-        "x > 3.5 and (city = 'Oslo' or missing) → a  (4 rows, 100%, lift 1.82)",
-    ]
+def test_class_weight_shows_rows_and_the_real_rate_and_points_to_threshold():
+    data = pd.DataFrame({"x": [0] * 80 + [1] * 20, "y": ["no"] * 78 + ["yes"] * 10 + ["no"] * 12})
+    tree = sqltree.train(data, "y", class_weight={"yes": 6}, prune="none")
+    assert "x > 0.5 → yes  (20 rows, weight 60, 40% yes real, 80% reweighted, lift 4, 80% of all yes)" in str(
+        tree
+    )
+    figures = tree.rules.set_index("node_id").loc[2, "weight":"positive_share"].to_dict()
+    assert figures == pytest.approx(
+        {"weight": 60, "support": 0.4, "confidence": 0.8, "lift": 2}
+        | {"n_rows": 20, "positive_rate": 0.4, "positive_lift": 4, "positive_share": 0.8}
+    )
+    for shown in (str(tree), rules_text(tree._model), tree.to_svg(), tree.to_dot(), tree.to_mermaid()):
+        assert "threshold" in shown
+        assert "40% yes real, 80% reweighted" in shown
 
 
 def test_one_leaf():
     model = build(leaf(1, 0))
-    assert to_text(model).endswith("1 leaf, depth 0\nall rows → a  (1 row, 100%)")
+    assert to_text(model).endswith("\nall rows → a  (1 row, 0% b)")
     assert to_dict(model) == json.loads(to_json(model)) == "a"
 
 
 def test_groups_are_the_outermost_split():
     model = build(leaf(1, 2), groups={"north": split(0, 0.5, leaf(1, 0), leaf(0, 1)), "south": leaf(0, 1)})
-    assert to_text(model).splitlines()[2:] == [
-        "├── region = 'north'  (2 rows)",
-        "│   ├── x <= 0.5 → a  (1 row, 100%)",
-        "│   └── x > 0.5 → b  (1 row, 100%)",
-        "├── region = 'south' → b  (1 row, 100%)",
-        "└── any other region → b  (3 rows, 66.7%)",
+    assert to_text(model).splitlines()[3:8] == [
+        "├── region = 'north'  (2 rows, 50% a)",
+        "│   ├── x <= 0.5 → a  (1 row, 100% a, lift 2, 100% of group's a)",
+        "│   └── x > 0.5 → b  (1 row, 0% a, lift 0, 0% of group's a)",
+        "├── region = 'south' → b  (1 row, 0% a)",
+        "└── any other region → b  (3 rows, 33.3% a)",
     ]
     north = {"x": {"<=0.5": "a", ">0.5": "b"}}
     assert to_dict(model) == {"region": {"north": north, "south": "b", "missing": "b"}}
@@ -82,7 +127,7 @@ def test_hostile_text_stays_on_its_own_printable_line(show):
 
 
 def test_a_deep_chain_prints_whole_in_narrow_blocks():
-    text = to_text(chain(2000))
+    text = re.sub(r", [\d.]+% c1[^)]*", "", to_text(chain(2000)))  # The figures of the positive class.
     assert text.count("→") == 2001
     assert max(map(len, text.splitlines())) < 120
     assert "x > 15.5  (1,985 rows)  continued at node 32\n\nnode 32: x > 15.5\n├── x <= 16.5" in text

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from sklearn.calibration import calibration_curve
 
 import sqltree
 from sqltree import SqlTreeError, SqlTreeWarning, Tree
@@ -120,3 +121,74 @@ def test_classes_are_matched_in_a_csv_file(tmp_path, labels):
 def test_data_without_a_usable_target_is_refused(tree, columns, message):
     with pytest.raises(SqlTreeError, match=message):
         tree.evaluate(pd.DataFrame(columns))
+
+
+@pytest.mark.filterwarnings("ignore:Unseen categories")
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("sex", {"prune": "none"}),
+        ("sex", {"algorithm": "c45"}),
+        ("species", {"algorithm": "c45", "positive": "Chinstrap"}),
+    ],
+)
+def test_figures_of_the_positive_class_are_scikit_learns(penguins, target, options):
+    old, new = penguins
+    tree = sqltree.train(old, target, max_depth=4, **options)
+    found, gains, known = tree.evaluate(new), tree.gains(new), new.dropna(subset=target)
+    actual, chances = known[target] == tree.positive, tree.predict_proba(known)[tree.positive].round(12)
+
+    assert found.average_precision == pytest.approx(metrics.average_precision_score(actual, chances))
+    assert found.brier == pytest.approx(metrics.brier_score_loss(actual, chances))
+    false_rate, true_rate, _ = metrics.roc_curve(actual, chances)
+    assert found.ks == pytest.approx(abs(true_rate - false_rate).max())
+    curve = calibration_curve(actual, chances, n_bins=10, strategy="quantile")
+    assert pytest.approx(np.array(curve)) == found.calibration[["observed", "predicted"]].to_numpy().T
+    assert found.calibration["n_rows"].sum() == len(known)
+    assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["ks"] == found.ks
+
+    precision, recall, cutoffs = metrics.precision_recall_curve(actual, chances)
+    expected = np.transpose([cutoffs, precision[:-1], recall[:-1], precision[:-1] / actual.mean()])[::-1]
+    assert gains[["threshold", "precision", "positive_share", "lift"]].to_numpy() == pytest.approx(expected)
+    row = gains.iloc[len(gains) // 2]
+    flagged = tree.with_decision(threshold=row["threshold"]).predict(known) == tree.positive
+    assert [flagged.mean(), flagged.sum(), (flagged & actual).sum()] == row[
+        ["row_share", "n_rows", "n_positives"]
+    ].tolist()
+
+
+@pytest.mark.filterwarnings("ignore:Unseen categories")
+def test_without_a_positive_class_the_figures_are_over_all_classes(penguins):
+    old, new = penguins
+    tree = sqltree.train(old, "species", max_depth=2, prune="none")
+    found, chances = tree.evaluate(new), tree.predict_proba(new)
+    actual = pd.get_dummies(new["species"])
+    assert found.average_precision == pytest.approx(metrics.average_precision_score(actual, chances))
+    assert found.brier == pytest.approx(((actual - chances) ** 2).sum(axis=1).mean())
+    assert found.calibration is None
+    with pytest.raises(SqlTreeError, match="Name it with `positive`"):
+        tree.gains(new)
+    assert tree.gains(new, positive="Gentoo")["n_positives"].iloc[-1] == actual["Gentoo"].sum()
+
+
+@pytest.mark.parametrize(
+    ("tree", "y", "message"),
+    [
+        (STUMP, None, "No row has a value"),
+        (STUMP, "b", "No row has the positive class 'a'"),
+        (LINE, 1, "regression"),
+    ],
+)
+def test_gains_need_positives(tree, y, message):
+    with pytest.raises(SqlTreeError, match=message):
+        tree.gains(pd.DataFrame({"x": [1.0], "y": [y]}), **({} if tree is LINE else {"positive": "a"}))
+
+
+@pytest.mark.parametrize("missing", ["learn", "fractional"])
+def test_coverage_is_the_share_of_rows_within_their_interval(penguins, missing):
+    old, new = penguins
+    tree = sqltree.train(old, "body_mass_g", max_depth=2, prune="none", missing=missing)
+    found, known = tree.evaluate(new), new.dropna(subset="body_mass_g")
+    ends = tree.predict_interval(known)
+    assert found.coverage == pytest.approx(known["body_mass_g"].between(ends["q05"], ends["q95"]).mean())
+    assert f"coverage  {found.coverage:.2%}" in str(found)

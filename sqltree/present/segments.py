@@ -1,0 +1,58 @@
+"""The leaves as segments to act on, in order of their rate of the positive class."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from sqltree.model import Model
+from sqltree.model.rules import Rule
+from sqltree.model.segments import segment, standing
+from sqltree.present import words
+from sqltree.present.outline import Item, tree_of
+
+SHOWN = 20
+
+
+def ranked(model: Model, items: Sequence[Item]) -> list[int]:
+    """The positions of the leaves that have rows. With `by`, the tree of all rows would repeat them."""
+    leaves = [
+        at
+        for at, item in enumerate(items)
+        if item.column is None and item.node.weight and (item.tree_id or len(model.trees) == 1)
+    ]
+    return sorted(leaves, key=lambda at: standing(model, tree_of(model, items[at]), items[at].node))
+
+
+def figures(model: Model, items: Sequence[Item]) -> dict[str, list[str]]:
+    """Columns of text, by heading. The probability is there only where it differs from the rate."""
+    found = [segment(model, tree_of(model, item), item.node) for item in items]
+    name, whole = words.positive(model), "group's" if model.by else "all"
+    columns = {"rate": [words.percent(each.rate or 0.0) for each in found]}
+    chances = [words.percent(item.node.probabilities[model.positive or 0]) for item in items]
+    if chances != columns["rate"]:
+        columns["reweighted" if words.is_reweighted(model) else "probability"] = chances
+    columns["lift"] = ["–" if each.lift is None else f"{each.lift:,.2f}" for each in found]
+    columns[f"of {whole} {name}"] = [words.percent(each.share or 0.0) for each in found]
+    if not words.is_weighted(model):
+        columns["rows"] = [words.figure(item.node.weight, 3) for item in items]
+    else:
+        if all(item.node.rows is not None for item in items):
+            columns["rows"] = [f"{item.node.rows:,}" for item in items]
+        columns["weight"] = [words.figure(item.node.weight, 3) for item in items]
+    unit = "weight" if model.options.get("weight") else "rows"
+    return columns | {f"share of {unit}": [words.percent(each.size or 0.0) for each in found]}
+
+
+def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[str]:
+    """The lines of the best segments, under a line of headings. A tree of one leaf has none."""
+    order = ranked(model, items)
+    if model.positive is None or len(order) < 2:
+        return []
+    best = order[:SHOWN]
+    columns = []
+    for heading, cells in figures(model, [items[at] for at in best]).items():
+        width = max(map(cell_len, (heading, *cells)))
+        columns.append([" " * (width - cell_len(cell)) + cell for cell in (heading, *cells)])
+    columns.append(["rule", *(paths[at].words(words.LISTED) for at in best)])
+    rest = [f"… {len(order) - SHOWN:,} more among the rules"] if len(order) > SHOWN else []
+    return ["  ".join(row) for row in zip(*columns, strict=True)] + rest
