@@ -9,27 +9,36 @@ from typing import Any
 import pandas as pd
 
 from sqltree.api.finishing import Finisher
+from sqltree.api.inputs import Sheet, opened
 from sqltree.api.progress import progress_bar
 from sqltree.api.tree import Tree
-from sqltree.data import Data, read_training, read_validation
+from sqltree.data import (
+    Data,
+    DateParts,
+    Ordered,
+    read_training,
+    read_validation,
+    with_extent,
+    with_levels,
+    with_ranks,
+)
 from sqltree.errors import SqlTreeError, unknown
-from sqltree.learn.fit import fit_model
+from sqltree.learn.fit import Report, fit_model
 from sqltree.learn.leaks import warn_of_leak
 from sqltree.learn.options import Options, for_task, resolve
-from sqltree.model import decision
+from sqltree.model import Model, decision
 from sqltree.model.dataset import Dataset
 from sqltree.score import evaluate_relation
-from sqltree.sql.connect import connect
 from sqltree.sql.engine import Engine, Trace
 
 MAX_FOLDS = 1_000
 
-_READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by")
+_READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
 _FIGURES = {
     "classification": ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks"),
     "regression": ("rmse", "mae", "r2", "coverage"),
 }
-_RUNNING = ("threads", "memory_limit", "trace")
+_RUNNING = ("con", "sheet", "threads", "memory_limit", "trace")
 
 
 def train(
@@ -39,6 +48,8 @@ def train(
     features: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
     categorical: Sequence[str] | None = None,
+    ordered: Ordered = None,
+    date_parts: DateParts = None,
     task: str = "auto",
     classes: Iterable[object] | None = None,
     weight: str | None = None,
@@ -64,6 +75,7 @@ def train(
     max_bins: int | None = None,
     by: str | None = None,
     seed: int = 0,
+    sheet: Sheet = None,
     con: object = None,
     threads: int | None = None,
     memory_limit: str | None = None,
@@ -74,12 +86,15 @@ def train(
     """Learns a decision tree for `target` inside the database. No training row enters Python.
 
     Args:
-        data: A path, glob, folder or list of paths; a pandas, Polars or Arrow table; a `Table`, `Query`
-            or `Csv`.
+        data: A path, glob, folder or list of paths; a pandas, Polars or Arrow table; a DuckDB relation;
+            a `Table`, `Query`, `Csv` or `Excel`.
         target: The column to predict.
         features: The columns to use; by default all but `target`, `weight` and `by`. Their order breaks ties.
         exclude: Columns to leave out.
         categorical: Columns that hold categories although they look like numbers.
+        ordered: For a column, its categories from the lowest. It then splits only between neighbours.
+        date_parts: Parts of dates to add as features: of "quarter", "month", "day", "weekday" and "hour".
+            A list is for every feature that holds dates, and a mapping gives one for each column.
         task: "classification", "regression", or "auto": text, booleans and up to 20 different whole numbers
             are classes.
         classes: The order of the classes, by default sorted. A tie between classes goes to the first.
@@ -107,6 +122,7 @@ def train(
         max_bins: Try only the edges of this many bins for each feature, which is faster and not exact.
         by: A column: one tree for each of its values, beside one for all rows.
         seed: Decides the folds and holdouts.
+        sheet: The name or position of the sheet to read, where `data` is an Excel workbook.
         con: A DuckDB connection or file, or a SparkSession; by default a private in-memory DuckDB.
         threads: The most threads that the private DuckDB uses.
         memory_limit: Its memory, such as "2GB"; beyond that it spills to a temporary folder.
@@ -117,12 +133,13 @@ def train(
     _refuse_unknown(misspelt)
     options = _options(asked)
     with (
-        connect(con, data=data, **{name: asked[name] for name in _RUNNING}) as engine,
+        opened(data, **{name: asked[name] for name in _RUNNING}) as (engine, data),
         progress_bar(progress, max_depth) as report,
     ):
         dataset, held, options = _read(engine, data, target, asked, options)
         finisher = Finisher(engine, dataset, asked)
-        model = finisher.finish(fit_model(engine, dataset, held, options, report), dataset)
+        model = finisher.finish(_fit(engine, dataset, held, options, report), dataset)
+        model = with_extent(engine, model, dataset)
     warn_of_leak(model)
     return Tree(model)
 
@@ -148,7 +165,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
         )
     results: list[dict[str, Any]] = []
     with (
-        connect(asked["con"], data=data, **{name: asked[name] for name in _RUNNING}) as engine,
+        opened(data, **{name: asked[name] for name in _RUNNING}) as (engine, data),
         progress_bar(asked["progress"], resolved.max_depth) as report,
     ):
         dataset, held, resolved = _read(engine, data, target, asked, resolved, column)
@@ -162,7 +179,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
             )
             part = replace(dataset, relation=rest, n_rows=dataset.n_rows - size)
             stage = f"Fold {len(results) + 1} of {len(sizes)}. "
-            model = fit_model(engine, part, held, resolved, lambda what, *at, s=stage: report(s + what, *at))
+            model = _fit(engine, part, held, resolved, lambda what, *at, s=stage: report(s + what, *at))
             model = finisher.finish(model, part)
             tree, evaluation = Tree(model), evaluate_relation(engine, model, inside, features, "y")
             figures = _FIGURES[model.task]
@@ -202,10 +219,17 @@ def _read(
     reading = {name: asked[name] for name in _READING}
     if reading["task"] == "auto" and options.criterion == "squared_error":
         reading["task"] = "regression"
+    reading["without_ids"] = asked["prune"] is None and options.chooses_strength
+    reading["is_multiway"] = options.categorical_splits == "multiway"
     dataset = read_training(engine, data, target, fold=fold, **reading)
     options = for_task(options, dataset.task, asked["criterion"])
     held = read_validation(engine, asked["validation"], dataset) if options.validation == "data" else None
     return dataset, held, options
+
+
+def _fit(engine: Engine, data: Dataset, held: Dataset | None, options: Options, report: Report) -> Model:
+    model = fit_model(engine, with_ranks(engine, data), held and with_ranks(engine, held), options, report)
+    return with_levels(model, data.features)
 
 
 def _folds(engine: Engine, dataset: Dataset, folds: int | str, seed: int) -> tuple[str, dict[str, int]]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 import sqltree
-from sqltree.cli.options import Source, given, items, option
+from sqltree.cli.options import Source, assignments, given, items, option
 from sqltree.errors import SqlTreeError
 
 _COLUMNS, _GROWING, _PRUNING, _RUN = "Columns", "Growing", "Pruning", "Resources"
@@ -20,6 +20,14 @@ class Learning:
     categorical: Annotated[
         list[str] | None,
         option(_COLUMNS, "LIST", "Columns to treat as categories although they hold numbers."),
+    ] = None
+    ordered: Annotated[
+        list[str] | None,
+        option(_COLUMNS, "COL=LIST", "A column's categories from the lowest, as in grade=A,B,C. Repeatable."),
+    ] = None
+    date_parts: Annotated[
+        list[str] | None,
+        option(_COLUMNS, "[COL=]LIST", "Add quarter, month, day, weekday or hour of dates as features."),
     ] = None
     task: Annotated[str | None, option(_COLUMNS, "TASK", "auto (default), classification or regression.")] = (
         None
@@ -81,6 +89,8 @@ class Learning:
         options = asdict(self)
         for name in ("features", "exclude", "categorical", "classes"):
             options[name] = items(options[name])
+        options["ordered"] = _lists(self.ordered, "--ordered", "grade=A,B,C")
+        options["date_parts"] = _date_parts(self.date_parts)
         options["class_weight"] = _class_weights(self.class_weight)
         options["validation"] = self._validation(source)
         options["con"] = source.con(db, needed=options.pop("validation_table") is not None)
@@ -96,6 +106,17 @@ class Learning:
             return float(self.validation)
         except ValueError:
             return source.files([self.validation])
+
+
+def _lists(texts: list[str] | None, flag: str, example: str) -> dict[str, list[str] | None] | None:
+    found = assignments(texts, flag, example)
+    return None if found is None else {name: items([text]) for name, text in found.items()}
+
+
+def _date_parts(texts: list[str] | None) -> object:
+    if texts and any("=" in text for text in texts):
+        return _lists(texts, "--date-parts", "opened=month,weekday")
+    return items(texts)
 
 
 def _class_weights(text: str | None) -> str | dict[str, float] | None:
