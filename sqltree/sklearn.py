@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import sqltree
+from sqltree.data import DateParts
 from sqltree.errors import SqlTreeError
 
 try:
@@ -45,9 +46,10 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the fall in impurity, in the order of X."""
+        """Each column's share of the fall in impurity, in the order of X. A date's includes its parts'."""
         check_is_fitted(self)
-        shares = self.tree_.importance.set_index("feature")["importance"]
+        inputs = {column.name: column.input.name for column in self.tree_.load_report.columns}
+        shares = self.tree_.importance.set_index("feature")["importance"].groupby(inputs).sum()
         return shares.reindex(self._names(), fill_value=0.0).to_numpy(dtype=np.float64)
 
     def __sklearn_tags__(self) -> Any:
@@ -116,6 +118,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         algorithm: str = "cart",
         criterion: str | None = None,
         categorical: Sequence[str | int] | None = None,
+        ordered: Mapping[str, Sequence[object]] | None = None,
+        date_parts: DateParts = None,
         categorical_splits: str | None = None,
         missing: str | None = None,
         class_weight: Mapping[Any, float] | str | None = None,
@@ -164,6 +168,8 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         self,
         *,
         categorical: Sequence[str | int] | None = None,
+        ordered: Mapping[str, Sequence[object]] | None = None,
+        date_parts: DateParts = None,
         categorical_splits: str | None = None,
         missing: str | None = None,
         max_depth: int | None = None,

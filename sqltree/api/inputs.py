@@ -24,13 +24,14 @@ def opened(
     sheet: Sheet = None,
     columns: Columns = None,
     model: Model | None = None,
+    validation: object = None,
     **running: Any,
 ) -> Iterator[tuple[Engine, Data]]:
     """The engine, and the data to hand to it. `columns` gives the data's names for those of `model`."""
     rows = data if sheet is None else _on_sheet(data, sheet)
     if model is not None and columns is not None:
         rows = Renamed(rows, checked_names(model, columns))
-    with connect(con, data=data, **running) as engine, naming_damaged_files(engine, data):
+    with connect(con, data=data, **running) as engine, naming_damaged_files(engine, data, validation):
         yield engine, rows
 
 

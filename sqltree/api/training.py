@@ -38,7 +38,7 @@ _FIGURES = {
     "classification": ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks"),
     "regression": ("rmse", "mae", "r2", "coverage"),
 }
-_RUNNING = ("con", "sheet", "threads", "memory_limit", "trace")
+_OPENING = ("con", "sheet", "validation", "threads", "memory_limit", "trace")
 
 
 def train(
@@ -133,7 +133,7 @@ def train(
     _refuse_unknown(misspelt)
     options = _options(asked)
     with (
-        opened(data, **{name: asked[name] for name in _RUNNING}) as (engine, data),
+        opened(data, **{name: asked[name] for name in _OPENING}) as (engine, data),
         progress_bar(progress, max_depth) as report,
     ):
         dataset, held, options = _read(engine, data, target, asked, options)
@@ -165,7 +165,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
         )
     results: list[dict[str, Any]] = []
     with (
-        opened(data, **{name: asked[name] for name in _RUNNING}) as (engine, data),
+        opened(data, **{name: asked[name] for name in _OPENING}) as (engine, data),
         progress_bar(asked["progress"], resolved.max_depth) as report,
     ):
         dataset, held, resolved = _read(engine, data, target, asked, resolved, column)

@@ -32,12 +32,15 @@ def as_list(names: Names, option: str) -> list[str]:
 
 
 def roles_for(
-    special: dict[str, str | None], features: Names, exclude: Names, categorical: Names
+    special: dict[str, str | None], features: Names, exclude: Names, categorical: Names, derives: bool = False
 ) -> Callable[[Source], Roles]:
-    """Gives the roles in a source as often as it is asked, though the names came from an iterator."""
+    """Gives the roles in a source as often as it is asked, though the names came from an iterator.
+
+    If the caller `derives` features from other columns, no column need be one itself.
+    """
     chosen = None if features is None else as_list(features, "features")
     lists = chosen, as_list(exclude, "exclude"), as_list(categorical, "categorical")
-    return lambda source: _assign(source, special, *lists)
+    return lambda source: _assign(source, special, *lists, derives)
 
 
 def _assign(
@@ -46,6 +49,7 @@ def _assign(
     features: list[str] | None,
     exclude: list[str],
     categorical: list[str],
+    derives: bool,
 ) -> Roles:
     def resolved(names: list[str]) -> list[str]:
         return [source.require(name) for name in names]
@@ -71,7 +75,7 @@ def _assign(
             )
     excluded = set(resolved(exclude))
     names = [name for name in names if name not in excluded]
-    if not names:
+    if not names and not derives:
         raise SqlTreeError(
             f"No column of {source.label} is left to learn from. "
             + ("It has only one column." if len(source.types) == 1 else "Check `features` and `exclude`.")

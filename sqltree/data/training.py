@@ -61,7 +61,9 @@ def read_training(
     if task not in _TASKS:
         raise unknown("task", task, _TASKS)
     special = {"target": target, "weight": weight, "by": by, "fold": fold}
-    roles_in = roles_for(special, features, exclude, categorical)
+    roles_in = roles_for(
+        special, features, exclude, categorical, isinstance(date_parts, Mapping) and bool(date_parts)
+    )
     source = open_source(engine, data, Wanted([str(target)], check=roles_in))
     roles = roles_in(source)
     if classes is not None or roles.special["target"] in roles.categorical:

@@ -1,0 +1,132 @@
+"""Row numbers, ids and names are left out by default, and measurements are not."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sqltree
+from sqltree import SqlTreeWarning
+
+
+@pytest.fixture(autouse=True)
+def leaks_are_meant(only_expected_warnings):
+    warnings.filterwarnings("ignore", ".*likely a leak")
+
+
+def table(n_rows, **columns):
+    """Sorted by class, with a feature x that nearly gives it."""
+    y = np.arange(n_rows) >= n_rows // 2
+    x = y + np.random.default_rng(0).normal(0, 0.3, n_rows)
+    return pd.DataFrame({**columns, "x": x, "y": y})
+
+
+def left_out(data, **options):
+    return dict(sqltree.train(data, "y", max_depth=1, **options).load_report.left_out)
+
+
+def tickets(n_rows):
+    return np.repeat(np.arange(n_rows), np.random.default_rng(0).integers(1, 4, n_rows))[:n_rows]
+
+
+@pytest.mark.parametrize("options", [{}, {"prune": "none"}])
+def test_the_index_that_pandas_saved(tmp_path, options):
+    shuffled = table(40).sample(frac=1, random_state=0)
+    shuffled.to_parquet(tmp_path / "a.parquet")
+    shuffled.to_csv(tmp_path / "a.csv")
+    assert list(left_out(tmp_path / "a.parquet", **options)) == ["__index_level_0__"]
+    assert list(left_out(pd.read_csv(tmp_path / "a.csv"), **options)) == ["Unnamed: 0"]
+
+
+def test_numbers_that_are_ids():
+    rows = np.arange(300)
+    ids = {
+        "customer_id": 1000 + rows,
+        "PassengerId": rows + 1,
+        "ID": rows * 37 + 5,
+        "id_client": np.where(rows % 9, rows, np.nan),
+        "Order No.": rows * 3,
+        "RowNumber": rows,
+        "custid": rows + 70,
+        "_c0": rows + 1,
+        "编号": rows,
+        "ticket_number": 7 * tickets(300),
+    }
+    tree = sqltree.train(table(300, **ids), "y")
+    assert (list(tree.load_report.left_out), tree.features) == (list(ids), ["x"])
+    assert "customer_id: left out, a likely id, with 300 different values in 300 rows" in str(
+        tree.load_report
+    )
+
+
+def test_measurements_that_are_unique_or_sorted_stay():
+    rows = np.arange(300)
+    kept = {
+        "income": 20_000 + rows * 137,
+        "year": 1700 + rows,
+        "t": rows,
+        "amount_paid": rows * 11,
+        "price_index": rows + 100,
+        "day_number": rows + 1,
+        "number_of_visits": rows,
+        "key": rows / 7,
+        "store_id": rows % 12,
+        "day": pd.date_range("2024-01-01", periods=300),
+    }
+    assert left_out(table(300, **kept)) == {}
+    assert left_out(pd.DataFrame({"x": [1, 2, 3, 4], "name": list("pqrs"), "y": list("aabb")})) == {}
+
+
+def test_names_give_the_tree_that_is_grown_without_them():
+    named = table(30, name=[f"car {at * 7 % 30}" for at in range(30)])
+    tree = sqltree.train(named, "y")
+    assert list(tree.load_report.left_out) == ["name"]
+    assert tree.n_leaves > 1
+    assert str(tree) == str(sqltree.train(named, "y", exclude=["name"]))
+
+
+def test_text_that_is_nearly_an_id():
+    rows = np.arange(900)
+    columns = {
+        "booking": [f"T{each}" for each in tickets(900)],
+        "town": [f"t{at if at % 2 else at % 6}" for at in rows],  # Half the rows are in three towns.
+        "district": [f"d{at % 100}" for at in rows],
+    }
+    assert left_out(table(900, **columns)) == {
+        "booking": f"nearly an id, with {len(set(tickets(900)))} different values in 900 rows"
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prune": "none"},
+        {"prune": "cost_complexity"},
+        {"ccp_alpha": 0.01},
+        {"algorithm": "c45"},
+        {"algorithm": "id3"},
+        {"features": ["id", "name", "x"]},
+        {"categorical": ["id", "name"]},
+    ],
+    ids=str,
+)
+def test_ids_stay_where_the_user_chose(options):
+    with pytest.warns(SqlTreeWarning) as caught:
+        assert left_out(table(30, id=range(30), name=[f"n{at}" for at in range(30)]), **options) == {}
+    assert any("'name' is a likely id" in str(each.message) for each in caught)
+
+
+def test_a_table_of_nothing_but_ids_draws_a_warning():
+    with pytest.warns(SqlTreeWarning, match=r"Each feature is a likely id.*'id'.*features"):
+        assert sqltree.train(table(30, id=range(30)), "y", exclude=["x"]).n_leaves == 1
+
+
+def test_an_ids_values_are_never_fetched_or_grown_on():
+    statements = []
+    sqltree.train(table(200, name=[f"n{at}" for at in range(200)]), "y", trace=statements.append)
+    plain = []
+    sqltree.train(table(200), "y", trace=plain.append)
+    reading = [each for each in statements if '"name"' in each]
+    assert 0 < len(reading) <= 6
+    assert len(statements) - len(plain) <= len(reading)
