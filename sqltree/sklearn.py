@@ -49,7 +49,9 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Each column's share of the fall in impurity, in the order of X. A date's includes its parts'."""
         check_is_fitted(self)
         inputs = {column.name: column.input.name for column in self.tree_.load_report.columns}
-        shares = self.tree_.importance.set_index("feature")["importance"].groupby(inputs).sum()
+        shares = (
+            self.tree_.importance.set_index("feature")["importance"].rename(inputs).groupby(level=0).sum()
+        )
         return shares.reindex(self._names(), fill_value=0.0).to_numpy(dtype=np.float64)
 
     def __sklearn_tags__(self) -> Any:

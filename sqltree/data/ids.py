@@ -20,7 +20,7 @@ COMMON_SHARE = 0.25
 _PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|__index_level_\d+__")
 _ID_NAME = re.compile(
     r"(.* )?(id|ids|uid|uuid|guid|pk|key|identifier|serial|ticket|rowid|rownum|rownames?)|id .*"
-    r"|(?!(.* )?(hour|day|week|month|quarter|year|period) \S+$)(.* )?(no|nr|nbr|num|number|#)"
+    r"|(.* )?(no|nr|nbr|num|number|#)"
     r"|(row )?(index|idx)|row( names?)?|level 0|.*(编号|序号|編號|番号)"
 )
 _COUNTER_NAME = re.compile(
@@ -28,6 +28,8 @@ _COUNTER_NAME = re.compile(
     r"|customer|client|user|member|account|patient|subject|respondent|participant|employee|passenger|invoice"
 )
 """Names that a measurement may have too, such as `paid`. They mark an id if its values count the rows."""
+_TIME_NAME = re.compile(r"(.* )?(hour|day|week|month|quarter|year|period) ?(id|key|no|nr|nbr|num|number|#)")
+"""A count of weeks is a measurement, though its name ends as an id's does."""
 _MADE_UP_NAMES = ("X", "...1", "_c0", "column0")
 """What R, Spark and DuckDB call a first column that has no name."""
 
@@ -44,6 +46,7 @@ def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Pr
     n_known = found.n_rows - column.n_missing
     if column.kind == "numeric":
         may_be_id = is_named or column.name in _MADE_UP_NAMES or _COUNTER_NAME.fullmatch(words) is not None
+        may_be_id = may_be_id and not _TIME_NAME.fullmatch(words)
     else:
         may_be_id = column.sql_type == "VARCHAR" and not column.is_ordered
         may_be_id = may_be_id and 2 * found.about_distinct(key) * NEAR_IDS[-1][1] >= n_known
