@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import sqlglot
 
 from sqltree.model import Column
 from sqltree.model.columns import DATE_PARTS
@@ -30,3 +31,12 @@ def test_parts(runner, sql_type):
         [(at.month + 2) // 3, at.month, at.day, at.isoweekday(), at.hour][: len(parts)] for at in MOMENTS
     ]
     assert found == [*expected, [None] * len(parts)]
+
+
+@pytest.mark.parametrize("name", ["bigquery", "snowflake", "tsql"])
+@pytest.mark.parametrize("part", DATE_PARTS)
+def test_the_dialects_that_no_engine_here_runs_parse(name, part):
+    column = Column(part, "numeric", "INTEGER", origin=Column("at", "timestamp", ZONED), part=part)
+    dialect = dialect_named(name)
+    parsed = sqlglot.parse_one(f"SELECT {date_part(dialect, column, dialect.identifier('at'))}", name)
+    assert [each.name for each in parsed.find_all(sqlglot.exp.Column)] == ["at"]

@@ -126,7 +126,7 @@ def test_the_load_report(write):
 def test_signs_survive_as_classes_and_formulas_are_escaped_on_request(write):
     tree = grown(write("x,y\n1,+\n2,-\n"))
     path = write("x,note\n1,=1+1\n2,-5\n", "new.csv")
-    with pytest.warns(SqlTreeWarning, match="'note'.*spreadsheet-safe"):
+    with pytest.warns(SqlTreeWarning, match="'note'.*spreadsheet_safe"):
         tree.score_into(path, "plain.csv")
     tree.score_into(path, "safe.csv", spreadsheet_safe=True)
     assert Path("plain.csv").read_text() == "x,note,prediction\n1,=1+1,+\n2,-5,-\n"

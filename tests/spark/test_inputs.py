@@ -16,8 +16,9 @@ def test_ids_levels_and_date_parts(spark, tmp_path):
     rows["y"] = np.select([np.arange(90) > 70, at.weekday >= 5, grade == "mid"], list("abc"), "d")
     rows.to_parquet(tmp_path / "a.parquet")
     options = {"ordered": {"grade": ["lo", "mid", "hi"]}, "date_parts": ["weekday"], "max_depth": 4}
-    tree = train_in_both(spark, tmp_path / "a.parquet", "y", **options)
-    assert list(tree.load_report.left_out) == ["id", "name"]
+    root = sqltree.train(tmp_path / "a.parquet", "y", con=spark, max_depth=0)
+    assert list(root.load_report.left_out) == ["id", "name"]
+    tree = train_in_both(spark, tmp_path / "a.parquet", "y", exclude=["id", "name"], prune="none", **options)
     assert set(tree.nodes["split_feature"].dropna()) == {"grade", "at", "weekday(at)"}
     rows.assign(seen=at + pd.Timedelta(days=7)).drop(columns="at").to_parquet(tmp_path / "b.parquet")
     with pytest.warns(SqlTreeWarning, match="16 rows of 'at' after"):
