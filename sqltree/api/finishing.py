@@ -24,7 +24,7 @@ class Finisher:
         blank = Model(data.target, data.task, data.classes, (), (), {}, "", data.report, datetime.now(UTC))
         if len(data.classes) == 2 and asked["positive"] is None:
             sql = engine.render("score/class_totals.sql", relation=data.relation, weighted=data.weighted)
-            totals = dict(engine.rows(sql))
+            totals: dict[str, float] = dict(engine.rows(sql))
             blank = replace(blank, positive=rarer([totals.get(label, 0.0) for label in data.classes]))
         self._positive = decision.with_options(blank, *self._asked).positive
 

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC
+from functools import partial
 
 import pandas as pd
 
 from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
 from sqltree.model.rules import condition, rules
-from sqltree.model.segments import segment
+from sqltree.model.segments import segment, standing
 from sqltree.model.spread import spread
 from sqltree.model.tree import QUANTILES
 from sqltree.score.conditions import where_sql
@@ -155,10 +156,13 @@ def _candidates(model: Model) -> Iterator[Row]:
 
 def _rules(model: Model) -> Iterator[Row]:
     for tree_id, tree in enumerate(model.trees):
-        for node, rule in zip(tree.nodes, rules(model, tree), strict=True):
-            if node.is_leaf:
-                figures = node.weight, rule.support, rule.confidence, rule.lift, *_figures(model, tree, node)
-                yield tree_id, node.id, rule.text, where_sql(model, rule), *_prediction(model, node), *figures
+        paths, leaves = rules(model, tree), [node for node in tree.nodes if node.is_leaf]
+        if model.positive is not None:
+            leaves.sort(key=partial(standing, model, tree))
+        for node in leaves:
+            rule = paths[node.id]
+            figures = node.weight, rule.support, rule.confidence, rule.lift, *_figures(model, tree, node)
+            yield tree_id, node.id, rule.text, where_sql(model, rule), *_prediction(model, node), *figures
 
 
 def _importance(model: Model) -> Iterator[Row]:

@@ -29,6 +29,9 @@ SIGNATURES = {
         "data output probabilities node explain prefix replace | spreadsheet_safe con threads memory_limit"
     ),
     "Tree.to_sql": "dialect output | label table blend",
+    "Tree.gains": "data | positive con",
+    "Tree.predict_interval": "data | con",
+    "Tree.with_decision": "| threshold costs positive",
     "Tree.to_dict": "|",
     **{f"Tree.to_{name}": "| max_nodes max_depth" for name in ("dot", "mermaid", "svg")},
     "Tree.report": "path data | title con",
@@ -58,7 +61,8 @@ COLUMNS = {
         "tree_id node_id feature threshold gain split_info gain_ratio gini_index improvement known_share "
         "chosen exact"
     ),
-    "rules": "tree_id node_id rule where_sql prediction weight support confidence lift",
+    "rules": "tree_id node_id rule where_sql prediction weight support confidence lift "
+    "positive_rate positive_lift positive_share",
     "importance": "feature importance",
     "pruning": "tree_id step method action node_id risk_before risk_after",
 }

@@ -5,9 +5,11 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import sqltree
 from sqltree import SqlTreeError, Tree
+from sqltree.sklearn import TreeClassifier
 from tests import models, walker
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -30,7 +32,8 @@ def test_every_way_of_scoring_follows_the_decision(con, tree, options):
     con.register("t", ROWS)
     for each in (trained, tree.with_decision(**options), sqltree.load(con, "m")):
         assert each.options == trained.options
-        assert each.predict(ROWS).tolist() == each.rules["prediction"].tolist() == ["no", "yes"]
+        assert each.predict(ROWS).tolist() == ["no", "yes"]
+        assert each.rules[["prediction", "positive_rate"]].to_numpy().tolist() == [["yes", 0.1], ["no", 0.02]]
         assert each.evaluate(GROUPS).confusion.to_numpy().tolist() == [[98, 90], [2, 10]]
         with sqlite3.connect(":memory:") as lite:
             ROWS.to_sql("t", lite)
@@ -47,7 +50,10 @@ def test_a_probability_at_the_threshold_is_positive(tree, threshold, flagged):
 
 def test_a_huge_cost_does_not_drown_a_small_one():
     pure = sqltree.train(pd.DataFrame({"x": [0, 1], "y": ["a", "b"]}), "y", prune="none")
-    assert pure.with_decision(costs={("a", "b"): 1e12}).rules["prediction"].tolist() == ["a", "b"]
+    assert pure.with_decision(costs={("a", "b"): 1e12}).predict(pd.DataFrame({"x": [0, 1]})).tolist() == [
+        "a",
+        "b",
+    ]
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
@@ -131,3 +137,26 @@ def test_a_stored_threshold_that_the_predictions_do_not_follow_is_damage(con, tr
     con.execute("UPDATE sqltree_models SET threshold = 0.05").fetchall()
     with pytest.raises(SqlTreeError, match=r"node 0 predicts 'no'.*threshold"):
         sqltree.load(con, "m")
+
+
+@pytest.mark.parametrize(
+    "options", [{"threshold": 0.08}, {"costs": {("yes", "no"): 12}}, {"threshold": 0.95, "positive": "no"}]
+)
+def test_the_estimator_follows_the_decision(options):
+    estimator = clone(TreeClassifier(prune="none", **options)).fit(GROUPS[["group"]], GROUPS["y"])
+    assert estimator.predict(ROWS).tolist() == ["no", "yes"]
+
+
+@pytest.mark.parametrize("options", [{}, {"algorithm": "c45"}, {"class_weight": "balanced", "by": "g"}])
+def test_rows_and_real_rates_are_counted_beside_weights(options):
+    random = np.random.default_rng(0)
+    data = pd.DataFrame(random.integers(0, 4, (300, 4)), columns=list("abwg")).assign(
+        w=lambda f: f["w"] + 0.5, g=lambda f: f["g"] % 2
+    )
+    data["y"] = random.random(300) < (data["a"] * data["b"]) / 10
+    tree = sqltree.train(data, "y", weight="w", positive=True, **options)
+    rules = tree.rules.set_index(["tree_id", "node_id"])
+    assert len(rules) > 2
+    for key, rows in data.groupby([data["g"] + 1 if "by" in options else data["g"] * 0, tree.apply(data)]):
+        expected = [len(rows), np.average(rows["y"], weights=rows["w"])]
+        assert rules.loc[key, ["n_rows", "positive_rate"]].tolist() == pytest.approx(expected)

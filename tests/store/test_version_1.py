@@ -109,3 +109,12 @@ def test_a_damaged_old_model_does_not_stop_a_save(db):
     query(db, "DELETE FROM sqltree_nodes WHERE model = 'cart' AND node_id = 1")
     save_beside(db)
     assert sqltree.load(db, "new").n_leaves == sqltree.load(db, "grouped").n_leaves
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+def test_an_old_model_takes_a_decision_but_has_no_quantiles(db):
+    assert set(sqltree.load(db, "grouped").with_decision(threshold=0).predict(ROWS)) == {"female"}
+    tree = sqltree.load(db, "regression")
+    assert tree.evaluate(ROWS).coverage is None
+    with pytest.raises(sqltree.SqlTreeError, match="lacks quantiles.*format 1"):
+        tree.predict_interval(ROWS)
