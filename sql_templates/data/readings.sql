@@ -1,5 +1,6 @@
 {# In: a relation, a cell, and some readings of it, each NULL where it fails.
-   Out: for each reading, the cells that it fails on, one of them, and a digest that equal readings share. #}
+   Out, in one row, five figures for each reading: the cells that it fails on, one of them, a digest that equal
+   readings share, and its least and greatest value as text. #}
 WITH cells AS (
     SELECT {{ cell }} AS cell{% for reading in readings %}, {{ reading }} AS reading_{{ loop.index }}{% endfor %}
 
@@ -7,10 +8,11 @@ WITH cells AS (
 )
 SELECT
 {% for reading in readings %}
-    {
-        'n_misfits': count(cell) - count(reading_{{ loop.index }}),
-        'misfit': min(CASE WHEN reading_{{ loop.index }} IS NULL THEN cell END),
-        'digest': sum(hash(cell, reading_{{ loop.index }}))
-    }{{ "," if not loop.last }}
+{% set value = "reading_" ~ loop.index %}
+    count(cell) - count({{ value }}),
+    min(CASE WHEN {{ value }} IS NULL THEN cell END),
+    {{ "sum(hash(cell, " ~ value ~ "))" if readings | length > 1 else 0 }},
+    CAST(min({{ value }}) AS {{ "VARCHAR" | type }}),
+    CAST(max({{ value }}) AS {{ "VARCHAR" | type }}){{ "," if not loop.last }}
 {% endfor %}
 FROM cells

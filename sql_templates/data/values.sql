@@ -61,21 +61,34 @@ CASE WHEN {{ same }} IS NOT NULL
  THEN {{ category(same, to) }} ELSE {{ own }} END
 {%- endmacro %}
 
-{# True and false as training spelt them. #}
+{# Some texts as training spelt them. #}
 {% macro respelled(text, spellings) -%}
-(CASE lower({{ text }})
-{%- for folded, spelling in spellings.items() %} WHEN {{ folded | literal }} THEN {{ spelling | literal }}{% endfor %}
- ELSE {{ text }} END COLLATE "binary")
+{% set place = "list_position([" ~ spellings | map("literal") | join(", ") ~ "], " ~ text ~ ")" %}
+(coalesce([{{ spellings.values() | map("literal") | join(", ") }}][{{ place }}], {{ text }}) COLLATE "binary")
 {%- endmacro %}
+
+{# A value, or NULL where it is one of the `sentinels`, which are texts of the given type. #}
+{% macro without(value, sentinels, type) -%}
+CASE WHEN {% for each in sentinels %}{{ value }}{{ ' COLLATE "binary"' if type == "VARCHAR" }} <> CAST({{ each | literal }} AS {{ type }}){{ " AND " if not loop.last }}{% endfor %} THEN {{ value }} END
+{%- endmacro %}
+
+{# An INTERVAL as a number. #}
+{% macro seconds(value) %}round(epoch({{ value }}), 6){% endmacro %}
+
+{% macro matches(text, pattern) %}regexp_full_match({{ text }}, {{ pattern | literal }}){% endmacro %}
+
+{% macro matching(cell, pattern) %}CASE WHEN {{ matches(cell, pattern) }} THEN {{ cell }} END{% endmacro %}
 
 {# Untyped text, such as a CSV cell: without outer spaces, and NULL where it is a word for missing.
    DuckDB would make a join of NOT IN, which shuffles the rows. #}
-{% macro trimmed(text, missing) -%}
-CASE WHEN list_position([{{ missing | map("literal") | join(", ") }}], trim({{ text }}) COLLATE "binary") IS NULL THEN trim({{ text }}) END
+{% macro trimmed(text, missing) %}{{ unless_word("trim(" ~ text ~ ")", missing) }}{% endmacro %}
+
+{% macro unless_word(text, words) -%}
+CASE WHEN list_position([{{ words | map("literal") | join(", ") }}], {{ text }} COLLATE "binary") IS NULL THEN {{ text }} END
 {%- endmacro %}
 
 {% macro cell(name, missing) -%}
-{% set text = "CAST(" ~ name | identifier ~ " AS VARCHAR)" %}
+{% set text = "CAST(" ~ name | identifier ~ " AS " ~ "VARCHAR" | type ~ ")" %}
 {{ trimmed(text, missing) if missing else text }}
 {%- endmacro %}
 
@@ -96,10 +109,33 @@ TRY_CAST({{ cell }} AS {{ type }})
 {%- endif %}
 {%- endmacro %}
 
-{# A cell as a date in one of `formats`, or NULL. %Y would read 23 as the year 23. #}
-{% macro parsed(cell, formats, type) -%}
-{% set moment = "try_strptime(" ~ cell ~ ", [" ~ formats | map("literal") | join(", ") ~ "])" %}
-CASE WHEN year({{ moment }}) >= 100 THEN CAST({{ moment }} AS {{ type }}) END
+{# A timestamp with its `offset` from UTC put at 0, so that its day in UTC is the one that is written. #}
+{% macro rezoned(cell, offset) -%}
+regexp_replace({{ cell }}, {{ ('([:.]\\d+ ?(?:[AaPp][Mm] ?)?)' ~ offset ~ '$') | literal }}, '\1+00')
+{%- endmacro %}
+
+{# A cell as a date in one of the formats of `steps`, or NULL. A year of two digits is the last such up to
+   `latest_year`. %Y would read 23 as the year 23. #}
+{% macro parsed(cell, steps, type, latest_year) -%}
+{% set moment %}
+coalesce({% for step in steps %}
+{% set read = "try_strptime(" ~ cell ~ ", [" ~ step.formats | map("literal") | join(", ") ~ "])" %}
+{% set at = "timezone('UTC', " ~ read ~ ")" if step.has_offset else "CAST(" ~ read ~ " AS TIMESTAMP)" %}
+{% if step.has_short_year %}{{ at }} + to_years(CAST(100 * floor(({{ latest_year }} - year({{ at }})) / 100) AS INTEGER))
+{%- else %}CASE WHEN year({{ at }}) >= 100 THEN {{ at }} END{% endif %}{{ ", " if not loop.last }}{% endfor %})
+{%- endset %}
+{{ converted(moment, "TIMESTAMP", type) }}
+{%- endmacro %}
+
+{# A cell such as 3:00 PM, 3 p.m. or 15:00 as a TIME, or NULL. #}
+{% macro time_of_day(cell) -%}
+CAST(try_strptime(regexp_replace(regexp_replace({{ cell }}, '[ \x{202f}]', '', 'g'), '\.?([Mm])\.?$', '\1'), ['%I:%M%p', '%I:%M:%S%p', '%I%p', '%H:%M', '%H:%M:%S', '%H:%M:%S.%f']) AS TIME)
+{%- endmacro %}
+
+{# A cell such as 34:45, 102:10:05 or 1 days 02:00:00 in seconds, or NULL where it does not match `pattern`. #}
+{% macro duration(cell, pattern) -%}
+{% set clock = "string_split(regexp_extract(" ~ cell ~ ", '\\d+:.*'), ':')" %}
+CASE WHEN {{ matches(cell, pattern) }} THEN round(86400 * coalesce(TRY_CAST(regexp_extract({{ cell }}, '^(-?\d+) d', 1) AS DOUBLE), 0) + CASE WHEN regexp_matches({{ cell }}, '-\d+:') THEN -1 ELSE 1 END * ({% for factor in (1, 60, 3600) %}{{ factor }} * coalesce(TRY_CAST({{ clock }}[-{{ loop.index }}] AS DOUBLE), 0){{ " + " if not loop.last }}{% endfor %}), 6) END
 {%- endmacro %}
 
 {# The value for the file that a row was read from. #}

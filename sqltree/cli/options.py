@@ -89,6 +89,10 @@ class Source:
         list[str] | None, option(_CSV, "LIST", "The texts that mean missing, in place of NA, ? and the like.")
     ] = None
     date_format: Annotated[str | None, option(_CSV, "FORMAT", "Such as %d/%m/%y.")] = None
+    latest_year: Annotated[
+        int | None,
+        option(_CSV, "YEAR", "The last year that two digits can stand for; default: in ten years."),
+    ] = None
 
     @property
     def in_database(self) -> bool:

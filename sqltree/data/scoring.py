@@ -11,9 +11,9 @@ from sqltree.data.date_parts import part_of
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Source, Wanted
 from sqltree.data.specs import Data, Renamed
-from sqltree.data.types.conform import conformed, require_columns
-from sqltree.data.types.expressions import NO_TYPE, spell
-from sqltree.data.types.text import read_column
+from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
+from sqltree.data.types.copies import faithful_copies
+from sqltree.data.types.expressions import INSTANT, Typed, spell
 from sqltree.model import Column
 from sqltree.sql.engine import Engine
 
@@ -24,6 +24,8 @@ class Scoring:
     typed: Mapping[str, str]
     """By the model's name for it, each column that was asked for and is there. A categorical one is its text.
     An ordered one has the model's type, or another type of number where a cast would round. NaN is NULL."""
+    parsed: Mapping[str, str]
+    """By the input's name for it, the numbers or dates that the model reads from a column of a text file."""
 
     @property
     def relation(self) -> str:
@@ -45,13 +47,14 @@ class Scoring:
     def copies(self, engine: Engine, *, as_text: bool) -> dict[str, str]:
         """The expression that carries each input column into an output.
 
-        The cells of a CSV file go into text as they were written, and elsewhere as the type that they have.
+        The cells of a text file go into text as they were written. Elsewhere they get a type that changes
+        none of them, or else the one that the model reads them in.
         """
         copies = {name: spell(engine, "column", name, None) for name in self.inputs}
-        for name in () if as_text else self.source.surveys:
-            value = read_column(engine, self.source, name, lenient=True)
-            is_empty = value.sql_type == NO_TYPE
-            copies[name] = spell(engine, "converted", "NULL", NO_TYPE, "VARCHAR") if is_empty else value.sql
+        untyped = [name for name, found in self.source.surveys.items() if found.origin != "table"]
+        if not as_text:
+            copies |= {name: self.parsed[name] for name in untyped if name in self.parsed}
+            copies |= faithful_copies(engine, self.source, untyped)
         return copies
 
 
@@ -68,9 +71,19 @@ def read_scoring(
     source = open_source(engine, data, Wanted([column.name for column in here.values()], empty_rows=True))
     needed = dict.fromkeys(here[c].name for c in here if c in columns or c.name in names)
     require_columns(source, list(needed), "the model needs it")
-    typed = {}
-    for column, given in here.items():
-        if source.find(given.name) is not None:
-            sql = conformed(engine, source, given, (known or {}).get(column.name, ()))
-            typed[column.name] = part_of(engine, column, sql) if column.part else sql
-    return Scoring(source, typed)
+    here = {column: given for column, given in here.items() if source.find(given.name) is not None}
+    labels = {given.name: (known or {}).get(column.name, ()) for column, given in here.items()}
+    inputs = list(dict.fromkeys(here.values()))
+    source = surveyed_for(engine, source, inputs, labels)
+    values = {given: read_as(engine, source, given) for given in inputs}
+    sql = {given: conformed(engine, source, given, labels[given.name], values[given]) for given in inputs}
+    typed = {c.name: part_of(engine, c, sql[given]) if c.part else sql[given] for c, given in here.items()}
+    parsed = {source.require(c.name): value.sql for c, value in values.items() if _is_whole_reading(c, value)}
+    return Scoring(source, typed, parsed)
+
+
+def _is_whole_reading(column: Column, value: Typed) -> bool:
+    """Whether the value says all that its text did."""
+    may_drop = column.notation.held_as is not None or column.sql_type == "FLOAT"
+    is_rezoned = column.sql_type == "DATE" and value.sql_type == INSTANT
+    return column.is_ordered and value.kind is not None and not (may_drop or is_rezoned)

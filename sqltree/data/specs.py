@@ -76,6 +76,7 @@ class Csv:
         null_values: The words for a missing value, in place of NA, ?, NULL and the like. An empty cell is
             always missing.
         date_format: How dates are written, such as "%d/%m/%Y".
+        latest_year: The last year that two digits can stand for. By default ten years from now.
     """
 
     path: PathLike | Sequence[PathLike]
@@ -87,6 +88,7 @@ class Csv:
     header: bool = True
     null_values: str | Sequence[str] | None = None
     date_format: str | None = None
+    latest_year: int | None = None
 
     def __post_init__(self) -> None:
         if self.delimiter in (r"\t", "tab"):  # As a tab is typed on a command line.
@@ -103,6 +105,8 @@ class Csv:
         self._require("null_values", are_words, "a list of words, such as ['NA', '-999']")
         is_format = isinstance(self.date_format, str) and "%" in self.date_format
         self._require("date_format", is_format, "a format such as '%d/%m/%Y'")
+        is_year = type(self.latest_year) is int and 1000 <= self.latest_year <= 9999
+        self._require("latest_year", is_year, "a year of four digits")
 
     def _require(self, option: str, holds: bool, expected: str) -> None:
         value = getattr(self, option)
@@ -111,8 +115,12 @@ class Csv:
 
     @property
     def missing_words(self) -> list[str]:
-        words = NULL_VALUES if self.null_values is None else self.null_values
-        return ["", *(word.strip() for word in ([words] if isinstance(words, str) else words))]
+        """With a whole number such as -999 also as programs print it among fractions, and the reverse."""
+        given = NULL_VALUES if self.null_values is None else self.null_values
+        words = [word.strip() for word in ([given] if isinstance(given, str) else given)]
+        wholes = filter(None, (re.fullmatch(r"(-?(0|[1-9]\d*))([.,]00?)?", word) for word in words))
+        others = [whole[1] + zeros for whole in wholes for zeros in ("", ".0", ",0", ".00", ",00")]
+        return list(dict.fromkeys(["", *words, *others]))
 
 
 @dataclass(frozen=True)

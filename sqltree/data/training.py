@@ -12,9 +12,10 @@ from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Source, Wanted, listed
 from sqltree.data.specs import Data
-from sqltree.data.types.conform import conformed
+from sqltree.data.types.conform import conformed, read_as, surveyed_for
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
-from sqltree.data.types.text import read_column
+from sqltree.data.types.held import with_held_text
+from sqltree.data.types.text import read_column, read_target
 from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.model import Column, LoadReport, Task
 from sqltree.model.dataset import Dataset
@@ -83,6 +84,10 @@ def read_training(
         may_be_ids=frozenset(roles.features) - named if without_ids and not roles.are_chosen else frozenset(),
     )
     roles = replace(roles, categorical=frozenset({*named, *declared}))
+    values = [name for name in roles.features if name not in roles.categorical]
+    values += [name for name in wishes.parts if name is not None]
+    values += [roles.special["target"]] * (task != "classification")
+    source = with_held_text(engine, source, dict.fromkeys(values))
     return _Reader(engine, source, roles, task, wishes).dataset(classes)
 
 
@@ -109,11 +114,10 @@ class _Reader:
         self._values: dict[str, str] = {}
         self._add_target()
         if weight := roles.special.get("weight"):
-            self._columns["w"] = Column(weight, "numeric", "DOUBLE")
-            self._values["w"] = conformed(engine, source, self._columns["w"])
+            self._add("w", weight, self._as_number(weight), is_categorical=False)
         for key, role in (("g", "by"), ("fold", "fold")):
             if name := roles.special.get(role):
-                self._add(key, name, self._testable(name, role, lenient=True), is_categorical=True)
+                self._add(key, name, self._testable(name, role, as_label=True), is_categorical=True)
         for position, name in enumerate(roles.features):
             self._add_feature(f"x{position}", name)
         self._add_date_parts()
@@ -181,11 +185,19 @@ class _Reader:
 
     def _add(self, key: str, name: str, value: Typed, is_categorical: bool) -> None:
         kind = "categorical" if is_categorical or value.kind is None else value.kind
-        self._columns[key] = Column(name, kind, value.sql_type)
+        self._columns[key] = Column(name, kind, value.sql_type, notation=value.notation)
         self._values[key] = as_text(self._engine, value) if kind == "categorical" else value.sql
 
-    def _testable(self, name: str, role: str, lenient: bool) -> Typed:
-        value = read_column(self._engine, self._source, name, lenient=lenient)
+    def _as_number(self, name: str) -> Typed:
+        column = Column(name, "numeric", "DOUBLE")
+        source = surveyed_for(self._engine, self._source, [column], {})
+        value = read_as(self._engine, source, column)
+        return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", value.notation)
+
+    def _testable(self, name: str, role: str, as_label: bool) -> Typed:
+        return self._checked(name, role, read_column(self._engine, self._source, name, as_label=as_label))
+
+    def _checked(self, name: str, role: str, value: Typed) -> Typed:
         if value.sql_type == NO_TYPE:
             return Typed(spell(self._engine, "converted", "NULL", NO_TYPE, "VARCHAR"), "VARCHAR")
         if value.kind is None:
@@ -197,10 +209,9 @@ class _Reader:
 
     def _add_target(self) -> None:
         name = self._roles.special["target"]
-        value = self._testable(name, "target", lenient=self._task == "classification")
+        value = self._checked(name, "target", read_target(self._engine, self._source, name, self._task))
         if self._task == "regression" and value.kind != "numeric":
-            column = Column(name, "numeric", "DOUBLE")
-            value = Typed(conformed(self._engine, self._source, column), "DOUBLE")
+            value = self._as_number(name)
         if self._task == "auto" and value.kind not in ("numeric", "categorical"):
             raise SqlTreeError(
                 f"The target {name!r} holds {value.sql_type} values. Predict a number instead, such as "
@@ -211,13 +222,13 @@ class _Reader:
     def _add_feature(self, key: str, name: str) -> None:
         is_categorical = name in self._roles.categorical
         if self._roles.are_chosen:
-            self._add(key, name, self._testable(name, "a feature", lenient=is_categorical), is_categorical)
+            self._add(key, name, self._testable(name, "a feature", as_label=is_categorical), is_categorical)
         elif name in self._source.unnamed:
             self._left_out[name] = "it has no name in the header, as row numbers do not"
         elif is_pandas_index(name):
             self._left_out[name] = "it is the index that pandas saved, as row numbers are"
         else:
-            value = read_column(self._engine, self._source, name, lenient=is_categorical)
+            value = read_column(self._engine, self._source, name, as_label=is_categorical)
             if value.kind is None and value.sql_type != NO_TYPE:
                 self._left_out[name] = f"a tree cannot test {_in_words(value.sql_type)}"
             else:
@@ -229,7 +240,7 @@ class _Reader:
         features, others = list(dates), []
         for name in self._wishes.parts:
             if name is not None and name not in (column.name for column in features):
-                self._add("origin", name, self._testable(name, "date_parts", lenient=False), False)
+                self._add("origin", name, self._testable(name, "date_parts", as_label=False), False)
                 others.append(self._columns.pop("origin"))
                 dates[others[-1]] = self._values.pop("origin")
         derived = derived_columns(self._source, self._wishes.parts, features, others)

@@ -7,7 +7,7 @@ from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Wanted, listed
 from sqltree.data.specs import Data
-from sqltree.data.types.conform import conformed, require_columns
+from sqltree.data.types.conform import conformed, require_columns, surveyed_for
 from sqltree.data.types.expressions import Typed, cast, spell
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, LoadReport
@@ -28,8 +28,14 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     source = open_source(engine, data, Wanted(names))
     require_columns(source, names, "validation data needs every training column")
 
-    def as_double(name: str) -> str:
-        value = conformed(engine, source, Column(name, "numeric", "DOUBLE"))
+    has_weights = training.weight is not None and source.find(training.weight) is not None
+    weights = [Column(str(training.weight), "numeric", "DOUBLE")] * has_weights
+    known = {column.name: each for column, each in zip(training.features, training.categories, strict=True)}
+    known |= {target.name: training.classes} | ({training.by.name: training.groups} if training.by else {})
+    source = surveyed_for(engine, source, [*(column.input for column in needed), *weights], known)
+
+    def as_double(column: Column) -> str:
+        value = conformed(engine, source, replace(column, sql_type="DOUBLE"))
         return cast(engine, Typed(value, "DOUBLE"), "DOUBLE").sql
 
     columns = {
@@ -38,12 +44,9 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
             zip(training.features, training.categories, strict=True)
         )
     }
-    columns["y"] = (
-        as_double(target.name) if is_regression else conformed(engine, source, target, training.classes)
-    )
+    columns["y"] = as_double(target) if is_regression else conformed(engine, source, target, training.classes)
     if training.weight is not None:
-        has_weights = source.find(training.weight) is not None
-        columns["w"] = as_double(training.weight) if has_weights else spell(engine, "constant", 1.0)
+        columns["w"] = as_double(*weights) if has_weights else spell(engine, "constant", 1.0)
     if training.by:
         columns["g"] = conformed(engine, source, training.by, training.groups)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from sqltree.model.notation import Notation
+
 Kind = Literal["numeric", "date", "timestamp", "time", "categorical"]
 
 DATE_PARTS = ("quarter", "month", "day", "weekday", "hour")
@@ -39,11 +41,17 @@ class Column:
     origin: "Column | None" = None
     part: str | None = None
     """One of DATE_PARTS, if the feature is not in the data but is that part of the column `origin`."""
+    notation: Notation = field(default=Notation(), compare=False, repr=False)
 
     @property
     def input(self) -> "Column":
         """The column that data must have to give this one."""
         return self.origin or self
+
+    @property
+    def kind_in_words(self) -> str:
+        kind = "duration" if self.notation.is_duration and self.is_ordered else self.kind
+        return f"{'ordered ' * self.is_ordinal}{kind}{' (held as text)' * (self.notation.held_as == 'text')}"
 
     @property
     def is_ordered(self) -> bool:
@@ -74,7 +82,7 @@ class LoadReport:
     def __str__(self) -> str:
         lines = [f"{self.rows_read:,} rows read, {self.rows_skipped:,} skipped for having no target"]
         lines += [
-            f"  {column.name}: {'ordered ' * column.is_ordinal}{column.kind}, {column.n_missing:,} missing"
+            f"  {column.name}: {column.kind_in_words}, {column.n_missing:,} missing"
             for column in self.columns
         ]
         lines += [f"  {name}: left out, {reason}" for name, reason in self.left_out.items()]

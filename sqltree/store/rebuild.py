@@ -22,6 +22,7 @@ from sqltree.model import (
     decision,
 )
 from sqltree.model.columns import DATE_PARTS
+from sqltree.model.notation import Notation
 from sqltree.model.tree import QUANTILES
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
@@ -67,7 +68,11 @@ def _column(name: str, record: Record) -> Column:
     require(record.kind in get_args(Kind), f"the column {name!r} has the unknown kind {record.kind!r}")
     is_type = _TYPE.fullmatch(str(record.sql_type))  # It is written into SQL as it is.
     require(is_type, f"the column {name!r} has the unknown sql_type {record.sql_type!r}")
-    return Column(name, record.kind, record.sql_type, record.n_missing)
+    try:
+        notation = Notation.from_json(record.notation)
+    except ValueError:
+        raise DamageError(f"the column {name!r} has the unreadable notation {record.notation!r}") from None
+    return Column(name, record.kind, record.sql_type, record.n_missing, notation=notation)
 
 
 class _Reader:

@@ -85,6 +85,7 @@ def _features(model: Model) -> Iterator[Row]:
                 *(column.span or (None, None)),
                 column.origin and column.origin.name,
                 column.part,
+                column.notation.to_json(),
             ),
         )
 
@@ -100,8 +101,12 @@ def _columns(model: Model) -> Iterator[Row]:
         *(("origin", each) for each in dict.fromkeys(column.origin for column in model.features)),
         *(("read", each) for each in model.report.columns),
     ]
-    rows: list[Row] = [(c.name, role, c.kind, c.sql_type, c.n_missing, None) for role, c in roles if c]
-    rows += [(name, "left_out", None, None, None, reason) for name, reason in model.report.left_out.items()]
+    rows: list[Row] = [
+        (c.name, role, c.kind, c.sql_type, c.n_missing, None, c.notation.to_json()) for role, c in roles if c
+    ]
+    rows += [
+        (name, "left_out", None, None, None, reason, None) for name, reason in model.report.left_out.items()
+    ]
     return ((position, *row) for position, row in enumerate(rows))
 
 

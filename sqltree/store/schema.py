@@ -125,6 +125,7 @@ FEATURES = _table(
     ("latest", "VARCHAR", "The last such date"),
     ("origin", "VARCHAR", "The column of dates that it is a part of, if date_parts added it"),
     ("date_part", "VARCHAR", "That part: quarter, month, day, weekday or hour"),
+    ("notation", "VARCHAR", "How its text was read, such as the decimal mark, as a JSON object"),
 )
 CATEGORIES = _table(
     "categories",
@@ -150,7 +151,7 @@ COLUMNS = _table(
     ("sql_type", "VARCHAR?", "As in sqltree_features; NULL if left out"),
     ("n_missing", "BIGINT?", "As in sqltree_features; NULL if left out"),
     ("reason", "VARCHAR?", "Why the column was left out"),
-)
+).adding(2, ("notation", "VARCHAR", "As in sqltree_features; NULL if left out"))
 CLASSES = _table(
     "classes",
     "A row for each class",

@@ -128,5 +128,5 @@ def test_an_ids_values_are_never_fetched_or_grown_on():
     plain = []
     sqltree.train(table(200), "y", trace=plain.append)
     reading = [each for each in statements if '"name"' in each]
-    assert 0 < len(reading) <= 6
+    assert 0 < len([each for each in reading if "AS first_rows" not in each]) <= 6
     assert len(statements) - len(plain) <= len(reading)

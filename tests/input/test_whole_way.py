@@ -80,7 +80,7 @@ def test_partitions_with_columns_in_another_order_give_the_clean_result(write, c
         ("data.csv", CLEAN + "007,1,2023-02-15,no,more\n", "line 8 "),
         ("data.csv", CLEAN + "Source: the shop\n", "line 8 "),
         ("data.csv", CLEAN.replace("day", "size"), "two columns named 'size'"),
-        ("data.csv", CLEAN.replace(",", ";").replace("1200.5", "1.200").replace("1.5", "2"), "decimal="),
+        ("data.csv", CLEAN.replace(",", ";").replace("1200.5", "1200,5"), "decimal"),
         ("data.csv", SHORT_YEARS, "date_format="),
         ("data.csv", CLEAN.encode("cp1252"), "encoding="),
         ("data.csv", CLEAN.encode("utf-16"), "encoding="),
@@ -102,8 +102,8 @@ def test_a_faulty_file_is_refused_in_every_role(write, clean, name, content, fau
 
 def test_a_scoring_file_is_read_with_the_models_names_and_types(write, clean):
     path = write("extra,DAY,Size,CODE\n1,2023-02-15,1,007\n2,2023-02-15,1,7\n3,2023-02-15,1,12\n")
-    with pytest.warns(SqlTreeWarning, match="2 rows of 'code'"):
-        assert clean[1].predict(path).tolist() == ["yes", "no", "no"]
+    with pytest.warns(SqlTreeWarning, match="1 row of 'code'"):
+        assert clean[1].predict(path).tolist() == ["yes", "yes", "no"]
 
 
 def test_a_category_of_the_model_is_not_taken_for_missing(write):

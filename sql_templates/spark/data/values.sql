@@ -1,4 +1,4 @@
-{# Spark's spelling of the macros in data/values.sql that typed columns need. The session's time zone is UTC. #}
+{# Spark's spelling of the macros in data/values.sql that tables need. The session's time zone is UTC. #}
 {% include shared %}
 
 {% macro column(name, type) -%}
@@ -47,7 +47,29 @@ CASE WHEN {{ same }} IS NOT NULL
 {%- endmacro %}
 
 {% macro respelled(text, spellings) -%}
-CASE lower({{ text }})
-{%- for folded, spelling in spellings.items() %} WHEN {{ folded | literal }} THEN {{ spelling | literal }}{% endfor %}
- ELSE {{ text }} END
+coalesce(try_element_at(map({% for pair in spellings.items() %}{{ pair | map("literal") | join(", ") }}{{ ", " if not loop.last }}{% endfor %}), {{ text }}), {{ text }})
+{%- endmacro %}
+
+{% macro without(value, sentinels, type) -%}
+CASE WHEN {{ value }} NOT IN ({% for each in sentinels %}CAST({{ each | literal }} AS {{ type | type }}){{ ", " if not loop.last }}{% endfor %}) THEN {{ value }} END
+{%- endmacro %}
+
+{% macro seconds(value) %}round({{ value }} / INTERVAL '1' SECOND, 6){% endmacro %}
+
+{% macro matches(text, pattern) %}regexp_like({{ text }}, {{ ("^(?:" ~ pattern ~ ")\\z") | literal }}){% endmacro %}
+
+{% macro unless_word(text, words) -%}
+CASE WHEN collate({{ text }}, 'UTF8_BINARY') NOT IN ({{ words | map("literal") | join(", ") }}) THEN {{ text }} END
+{%- endmacro %}
+
+{% macro digits(cell, mark) -%}
+replace(regexp_replace(regexp_replace({{ cell }}, '^[−(](.*)|^(.*)-$', '-$1$2'), '[^0-9A-Za-z+{{ mark }}-]', ''), ',', '.')
+{%- endmacro %}
+
+{% macro attempted(cell, type) -%}
+TRY_CAST({{ "replace(" ~ cell ~ ", '/', '-')" if type.startswith(("DATE", "TIMESTAMP")) else cell }} AS {{ type | type }})
+{%- endmacro %}
+
+{% macro rezoned(cell, offset) -%}
+regexp_replace({{ cell }}, {{ ("([:.][0-9]+)" ~ offset ~ "$") | literal }}, '$1+00')
 {%- endmacro %}

@@ -18,9 +18,11 @@ from sqltree.data.csv.records import Layout, Quoting, records, tidy
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
 from sqltree.data.sources.source import Source, Wanted, folded
 from sqltree.data.specs import Csv
+from sqltree.data.types.cells import Ambiguous, Cells, Misfit
 from sqltree.data.types.expressions import cast
-from sqltree.data.types.survey import SHAPES, survey
-from sqltree.data.types.text import read_column
+from sqltree.data.types.numbers import read_number
+from sqltree.data.types.shapes import SHAPES
+from sqltree.data.types.survey import survey
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import SPILL_PREFIX, StatementError
@@ -183,8 +185,10 @@ def _refuse_totals(engine: Engine, source: Source, files: list[_File]) -> None:
 
 
 def _holds_a_sum(engine: Engine, source: Source) -> bool:
-    values = [read_column(engine, source, name, lenient=True) for name in source.types]
-    numbers = [cast(engine, value, "DOUBLE").sql for value in values if value.kind == "numeric"]
+    numbers = []
+    for name in (name for name, found in source.surveys.items() if found.shapes):
+        with suppress(Ambiguous, Misfit):
+            numbers.append(cast(engine, read_number(Cells.of(engine, source, name)), "DOUBLE").sql)
     if not numbers:
         return False
     [sums] = engine.rows(engine.render("data/sums.sql", relation=source.relation, numbers=numbers))

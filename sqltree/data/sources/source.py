@@ -3,17 +3,19 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from sqltree.data.specs import Csv
+from sqltree.data.types.shapes import NUMBERS, decimal_marks
 from sqltree.data.types.survey import Survey
 from sqltree.errors import SqlTreeError, unknown
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Source:
     relation: str
     """Can follow FROM, and gives the rows in input order under the user's column names."""
@@ -34,6 +36,19 @@ class Source:
     index: "pd.Index[Any] | None" = None
     quotes_text: bool = False
     """Whether it is a CSV file that puts all its text, and nothing else, in quotes."""
+    keeps_text: bool = False
+    """Whether its text is meant as text, however much it looks like numbers."""
+
+    @cached_property
+    def marks_of_numbers(self) -> set[str]:
+        """The decimal marks that its columns of numbers leave no doubt about."""
+        columns = (found.shapes for found in self.surveys.values() if found.shapes.keys() <= NUMBERS)
+        return decimal_marks(shape for shapes in columns for shape in shapes)
+
+    @cached_property
+    def marks_anywhere(self) -> set[str]:
+        """The same for all its cells, and so for any part of its rows."""
+        return decimal_marks(shape for found in self.surveys.values() for shape in found.shapes)
 
     def find(self, name: object) -> str | None:
         """The column of this name, or else the one that differs only in letter case or outer spaces."""

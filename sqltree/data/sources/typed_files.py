@@ -1,13 +1,13 @@
 """Opens Parquet and JSON Lines files, whose columns have types of their own."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv
-from sqltree.data.types.survey import SHAPES, survey
+from sqltree.data.types.survey import Survey, survey, surveyed_with
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Engine
 from sqltree.sql.failures import StatementError
@@ -18,14 +18,14 @@ def open_parquet(engine: Engine, paths: Sequence[Path], label: str) -> Source:
         _check_parquet(path)
     patterns = [pattern_for(path) for path in paths]
     try:
-        scan, types = _scan(engine, "data/read_parquet.sql", paths, patterns=patterns)
+        scan, types, keys = _scan(engine, "data/read_parquet.sql", paths, patterns=patterns)
         if len(paths) > 1 or any(
             name.endswith("_1") and name[:-2].lower() in map(str.lower, types) for name in types
         ):
             _check_names(engine, patterns)
     except StatementError as error:
         raise SqlTreeError(f"Cannot read {label} as Parquet. {error}") from error
-    return Source(scan, types, label, paths=tuple(paths))
+    return Source(scan, types, label, keys, paths=tuple(paths))
 
 
 def _check_parquet(path: Path) -> None:
@@ -67,7 +67,7 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
             raise SqlTreeError(f"{path} is empty.")
     patterns = [pattern_for(path) for path in paths]
     try:
-        scan, types = _scan(
+        scan, types, keys = _scan(
             engine, "data/read_json.sql", paths, patterns=patterns, is_gzip=all(map(is_gzip, paths))
         )
         mixed = [name for name, sql_type in types.items() if sql_type == "JSON"]
@@ -81,13 +81,13 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
             f"Cannot read {label} as JSON Lines, which is UTF-8 text with one object on each line. {error}"
         ) from error
     types |= dict.fromkeys(mixed, "VARCHAR")
-    texts = [name for name, sql_type in types.items() if sql_type == "VARCHAR"]
+    texts = [name for name, sql_type in types.items() if sql_type == "VARCHAR" and name not in keys]
     surveys = {
         name: found
         for name, found in survey(engine, relation, texts, Csv(()).missing_words).items()
         if name in mixed or (found.shapes and found.shapes.keys() <= {"date", "timestamp", "instant"})
     }
-    return Source(relation, types, label, surveys, paths=tuple(paths))
+    return Source(relation, types, label, surveys | keys, paths=tuple(paths), keeps_text=True)
 
 
 def _json_fields(engine: Engine, path: Path) -> list[str]:
@@ -97,20 +97,21 @@ def _json_fields(engine: Engine, path: Path) -> list[str]:
 
 def _scan(
     engine: Engine, template: str, paths: Sequence[Path], **values: object
-) -> tuple[str, dict[str, str]]:
-    """The files' rows with their partition keys, and the type of each column."""
+) -> tuple[str, dict[str, str], dict[str, Survey]]:
+    """The files' rows with their partition keys as text, the type of each column, and the keys' surveys."""
     scan = engine.render(template, **values)
     types = engine.describe(f"SELECT * FROM {scan}")
     keys = partitions(paths, types)
     if not keys:
-        return scan, types
-    key_types = {key: _key_type(texts) for key, texts in keys.items()}
-    select = engine.render("data/partitioned.sql", scan=scan, keys=keys, types=key_types)
-    return f"({select})", types | key_types
+        return scan, types, {}
+    select = engine.render("data/partitioned.sql", scan=scan, keys=keys)
+    return f"({select})", types | dict.fromkeys(keys, "VARCHAR"), _surveyed_keys(engine, keys)
 
 
-def _key_type(texts: Sequence[str | None]) -> str:
-    for sql_type, pattern in (("BIGINT", SHAPES["whole"]), ("DATE", r"\d{4}-\d\d-\d\d")):
-        if all(text is None or re.fullmatch(pattern, text, re.ASCII) for text in texts):
-            return sql_type
-    return "VARCHAR"
+def _surveyed_keys(engine: Engine, keys: Mapping[str, Sequence[str | None]]) -> dict[str, Survey]:
+    """A folder such as rate=nan is missing among numbers, but country=NA is a country."""
+    folders = f"({engine.render('data/folders.sql', keys=keys)})"
+    surveys = survey(engine, folders, list(keys), Csv(()).missing_words)
+    texts = {key: [""] for key, found in surveys.items() if found.may_be_text}
+    surveys = surveyed_with(engine, folders, surveys, texts)
+    return {key: replace(found, origin="folder") for key, found in surveys.items()}

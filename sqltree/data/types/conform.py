@@ -1,20 +1,29 @@
 """Reads the columns of new data as a model's own were read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from sqltree.data.sources.source import Source, listed
-from sqltree.data.specs import NULL_VALUES
+from sqltree.data.types.cells import Ambiguous, Cells, Misfit
+from sqltree.data.types.dates import read_date
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, kind_of, spell, stored
-from sqltree.data.types.survey import survey, surveyed_with
-from sqltree.data.types.text import Misfit, TextColumn
-from sqltree.errors import SqlTreeError
+from sqltree.data.types.held import surveyed_as_held
+from sqltree.data.types.missing import missing_words, without
+from sqltree.data.types.numbers import numbers_among, read_number
+from sqltree.data.types.shapes import DATES, DURATIONS, NUMBERS, TIMES
+from sqltree.data.types.survey import surveyed_with
+from sqltree.data.types.times import read_duration, read_time
+from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column
-from sqltree.model.values import truth_spellings
+from sqltree.model.spellings import Spellings
 from sqltree.sql.engine import Engine
 
 _FAMILIES = {"numeric": "numbers", "date": "dates", "timestamp": "dates", "time": "times of day"}
+_SHAPES = {"numbers": NUMBERS, "dates": DATES, "times of day": TIMES, "durations": DURATIONS}
+
+Known = Mapping[str, Collection[str]]
+"""By a column's name, its categories or classes."""
 
 
 def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
@@ -26,77 +35,132 @@ def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
         )
 
 
-def conformed(engine: Engine, source: Source, column: Column, known: Collection[str] = ()) -> str:
+def surveyed_for(engine: Engine, source: Source, columns: Sequence[Column], known: Known) -> Source:
+    """The source, with the text of these columns surveyed under the words for missing that training had."""
+    here = {source.require(column.name): column for column in columns}
+    texts = [name for name, column in here.items() if column.is_ordered and source.types[name] == "VARCHAR"]
+    source = surveyed_as_held(engine, source, [name for name in texts if name not in source.surveys])
+    missing = {
+        name: missing_words(source, name, column, {*known.get(column.name, ()), *column.categories})
+        for name, column in here.items()
+        if name in source.surveys
+    }
+    return replace(source, surveys=surveyed_with(engine, source.relation, source.surveys, missing))
+
+
+def conformed(
+    engine: Engine, source: Source, column: Column, known: Collection[str] = (), value: Typed | None = None
+) -> str:
     """The column as text if it is categorical, with `known` categories; else in the model's type.
 
-    Numbers are never rounded to fit: where the model saw whole numbers, 2.4 stays 2.4.
+    `source` is `surveyed_for` it, and `value` is what it is `read_as`, if the caller has that. Numbers are
+    never rounded to fit: where the model saw whole numbers, 2.4 stays 2.4.
     """
     name = source.require(column.name)
-    value = _read(engine, _sparing(engine, source, name, known), name, column)
+    value = value or read_as(engine, source, column)
     if column.is_ordered:
-        return _ordered(engine, source, name, value, column).sql
+        return _present(engine, source, _ordered(engine, source, name, value, column), column).sql
     if value.kind is None and value.sql_type != NO_TYPE:
         raise SqlTreeError(
             f"Column {name!r} of {source.label} holds {value.sql_type} values, not categories."
         )
+    text = _category(engine, _present(engine, source, value, column), column)
+    is_exact = value.sql_type == "VARCHAR" and name not in source.surveys
+    if column.sql_type == "VARCHAR" or (value.sql_type == "VARCHAR" and not is_exact):
+        return _respelled(engine, source, text, Spellings([*column.categories, *known]), is_exact)
+    return text
+
+
+def read_as(engine: Engine, source: Source, column: Column) -> Typed:
+    """Text is parsed as what the model expects, whatever else it may look like."""
+    name = source.require(column.name)
+    found = source.surveys.get(name)
+    if found is None or (found.origin == "table" and not column.is_ordered):
+        return stored(engine, name, source.types[name])
+    cells, family = Cells.of(engine, source, name, column.notation), _family(column)
+    was_text = column.notation.held_as == "text" and not source.options.date_format
+    if family and was_text and (strays := cells.shapes - _SHAPES[family]):
+        n_rows = cells.count(strays)
+        warn(
+            f"Column {name!r} of {source.label} holds text such as {cells.example(strays)!r} where training "
+            f"had {family}. It counts as missing, in {n_rows:,} row{'s' * (n_rows > 1)}."
+        )
+        cells = cells.only(_SHAPES[family])
+    if not cells.shapes:
+        return Typed("NULL", NO_TYPE)
+    try:
+        with suppress(*([] if column.is_ordered else [Misfit])):
+            if family:
+                return _parsed(cells, column, family)
+    except Ambiguous as doubt:
+        if cells.takes_options:
+            raise
+        raise SqlTreeError(f"{doubt.fault} Convert the column.") from None
+    return cells.as_written()
+
+
+def _family(column: Column | Typed) -> str | None:
+    return "durations" if column.notation.is_duration else _FAMILIES.get(kind_of(column.sql_type) or "")
+
+
+def _parsed(cells: Cells, column: Column, family: str) -> Typed:
+    if family == "dates":
+        return read_date(cells, as_day=column.sql_type == "DATE")
+    if family != "numbers":
+        return read_duration(cells) if family == "durations" else read_time(cells)
+    value = read_number(cells, exact=column.is_ordered and column.sql_type.startswith("DECIMAL"))
+    # Printed digits mean the FLOAT that they were printed from, not the DOUBLE nearest to them.
+    return cast(cells.engine, value, "FLOAT") if column.sql_type == "FLOAT" else value
+
+
+def _present(engine: Engine, source: Source, value: Typed, column: Column) -> Typed:
+    """Without the values that stand for missing, such as -999, in whatever type they come."""
+    options, family = source.options, _family(column)
+    if family != _family(value) or (family is None and value.sql_type != "VARCHAR"):
+        return value
+    if options.null_values is None:
+        return without(engine, value, column.notation.sentinels)
+    mark = options.decimal or value.notation.decimal or column.notation.decimal
+    return without(engine, value, numbers_among(options.missing_words, mark) if family == "numbers" else ())
+
+
+def _category(engine: Engine, value: Typed, column: Column) -> str:
     if column.sql_type == "VARCHAR":
-        text = spell(engine, "code", value.sql, value.sql_type, value.kind == "numeric")
-        if spellings := truth_spellings(known):
-            return spell(engine, "respelled", text, spellings)
-        return text
+        return spell(engine, "code", value.sql, value.sql_type, value.kind == "numeric")
     if value.sql_type in (column.sql_type, NO_TYPE):
         return as_text(engine, value)
-    if (
-        value.kind != "numeric"
-        and kind_of(column.sql_type) in ("date", "timestamp")
-        and value.kind in _FAMILIES
-    ):
+    if value.kind != "numeric" and _family(column) == "dates" and value.kind in _FAMILIES:
         return as_text(engine, cast(engine, value, column.sql_type))
     is_number = kind_of(column.sql_type) == "numeric" or column.sql_type == "BOOLEAN"
     return spell(engine, "recoded", value.sql, value.sql_type, column.sql_type, is_number)
 
 
-def _sparing(engine: Engine, source: Source, name: str, known: Collection[str]) -> Source:
-    """A category of the model, such as NA for North America, is not missing unless `null_values` says so."""
-    words = [word for word in NULL_VALUES if word not in known]
-    if name not in source.surveys or source.options.null_values is not None or len(words) == len(NULL_VALUES):
-        return source
-    return replace(
-        source, surveys=surveyed_with(engine, source.relation, source.surveys, {name: ["", *words]})
+def _respelled(engine: Engine, source: Source, text: str, spellings: Spellings, is_exact: bool) -> str:
+    """The categories that another tool has spelt its own way, as training spelt them.
+
+    `is_exact` is for the text of a table, which gets just the spellings that exported SQL lists.
+    """
+    if not spellings.exist:
+        return text
+    query = engine.render(
+        "data/spellings.sql", relation=source.relation, text=text, pattern=Spellings.PATTERN
     )
-
-
-def _read(engine: Engine, source: Source, name: str, column: Column) -> Typed:
-    """Text is parsed as what the model expects, whatever else it may look like."""
-    expected = kind_of(column.sql_type)
-    if name not in source.surveys:
-        value = stored(engine, name, source.types[name])
-        if value.sql_type != "VARCHAR" or not column.is_ordered or engine.dialect == "spark":
-            return value
-        source = replace(
-            source, surveys=survey(engine, source.relation, [name], source.options.missing_words)
-        )
-    if not source.surveys[name].shapes:
-        return Typed("NULL", NO_TYPE)
-    text = TextColumn(engine, source, name)
-    if expected in _FAMILIES:
-        with suppress(*([] if column.is_ordered else [Misfit])):
-            value = {"numeric": text.number, "time": text.time}.get(expected, text.date)()
-            # Printed digits mean the FLOAT that they were printed from, not the DOUBLE nearest to them.
-            return cast(engine, value, "FLOAT") if column.sql_type == "FLOAT" else value
-    return text.as_written()
+    match = spellings.listed.get if is_exact else spellings.match
+    found = {each: category for (each,) in engine.rows(query) if (category := match(each))}
+    return spell(engine, "respelled", text, dict(sorted(found.items()))) if found else text
 
 
 def _ordered(engine: Engine, source: Source, name: str, value: Typed, column: Column) -> Typed:
-    family = _FAMILIES[column.kind]
-    if value.sql_type == "BOOLEAN" and column.kind == "numeric":
+    family = _family(column)
+    if value.sql_type == "BOOLEAN" and family == "numbers":
         return cast(engine, value, column.sql_type)
-    if _FAMILIES.get(value.kind or "") != family:
+    if _family(value) != family:
         # An empty column takes whatever type its library falls back on.
         query = engine.render("data/any_value.sql", relation=source.relation, value=value.sql)
         if value.sql_type != NO_TYPE and engine.rows(query):
+            held = "INTERVAL" if value.notation.is_duration else value.sql_type
             raise SqlTreeError(
-                f"Column {name!r} of {source.label} holds {value.sql_type} values, "
+                f"Column {name!r} of {source.label} holds {held} values, "
                 f"where {family} are needed. Convert the column."
             )
         return cast(engine, Typed("NULL", NO_TYPE), column.sql_type)

@@ -1,10 +1,11 @@
 """A column as SQL: its kind, and the expressions that give its value and its text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqltree.model import Kind
+from sqltree.model.notation import Notation
 from sqltree.sql.engine import Engine
 
 INSTANT = "TIMESTAMP WITH TIME ZONE"
@@ -47,6 +48,7 @@ class Typed:
 
     sql: str
     sql_type: str
+    notation: Notation = field(default=Notation(), compare=False)
 
     @property
     def kind(self) -> Kind | None:
@@ -61,12 +63,16 @@ def spell(engine: Engine, macro: str, *arguments: Any) -> str:
 def cast(engine: Engine, value: Typed, sql_type: str) -> Typed:
     if value.sql_type == sql_type:
         return value
-    return Typed(spell(engine, "converted", value.sql, value.sql_type, sql_type), sql_type)
+    return replace(
+        value, sql=spell(engine, "converted", value.sql, value.sql_type, sql_type), sql_type=sql_type
+    )
 
 
 def stored(engine: Engine, name: str, sql_type: str) -> Typed:
     """A column that has a type of its own, in the nearest type that models know, with NaN as NULL."""
     value = Typed(spell(engine, "column", name, sql_type), sql_type)
+    if sql_type == "INTERVAL":
+        return Typed(spell(engine, "seconds", value.sql), "DOUBLE", Notation("interval", is_duration=True))
     family = sql_type if sql_type.endswith("]") else sql_type.partition("(")[0]
     return cast(engine, value, _READ_AS.get(family, sql_type))
 

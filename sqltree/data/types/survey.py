@@ -3,55 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
+from sqltree.data.types.shapes import N_COMMON, SHAPES
 from sqltree.sql.engine import Engine
-
-_EXPONENT = r"([eE][+-]?\d+)?"
-_SIGN = "[+\u2212-]?"
-_GAP = "[ '\u2019\u00a0\u202f]"
-_CLOCK = r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?"
-_HOUR = rf"([ T]{_CLOCK}( [AaPp][Mm])?)?"
-_ISO_DATE = r"\d{4}(-\d\d?-|/\d\d?/)\d\d?"
-_OCTET = r"(1\d\d|2[0-4]\d|25[0-5])"
-_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
-
-
-def _negative(thousands: str, mark: str) -> str:
-    """As accounts write it: (4.50) or 4.50-. Without the fraction it could be a label or a grade."""
-    amount = rf"(\d+|[1-9]\d{{0,2}}({thousands}\d{{3}})+){mark}\d\d?"
-    return rf"\({amount}\)|{amount}-"
-
-
-SHAPES = {
-    "point": r"[+-]?((0\d*|\d{4,})\.\d*|\d+\.(\d{0,2}|\d{4,})|\.\d+|(\d+\.\d*|\.\d+)[eE][+-]?\d+)",
-    "whole": r"[+-]?(0|[1-9]\d*)",
-    "point_or_thousands": r"[+-]?[1-9]\d{0,2}\.\d{3}",
-    "timestamp": rf"{_ISO_DATE}[ T]{_CLOCK}",
-    "instant": rf"{_ISO_DATE}[ T]{_CLOCK}(Z| UTC|[+-]\d\d(:?\d\d)?)",
-    "comma_or_thousands": rf"{_SIGN}[1-9]\d{{0,2}},\d{{3}}",
-    "comma": rf"{_SIGN}(\d*,\d+{_EXPONENT}|[1-9]\d{{0,2}}((\.|{_GAP})\d{{3}})+,\d+)|" + _negative("[.]", ","),
-    "code": r"0\d+",
-    "float": r"[+-]?(\d+[eE][+-]?\d+|(?i:inf|infinity))",
-    "styled_point": rf"{_SIGN}(\d*\.\d+{_EXPONENT}|[1-9]\d{{0,2}}(,\d{{2,3}}|{_GAP}\d{{3}})+\.\d+)|"
-    + _negative(",", "[.]"),
-    "comma_thousands": rf"{_SIGN}[1-9]\d{{0,2}}(,\d{{3}})+",
-    "address": rf"(?:[1-9]\d?|{_OCTET})(\.{_OCTET}){{3}}",
-    "point_thousands": rf"{_SIGN}[1-9]\d{{0,2}}(\.\d{{3}})+",
-    "styled_whole": rf"{_SIGN}(\d+|[1-9]\d{{0,2}}({_GAP}\d{{3}})+)",
-    "boolean": "true|false",
-    "date": _ISO_DATE,
-    "time": _CLOCK,
-    "local_date": (
-        rf"(\d\d?([/.-]\d\d?[/.-]|[ -]{_MONTH}[ -])(\d\d|\d{{4}})|{_MONTH} \d\d?,? \d{{4}}"
-        rf"|\d{{4}}[/.-]\d\d?[/.-]\d\d?){_HOUR}"
-    ),
-    "amount": r"[(+-]?\p{Sc}? ?-?\p{Nd}[\p{Nd}., ]*([)%-]|\p{Sc}| [\p{L}°/²³]{1,5})?",
-    "total": "(?i:(grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|总计|合計):?",
-}
-"""A cell has the first shape that matches all of it, or else the shape "word"."""
-
-_N_COMMON = 7
-"""The first shapes are those that fill columns with millions of different values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +30,8 @@ class Survey:
     """Whether no cell needs trimming, or is a word for missing."""
     has_padded_quote: bool
     """Whether a cell has a quote after several spaces, which DuckDB takes for part of the text."""
+    origin: Literal["file", "folder", "table"] = "file"
+    """Where the text is from: a file of text, the names of Hive folders, or a column whose type is text."""
     quoted: frozenset[str] = frozenset()
     """The usual words for missing that a CSV file is known to hold here in quotes."""
     two_faced: str | None = None
@@ -93,7 +50,7 @@ def survey(engine: Engine, relation: str, names: Sequence[str], missing: Sequenc
     if not names:
         return {}
     query = engine.render(
-        "data/survey.sql", relation=relation, names=names, missing=missing, shapes=SHAPES, n_common=_N_COMMON
+        "data/survey.sql", relation=relation, names=names, missing=missing, shapes=SHAPES, n_common=N_COMMON
     )
     shapes: list[dict[str, Tally]] = [{} for _ in names]
     absent: list[dict[str, int]] = [{} for _ in names]
@@ -126,5 +83,6 @@ def surveyed_with(
             waiting[tuple(words)].append(name)
     for words, names in waiting.items():
         for name, new in survey(engine, relation, names, words).items():
-            found[name] = replace(new, quoted=surveys[name].quoted, two_faced=surveys[name].two_faced)
+            old = surveys[name]
+            found[name] = replace(new, origin=old.origin, quoted=old.quoted, two_faced=old.two_faced)
     return found

@@ -1,0 +1,45 @@
+"""Carries a column of untyped text into an output that has types, without changing what was written."""
+
+from collections.abc import Sequence
+
+from sqltree.data.sources.source import Source
+from sqltree.data.specs import NULL_VALUES
+from sqltree.data.types.expressions import spell
+from sqltree.sql.engine import Engine
+
+_TYPES = {
+    "BIGINT": {"whole"},
+    "DOUBLE": {"whole", "point", "point_or_thousands", "float"},
+    "BOOLEAN": {"boolean"},
+    "DATE": {"date"},
+    "TIMESTAMP": {"timestamp"},
+    "TIME": {"time"},
+}
+_AT_ONCE = 500
+
+
+def faithful_copies(engine: Engine, source: Source, names: Sequence[str]) -> dict[str, str]:
+    """For those columns that have one, a type in which each value prints as it was written.
+
+    The usual words for missing become NULL. Where commas may start fractions, 1.234 is no DOUBLE.
+    """
+    copies: dict[str, str] = {}
+    options, typed = source.options, {}
+    has_commas = options.decimal == "," or options.delimiter == ";" or "," in source.marks_of_numbers
+    for name in names:
+        shapes = source.surveys[name].shapes.keys()
+        sql_type = next((each for each, fitting in _TYPES.items() if shapes and shapes <= fitting), None)
+        if sql_type and not (has_commas and "point_or_thousands" in shapes and "point" not in shapes):
+            cell = spell(engine, "unless_word", spell(engine, "cell", name, []), ["", *NULL_VALUES])
+            typed[name] = {
+                "cell": cell,
+                "value": spell(engine, "attempted", cell, sql_type),
+                "type": sql_type,
+            }
+    waiting = list(typed)
+    for start in range(0, len(waiting), _AT_ONCE):
+        some = waiting[start : start + _AT_ONCE]
+        query = engine.render("data/faithful.sql", relation=source.relation, columns=[typed[n] for n in some])
+        [verdicts] = engine.rows(query)
+        copies |= {name: typed[name]["value"] for name, holds in zip(some, verdicts, strict=True) if holds}
+    return copies

@@ -1,0 +1,79 @@
+"""From a date as it is written to the strptime formats that read it, and what a format says of its dates."""
+
+import itertools
+import re
+
+from sqltree.data.types.shapes import (
+    BEFORE_CLOCK,
+    CLOCK,
+    COMPACT,
+    DAY,
+    HALF_DAY,
+    MONTH,
+    OFFSET,
+    WEEKDAY,
+    ZONE,
+    pattern_of,
+)
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
+"""What may follow a date whose format the user gave."""
+
+_MOMENT = re.compile(
+    rf"((?P<weekday>{WEEKDAY})(?P<comma>,?) )?(?P<day>{DAY})"
+    rf"((?P<gap>{BEFORE_CLOCK})(?P<clock>{CLOCK})(?P<half>{HALF_DAY})?(?P<zone>{ZONE})?)?"
+)
+_FIELD = re.compile(rf"\d+|(?<![a-zA-Z]){MONTH}(?![a-zA-Z])")
+
+
+def formats_of(text: str, order: str) -> list[str]:
+    """Empty where the text is no date, or has no reading in which its numbers have that order."""
+    if re.fullmatch(COMPACT, text):
+        return ["%Y%m%dT%H%M%S" + "Z" * text.endswith("Z")]
+    found = _MOMENT.fullmatch(text)
+    if not found:
+        return _day_formats(text, order) if re.fullmatch(pattern_of({"month"}), text) else []
+    before = [f"{name}{found['comma']} " for name in ("%a", "%A")] if found["weekday"] else [""]
+    after = (
+        found["gap"] + _clock_format(found["clock"], found["half"], found["zone"]) if found["clock"] else ""
+    )
+    return [weekday + day + after for weekday in before for day in _day_formats(found["day"], order)]
+
+
+def _day_formats(day: str, order: str) -> list[str]:
+    fields = [found[0] for found in _FIELD.finditer(day)]
+    numbers = [field for field in fields if field.isdigit()]
+    is_year_first = len(fields[0]) == 4 and fields[0].isdigit()
+    if len(fields) == 2:
+        roles = "ym" if is_year_first else "my"
+    elif is_year_first:
+        roles = "ymd"
+    elif len(numbers) == 2:
+        roles = "dmy" if fields[0].isdigit() else "mdy"
+    elif order == "ymd" and (len(fields[2]) == 4 or "." in day):
+        return []
+    else:
+        roles = order
+    choices = [
+        ["%b", "%B"] + ["%bt"] * (field.lower() == "sept")
+        if not field.isdigit()
+        else ["%Y" if role == "y" and len(field) == 4 else f"%{role}"]
+        for field, role in zip(fields, roles, strict=True)
+    ]
+    around = _FIELD.sub("{}", day)
+    return [around.format(*each) for each in itertools.product(*choices)]
+
+
+def _clock_format(clock: str, half: str | None, zone: str | None) -> str:
+    numbers = re.findall(r"\d+", clock)
+    names = ["%I" if half else "%H", "%M", "%S", "%f" if len(numbers[-1]) <= 6 else "%n"]
+    form = re.sub(r"\d+", "{}", clock).format(*names) + (half[:-2] + "%p" if half else "")
+    return form + re.sub(OFFSET, "%z", zone or "")
+
+
+def order_of(form: str) -> str | None:
+    """The order that a format shows for three numbers of which none is a leading year of four digits."""
+    order = "".join(re.findall(r"%-?([dmyY])", form))
+    return order.lower() if order.lower() in ORDERS and order[0] != "Y" else None

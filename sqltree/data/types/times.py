@@ -1,0 +1,37 @@
+"""Reads text as times of day, and as durations in seconds."""
+
+from dataclasses import replace
+
+from sqltree.data.types.cells import Ambiguous, Cells
+from sqltree.data.types.expressions import Typed
+from sqltree.data.types.shapes import DURATIONS, TIMES, pattern_of
+from sqltree.model.notation import Notation
+
+DURATION = pattern_of({"duration", "days"})
+
+
+def read_time(cells: Cells) -> Typed:
+    cells.require(TIMES, "a time of day")
+    _refuse_on_spark(cells, "times of day")
+    sql = cells.spell("time_of_day") if "half_day" in cells.shapes else cells.attempted("TIME").sql
+    return cells.fits([Typed(sql, "TIME")], "a time of day")[0].value
+
+
+def with_style(cells: Cells, value: Typed) -> Typed:
+    """The times, with what exported SQL must know to read their text."""
+    if cells.all_match(r"\d\d:\d\d(:\d\d(\.\d+)?)?"):
+        return value
+    return replace(value, notation=Notation(style="other"))
+
+
+def read_duration(cells: Cells) -> Typed:
+    """Two fields, as in 34:45, are minutes and seconds."""
+    cells.require(DURATIONS, "a duration")
+    _refuse_on_spark(cells, "durations")
+    value = Typed(cells.spell("duration", DURATION), "DOUBLE", Notation(style="other", is_duration=True))
+    return cells.fits([value], "a duration")[0].value
+
+
+def _refuse_on_spark(cells: Cells, what: str) -> None:
+    if cells.engine.dialect == "spark":
+        raise Ambiguous(f"On Spark, {what} are not read from text, as {cells.where} would need.")

@@ -1,0 +1,28 @@
+"""What strptime formats give in DuckDB."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_ZONED = "%[zZ]|(?<!%)(Z|UTC|GMT)$"
+
+
+class Step(NamedTuple):
+    """Formats that one call can try, since their results have one type and need the same mending."""
+
+    has_offset: bool
+    has_short_year: bool
+    formats: list[str]
+
+
+def parsed_type(formats: Sequence[str]) -> str:
+    if any(re.search(_ZONED, form) for form in formats):
+        return "TIMESTAMP WITH TIME ZONE"
+    return "TIMESTAMP" if any(re.search("%-?[HIcXT]", form) for form in formats) else "DATE"
+
+
+def parsing_steps(formats: Sequence[str]) -> list[Step]:
+    groups: dict[tuple[bool, bool], list[str]] = {}
+    for form in formats:
+        groups.setdefault((bool(re.search("%[zZ]", form)), "%y" in form), []).append(form)
+    return [Step(*kind, each) for kind, each in groups.items()]
