@@ -27,12 +27,17 @@ def feature_value(engine: Engine, source: Source, column: Column, known: Collect
     return part_of(engine, column, value) if column.part else value
 
 
-def parts_by_column(source: Source, asked: DateParts) -> Mapping[str | None, list[str]]:
+def parts_by_column(source: Source, asked: DateParts) -> Mapping[str | None, Sequence[str]]:
     """The parts that are asked for. Under None are those of every feature that holds dates."""
     if asked is None or isinstance(asked, bool):
-        return {None: list(USUAL_PARTS)} if asked else {}
+        return {None: USUAL_PARTS} if asked else {}
     if isinstance(asked, Mapping):
         return {source.require(name): _parts(parts) for name, parts in asked.items()}
+    names = [asked] if isinstance(asked, str) else asked
+    if isinstance(names, Sequence) and all(
+        str(name).lower() not in DATE_PARTS and source.find(name) for name in names
+    ):
+        return {source.require(name): USUAL_PARTS for name in names}
     return {None: parts} if (parts := _parts(asked)) else {}
 
 
@@ -42,14 +47,14 @@ def _parts(given: object) -> list[str]:
     parts = [given] if isinstance(given, str) else list(given)
     for part in parts:
         if str(part).lower() not in DATE_PARTS:
-            raise SqlTreeError(f"{unknown('date part', part, DATE_PARTS)} Give date_parts, {_EXAMPLE}.")
+            raise unknown("date part", part, DATE_PARTS)
     lowered = [str(part).lower() for part in parts]
     return sorted(lowered, key=DATE_PARTS.index) if isinstance(given, set | frozenset) else lowered
 
 
 def derived_columns(
     source: Source,
-    asked: Mapping[str | None, list[str]],
+    asked: Mapping[str | None, Sequence[str]],
     features: Sequence[Column],
     others: Sequence[Column],
 ) -> Iterator[Column]:
@@ -62,6 +67,8 @@ def derived_columns(
             raise SqlTreeError(
                 f"date_parts needs dates, and column {column.name!r} of {source.label} is {column.kind}."
             )
+        if own is USUAL_PARTS and column.kind == "date":
+            own = [part for part in own if part != "hour"]
         if "hour" in own and column.kind == "date":
             raise SqlTreeError(
                 f"Column {column.name!r} holds dates alone, so date_parts cannot take its hour."
@@ -69,7 +76,7 @@ def derived_columns(
         shared = asked.get(None, []) if is_date and column in features else []
         shared = [part for part in shared if part != "hour" or column.kind == "timestamp"]
         n_shared += len(shared)
-        for part in dict.fromkeys(own + shared):
+        for part in dict.fromkeys([*own, *shared]):
             name = f"{part}({column.name})"
             if folded(name) in map(folded, source.types):
                 raise SqlTreeError(
@@ -77,7 +84,7 @@ def derived_columns(
                 )
             yield Column(name, "numeric", "INTEGER", origin=column, part=part)
     if asked.get(None) and not n_shared:
-        what = "timestamps" if asked[None] == ["hour"] else "dates"
+        what = "timestamps" if set(asked[None]) == {"hour"} else "dates"
         raise SqlTreeError(
             f"date_parts has nothing to add: no feature of {source.label} holds {what}. "
             "If they are written in an unusual way, give date_format."

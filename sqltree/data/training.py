@@ -1,6 +1,6 @@
 """Turns data and the roles of its columns into the Dataset that the learner reads."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqltree.data.date_parts import DateParts, derived_columns, part_of, parts_by_column
@@ -96,7 +96,7 @@ class _Wishes:
     """What is to become of features, by their names."""
 
     levels: Mapping[str, list[object]]
-    parts: Mapping[str | None, list[str]]
+    parts: Mapping[str | None, Sequence[str]]
     may_be_ids: frozenset[str]
 
 

@@ -19,7 +19,7 @@ def leaks_are_meant(only_expected_warnings):
 
 def weekends(start, periods=60):
     days = pd.date_range(start, periods=periods)
-    return pd.DataFrame({"day": days.date, "y": days.weekday >= 5})
+    return pd.DataFrame({"day": days.date, "y": days.day_of_week >= 5})
 
 
 def train(data, **options):
@@ -53,6 +53,7 @@ def test_a_weekday_holds_in_later_years_wherever_it_is_scored(tmp_path):
     ("options", "features"),
     [
         ({"date_parts": True}, "day at month(day) weekday(day) month(at) weekday(at) hour(at)"),
+        ({"date_parts": ["at"]}, "day at month(at) weekday(at) hour(at)"),
         ({"date_parts": "Hour"}, "day at hour(at)"),
         ({"date_parts": ["month"], "exclude": ["at"]}, "day month(day)"),
         ({"date_parts": {"AT": ["day", "quarter"]}, "features": ["day"]}, "day day(at) quarter(at)"),

@@ -13,7 +13,7 @@ def test_ids_levels_and_date_parts(spark, tmp_path):
     at = pd.date_range("2024-01-01", periods=90, freq="11h", tz="UTC", unit="us")
     grade = np.resize(["lo", "mid", "hi", "hi", "lo"], 90)
     rows = pd.DataFrame({"id": range(90), "name": [f"n{k}" for k in range(90)], "grade": grade, "at": at})
-    rows["y"] = np.select([np.arange(90) > 70, at.weekday >= 5, grade == "mid"], list("abc"), "d")
+    rows["y"] = np.select([np.arange(90) > 70, at.day_of_week >= 5, grade == "mid"], list("abc"), "d")
     rows.to_parquet(tmp_path / "a.parquet")
     options = {"ordered": {"grade": ["lo", "mid", "hi"]}, "date_parts": ["weekday"], "max_depth": 4}
     root = sqltree.train(tmp_path / "a.parquet", "y", con=spark, max_depth=0)
