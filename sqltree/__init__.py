@@ -7,14 +7,16 @@ from sqltree.errors import SqlTreeError, SqlTreeWarning
 
 if TYPE_CHECKING:
     from sqltree.api.catalog import drop, load, models
+    from sqltree.api.comparing import compare
     from sqltree.api.training import cross_validate, train
     from sqltree.api.tree import Tree
     from sqltree.data import Csv, Excel, Query, Table
-    from sqltree.score import Evaluation
+    from sqltree.score import Comparison, Evaluation
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "Csv",
     "Evaluation",
     "Excel",
@@ -23,6 +25,7 @@ __all__ = [
     "SqlTreeWarning",
     "Table",
     "Tree",
+    "compare",
     "cross_validate",
     "drop",
     "load",
@@ -33,10 +36,11 @@ __all__ = [
 # Imported on first use: pandas and DuckDB take most of a second, which `sqltree --help` should not pay.
 _HOMES = {
     "sqltree.api.catalog": ("drop", "load", "models"),
+    "sqltree.api.comparing": ("compare",),
     "sqltree.api.training": ("cross_validate", "train"),
     "sqltree.api.tree": ("Tree",),
     "sqltree.data": ("Csv", "Excel", "Query", "Table"),
-    "sqltree.score": ("Evaluation",),
+    "sqltree.score": ("Comparison", "Evaluation"),
 }
 
 

@@ -4,7 +4,8 @@
    columns for the next node's number, which is 0 where the row stays and NULL where it lacks the value.
    Out: for each node that rows reach, their number, their weight, and their outcome: the share that is of the
    node's class, or the mean; then, by `w` alone, the weight of those with a class, and of those whose class is
-   `positive`. A row that goes down several branches counts in each by the branch's share. #}
+   `positive`, and the former's summed squares.
+   A row that goes down several branches counts in each by the branch's share. #}
 {% set carried = (tested + ["weight", "unscaled", "actual"]) | join(", ") %}
 WITH RECURSIVE stopped AS (
     SELECT {{ (tested + ["stop"]) | join(", ") }}, {{ weight }} AS weight, CAST(w AS DOUBLE) AS unscaled, {{ actual }} AS actual
@@ -36,6 +37,7 @@ arrivals AS (
         sum(part * weight) AS weight,
         sum(part * weight) FILTER (WHERE actual IS NOT NULL) AS known,
         sum(part * unscaled) FILTER (WHERE actual IS NOT NULL) AS unscaled,
+        sum(part * unscaled * unscaled) FILTER (WHERE actual IS NOT NULL) AS squared,
         sum(part * weight * actual) AS total
     FROM parts
     GROUP BY number, class
@@ -47,5 +49,6 @@ SELECT node.number, sum(n_rows), coalesce(sum(weight), 0),
     coalesce(sum(known) FILTER (WHERE class = node.label), 0) / nullif(sum(known), 0)
 {% endif %}
     , coalesce(sum(unscaled), 0), coalesce(sum(unscaled) FILTER (WHERE class = {{ positive | literal }}), 0)
+    , coalesce(sum(squared), 0)
 FROM {{ nodes }} AS node JOIN arrivals ON arrivals.number BETWEEN node.number AND node.last
 GROUP BY node.number

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import sqltree
-from sqltree.cli import catalog, deciding, scoring, training
+from sqltree.cli import catalog, deciding, scoring, training, upkeep
 from sqltree.cli.commands import Command, Group, as_command
 
 app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -26,7 +26,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "gains": deciding.gains,
     "decide": deciding.decide,
     "cv": training.cv,
-    "drift": scoring.drift,
+    "drift": upkeep.drift,
+    "compare": upkeep.compare,
     "report": scoring.report,
     "list": catalog.list_models,
     "drop": catalog.drop,

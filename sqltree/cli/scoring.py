@@ -1,11 +1,11 @@
-"""The commands that run a saved model on data: `predict`, `evaluate`, `drift` and `report`."""
+"""The commands that run a saved model on data: `predict`, `evaluate` and `report`."""
 
 from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Annotated
 
 import sqltree
-from sqltree.cli.console import print_frame, print_json, say, working
+from sqltree.cli.console import print_json, say, working
 from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Limits, Name, Paths, Source, option, renames
 from sqltree.errors import SqlTreeError
 
@@ -84,22 +84,6 @@ def evaluate(
         print_json(evaluation.to_dict())
     else:
         print(evaluation)
-
-
-def drift(
-    *,
-    name: Name,
-    data: Paths = None,
-    as_json: Json = False,
-    columns: Columns = None,
-    db: Db = DEFAULT_DB,
-    source: Source,
-) -> None:
-    """Compare each node's share of rows, and its outcome, with training. Worst first."""
-    rows, tree = source.data(data), sqltree.load(db, name)
-    with working("Comparing"):
-        shifts = tree.drift(rows, columns=renames(columns), con=source.con(db))
-    print_frame(shifts[[*shifts.columns.drop("rule"), "rule"]], as_json)  # The one column of any width.
 
 
 def report(

@@ -58,17 +58,31 @@ class Scoring:
         return copies
 
 
+@dataclass(frozen=True, slots=True)
+class Opened:
+    """Data that several models can read, with its `names` for the columns that they call otherwise."""
+
+    source: Source
+    names: Mapping[str, str]
+
+
+def open_scoring(engine: Engine, data: Data, columns: Sequence[Column]) -> Opened:
+    data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
+    wanted = [names.get(column.input.name, column.input.name) for column in columns]
+    return Opened(open_source(engine, data, Wanted(wanted, empty_rows=True)), names)
+
+
 def read_scoring(
     engine: Engine,
-    data: Data,
+    data: Data | Opened,
     columns: Sequence[Column],
     optional: Sequence[Column] = (),
     known: Mapping[str, Collection[str]] | None = None,
 ) -> Scoring:
     """`columns` must be there and `optional` may be. `known` gives a column's categories or classes."""
-    data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
+    opened = data if isinstance(data, Opened) else open_scoring(engine, data, [*columns, *optional])
+    source, names = opened.source, opened.names
     here = {c: replace(c.input, name=names.get(c.input.name, c.input.name)) for c in (*columns, *optional)}
-    source = open_source(engine, data, Wanted([column.name for column in here.values()], empty_rows=True))
     needed = dict.fromkeys(here[c].name for c in here if c in columns or c.name in names)
     require_columns(source, list(needed), "the model needs it")
     here = {column: given for column, given in here.items() if source.find(given.name) is not None}

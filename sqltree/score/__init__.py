@@ -1,19 +1,24 @@
 """A model as SQL, and all that is computed by running that SQL."""
 
+from sqltree.score.changes import compare
+from sqltree.score.comparison import Comparison
 from sqltree.score.evaluation import Evaluation
 from sqltree.score.export import macro_body, to_sql
 from sqltree.score.metrics import evaluate, evaluate_relation
 from sqltree.score.output import score_into
-from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba
+from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba, top_reasons
 from sqltree.score.quantiles import with_quantiles
 from sqltree.score.ranking import gains
+from sqltree.score.refitting import refit
 from sqltree.score.stability import drift
 from sqltree.sql.dialects import DIALECTS
 
 __all__ = [
     "DIALECTS",
+    "Comparison",
     "Evaluation",
     "apply",
+    "compare",
     "drift",
     "evaluate",
     "evaluate_relation",
@@ -23,7 +28,9 @@ __all__ = [
     "predict",
     "predict_interval",
     "predict_proba",
+    "refit",
     "score_into",
     "to_sql",
+    "top_reasons",
     "with_quantiles",
 ]

@@ -57,18 +57,15 @@ _Cells = defaultdict[tuple[int, int], Count]
 
 
 class Counter:
-    """`scorer` is over a relation with the target `y`, never NULL, and the weight `w`."""
+    """`scorer` is over a relation with the target `y`, never NULL, and the weight `w`, above 0."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._engine, self._model, self._numbering = scorer.engine, scorer.model, scorer.numbering
         self._tested = list(scorer.aliases.values())
-        ignored = [
-            at for at, factor in enumerate(self._model.options.get("class_factors") or ()) if not factor
-        ]
         scored = scorer.query({"y": "y", "w": "w"})
         routing = self._engine.render(
-            "score/routed.sql", scored=scored, actual=scorer.actual(), tested=self._tested, ignored=ignored
+            "score/routed.sql", scored=scored, actual=scorer.actual(), tested=self._tested
         )
         self._routed = self._engine.create("routed", routing)
         self._stops = self._cells(self._routed)

@@ -24,7 +24,7 @@ from sqltree.sql.engine import Engine
 
 def evaluate(engine: Engine, model: Model, data: Data) -> Evaluation:
     scorer, scoring = open_data(engine, model, data, [target_column(model)])
-    evaluation = _evaluate(scorer, scoring.typed[model.target.name])
+    evaluation = evaluation_by(scorer, scoring.typed[model.target.name])
     if evaluation.per_class is not None and len(others := evaluation.per_class.iloc[len(model.classes) :]):
         names = listing([repr(label) for label in others.index[:3]], len(others))
         warn(
@@ -40,10 +40,10 @@ def evaluate_relation(
     """Evaluates on columns that are typed as a Dataset's are, with categories and classes as text."""
     typed = {column.name: sql for column, sql in zip(model.features, features, strict=True)}
     typed |= {model.by.name: by} if model.by else {}
-    return _evaluate(Scorer(engine, model, relation, typed), target)
+    return evaluation_by(Scorer(engine, model, relation, typed), target)
 
 
-def _evaluate(scorer: Scorer, target: str) -> Evaluation:
+def evaluation_by(scorer: Scorer, target: str) -> Evaluation:
     return (_regression if scorer.model.task == "regression" else _classification)(scorer, target)
 
 

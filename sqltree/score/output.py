@@ -9,6 +9,7 @@ from sqltree.data import Data, Output, check_output, is_text_output, write_outpu
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
+from sqltree.score import reason_codes
 from sqltree.score.predictions import check_has_probabilities
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
@@ -27,6 +28,7 @@ def score_into(
     probabilities: bool = False,
     node: bool = False,
     explain: bool = False,
+    reasons: int | None = None,
     interval: bool = False,
     prefix: str = "",
     replace: bool = False,
@@ -35,6 +37,9 @@ def score_into(
     """Returns the number of rows written."""
     if probabilities:
         check_has_probabilities(model)
+    top = 0
+    if reasons is not None and reasons is not False:
+        top = reason_codes.check(model, reason_codes.USUAL if reasons is True else reasons, "reasons")
     if interval:
         check_has_quantiles(model)
     if not isinstance(prefix, str):
@@ -52,6 +57,8 @@ def score_into(
         added["node_id"] = scorer.node_id()
     if explain:
         added["reason"] = "reason"
+    if top:
+        added |= reason_codes.expressions(model, scorer.conditions, top)
     added = {prefix + name: sql for name, sql in added.items()}
     taken = {name.casefold() for name in added}
     if clashes := [name for name in scoring.inputs if name.casefold() in taken]:

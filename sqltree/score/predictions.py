@@ -12,6 +12,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
+from sqltree.score import reason_codes
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
 from sqltree.score.scorer import Scorer
@@ -51,6 +52,13 @@ def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:
 def explain(engine: Engine, model: Model, data: Data) -> pd.Series[str]:
     scorer, scoring = open_data(engine, model, data)
     return _fetch(scorer, scoring, with_reason(scorer, scorer.query()), {"reason": "reason"})["reason"]
+
+
+def top_reasons(engine: Engine, model: Model, data: Data, top: object) -> pd.DataFrame:
+    count = reason_codes.check(model, top)
+    scorer, scoring = open_data(engine, model, data)
+    columns = reason_codes.expressions(model, scorer.conditions, count)
+    return _fetch(scorer, scoring, scorer.query(route=False), columns)
 
 
 def class_values(model: Model) -> list[Any]:

@@ -35,8 +35,10 @@ def with_quantiles(engine: Engine, model: Model, data: Dataset) -> Model:
     return replace(model, trees=tuple(_filled(model, at, found) for at in range(len(model.trees))))
 
 
-def _can_stop(model: Model, node: Node) -> bool:
-    return node.is_leaf or node.split == "multiway" or model.is_fractional
+def _can_stop(model: Model, tree_id: int, node: Node) -> bool:
+    """Or it stands in for a child that has no rows."""
+    stands_in = any(not model.trees[tree_id].nodes[child].weight for child in node.children)
+    return node.is_leaf or node.split == "multiway" or model.is_fractional or stands_in
 
 
 def _measure(engine: Engine, model: Model, data: Dataset, first_tree: int) -> Quantiles:
@@ -45,7 +47,7 @@ def _measure(engine: Engine, model: Model, data: Dataset, first_tree: int) -> Qu
     owners = [
         (stop, number, node.value, math.sqrt(node.impurity) / BINS_A_DEVIATION or 1.0)
         for number, (tree_id, node) in enumerate(numbering.nodes, 1)
-        if tree_id >= first_tree and _can_stop(model, node)
+        if tree_id >= first_tree and _can_stop(model, tree_id, node)
         for stop in range(number, numbering.last[tree_id, node.id] + 1)
     ]
     scored = scorer.query({"y": "y", "w": "w"} if data.weighted else {"y": "y"})
@@ -77,6 +79,10 @@ def _filled(model: Model, tree_id: int, found: Quantiles) -> TreeData:
     tree = model.trees[tree_id]
     nodes: list[Node] = []
     for node in tree.nodes:
-        inherited = nodes[node.parent].quantiles if node.parent is not None and _can_stop(model, node) else ()
+        inherited = (
+            nodes[node.parent].quantiles
+            if node.parent is not None and _can_stop(model, tree_id, node)
+            else ()
+        )
         nodes.append(replace(node, quantiles=found.get((tree_id, node.id), inherited)))
     return replace(tree, nodes=tuple(nodes))

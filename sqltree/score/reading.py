@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sqltree.data import Data, Scoring, read_scoring
+from sqltree.data.scoring import Opened
 from sqltree.model import Column, Model
 from sqltree.score.novelty import warn_of_new_dates, warn_of_unseen
 from sqltree.score.scorer import Scorer, tested_columns
@@ -11,7 +12,11 @@ from sqltree.sql.engine import Engine
 
 
 def open_data(
-    engine: Engine, model: Model, data: Data, needed: Sequence[Column] = (), optional: Sequence[Column] = ()
+    engine: Engine,
+    model: Model,
+    data: Data | Opened,
+    needed: Sequence[Column] = (),
+    optional: Sequence[Column] = (),
 ) -> tuple[Scorer, Scoring]:
     known = {column.name: categories for column, categories in model.named_categories.items()}
     known[model.target.name] = model.classes

@@ -63,7 +63,9 @@ def _read(engine: Engine, model: Model, data: Data) -> Dataset:
     relation = work_relation(engine, scoring.relation, columns, materialise=not scoring.source.is_cheap)
     found = profile(engine, relation, list(columns), numeric_target=is_regression)
     check_rows(found, label, model.target.name, weight, is_regression)
-    relation = work_relation(engine, relation, {key: key for key in columns}, with_target=True)
+    factors = model.options.get("class_factors") or ()
+    ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
+    relation = engine.render("score/weighty.sql", relation=relation, ignored=ignored)
     if not is_regression:
         _refuse_other_classes(engine, model, relation)
     read = {column: replace(column, n_missing=found.n_missing(key)) for key, column in tested.items()}

@@ -135,14 +135,14 @@ class Scorer:
     def select(self, scored: str, columns: Mapping[str, str]) -> str:
         return self.engine.render("score/select.sql", scored=scored, columns=columns)
 
-    def actual(self) -> str:
+    def actual(self, y: str = "y") -> str:
         """The carried target `y`: its value, or its position among the classes (-1 if it is none of them)."""
         if self.model.task == "regression":
-            return "CAST(y AS DOUBLE)"
-        arms = (f"WHEN {self.dialect.text(label)} THEN {at}" for at, label in enumerate(self.model.classes))
-        return (
-            f"CASE WHEN y IS NOT NULL THEN CASE {self.dialect.verbatim('y')} {' '.join(arms)} ELSE -1 END END"
+            return f"CAST({y} AS DOUBLE)"
+        arms = " ".join(
+            f"WHEN {self.dialect.text(label)} THEN {at}" for at, label in enumerate(self.model.classes)
         )
+        return f"CASE WHEN {y} IS NOT NULL THEN CASE {self.dialect.verbatim(y)} {arms} ELSE -1 END END"
 
 
 def dataset_scorer(engine: Engine, model: Model, relation: str) -> Scorer:

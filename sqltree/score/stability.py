@@ -3,23 +3,41 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from sqltree.data import Data
 from sqltree.errors import SqlTreeError, warn
-from sqltree.model import Column, Model, Node
-from sqltree.model.rules import rules
+from sqltree.model import TIE, Column, Model, Node
+from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
 from sqltree.score.reading import open_data, target_column
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
 
 _NODES = {"number": "INTEGER", "last": "INTEGER", "parent": "INTEGER", "share": "DOUBLE", "label": "INTEGER"}
-_Arrivals = dict[tuple[int, int], tuple[float, float, float | None, float, float]]
-"""For a tree and node: the rows that came there, their weight and their outcome; then, without
-`class_weight`, the weight of those that have a class, and of the positives."""
-_NONE = (0.0, 0.0, None, 0.0, 0.0)
+STANDARD_ERRORS = 3
+FEWEST_ROWS = 10
+"""An outcome has moved if it is that far from training's, and that many rows stand behind each figure."""
+
+
+class _Arrival(NamedTuple):
+    """The new rows at a node."""
+
+    n_rows: float = 0.0
+    weight: float = 0.0
+    outcome: float | None = None
+    known: float = 0.0
+    """The weight of those that have a target. This and what follows are without `class_weight`."""
+    positives: float = 0.0
+    squares: float = 0.0
+    """The sum of their squared weights."""
+
+
+_Arrivals = dict[tuple[int, int], _Arrival]
+"""By tree and node."""
+_NONE = _Arrival()
 
 
 def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
@@ -58,8 +76,14 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
                     "outcome": math.nan if outcome is None else outcome,
                 }
                 | _positives(model, tree_id, node, arrivals)
+                | {"outcome_moved": _has_moved(model, tree_id, node, arrivals.get((tree_id, node.id), _NONE))}
             )
-    frame = pd.DataFrame(records)
+    frame = pd.DataFrame(records).astype({"outcome_moved": "boolean"})
+    if model.by is not None:
+        frame[["n_unseen_groups", "n_unseen_rows"]] = 0
+        frame.loc[0, ["n_unseen_groups", "n_unseen_rows"]] = _unseen_groups(scorer, model.by)
+    leaves = frame[frame["is_leaf"]]
+    frame.attrs["psi"] = max(_index(each, 0.5 / n_rows) for _, each in leaves.groupby(leaves["tree_id"] > 0))
     moved = (frame["outcome"] - frame["train_outcome"]).abs() * frame["share"]
     order = pd.DataFrame({"psi": frame["psi"], "moved": moved}).round(12)
     return frame.loc[order.sort_values(["psi", "moved"], ascending=False).index].reset_index(drop=True)
@@ -70,6 +94,41 @@ def _psi(before: float, after: float, least: float) -> float:
     low, high = sorted((before, after))
     low = low or min(least, high)
     return (high - low) * math.log(high / low) if high else 0.0
+
+
+def _index(leaves: pd.DataFrame, least: float) -> float:
+    """The sum of the leaves' terms, and of one for the rows that come to none of them."""
+    rest = (1 - float(leaves[name].sum()) for name in ("train_share", "share"))
+    before, after = (share if share > TIE else 0.0 for share in rest)
+    return round(float(leaves["psi"].sum()) + _psi(before, after, least), 12)
+
+
+def _has_moved(model: Model, tree_id: int, node: Node, now: _Arrival) -> bool | None:
+    """A z-test of the rate or mean. Unequal weights make for fewer effective rows, by Kish's rule."""
+    tree, after = model.trees[tree_id], now.outcome
+    before = _training_outcome(model, node)[1]
+    if model.positive is not None and now.known:
+        before, after = segment(model, tree, node).rate, now.positives / now.known
+    if before is None or after is None or not node.weight:
+        return None
+    per_weight = now.known / now.squares
+    n_before, n_after = (
+        (sum(model.real_weights(tree, node)) or node.weight) * per_weight,
+        now.known * per_weight,
+    )
+    pooled = (n_before * before + n_after * after) / (n_before + n_after)
+    variance = pooled * abs(1 - pooled) if model.classes else node.impurity
+    error = math.sqrt(variance * (1 / n_before + 1 / n_after))
+    is_far = abs(after - before) > STANDARD_ERRORS * error and not math.isclose(after, before)
+    return is_far and min(n_before, n_after) >= FEWEST_ROWS
+
+
+def _unseen_groups(scorer: Scorer, by: Column) -> list[int]:
+    """How many values of `by` have no tree, and how many rows have such a value."""
+    groups = scorer.model.named_categories.get(by, ())
+    test = scorer.conditions.passes(Constraint(by, excluded=groups))
+    values = {"scored": scorer.query(route=False), "column": scorer.aliases[by.name], "test": test}
+    return list(scorer.engine.rows(scorer.engine.render("score/new_groups.sql", **values))[0])
 
 
 def _training_outcome(model: Model, node: Node) -> tuple[str, float | None]:
@@ -84,7 +143,7 @@ def _positives(model: Model, tree_id: int, node: Node, arrivals: _Arrivals) -> d
     if model.positive is None:
         return {}
     before = segment(model, model.trees[tree_id], node)._asdict()
-    here, whole = (arrivals.get((tree_id, at), _NONE)[3:] for at in (node.id, 0))
+    here, whole = (arrivals.get((tree_id, at), _NONE)[3:5] for at in (node.id, 0))
     after = Segment.of(*here, *whole)._asdict()
     return {
         f"{prefix}positive_{name}": math.nan if figures[name] is None else figures[name]
@@ -132,7 +191,7 @@ def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
     )
     found = {number: figures for number, *figures in engine.rows(counting)}
     engine.drop(nodes)
-    return {key: tuple(found[number]) for key, number in numbering.number.items() if number in found}
+    return {key: _Arrival(*found[number]) for key, number in numbering.number.items() if number in found}
 
 
 def _weight(scorer: Scorer) -> str:

@@ -104,3 +104,46 @@ def test_the_positive_class_against_training():
     assert (
         STUMP.drift(data[["x"]])[["positive_rate", "positive_lift", "positive_share"]].isna().all(axis=None)
     )
+
+
+def rows_at_rate(n, rate, **others):
+    return pd.DataFrame({"x": 0, "y": ["a"] * round(n * rate) + ["b"] * round(n * (1 - rate)), **others})
+
+
+def root_of(frame):
+    return frame[(frame["tree_id"] == 0) & (frame["node_id"] == 0)].iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("n", "rate", "moved"), [(1000, 0.1, False), (1000, 0.13, False), (1000, 0.15, True), (5, 1, False)]
+)
+def test_a_rate_has_moved_beyond_three_standard_errors(n, rate, moved):
+    assert root_of(Tree(build(leaf(100, 900))).drift(rows_at_rate(n, rate)))["outcome_moved"] == moved
+
+
+def test_the_scale_of_weights_does_not_move_a_rate():
+    tree = sqltree.train(rows_at_rate(200, 0.1, w=1e6), "y", weight="w", prune="none")
+    found = [root_of(tree.drift(rows_at_rate(200, rate, w=1e6)))["outcome_moved"] for rate in (0.15, 0.3)]
+    assert found == [False, True]
+
+
+def test_a_mean_has_moved_or_is_not_known():
+    rows = pd.DataFrame({"x": 0, "y": [at % 10 + 0.5 for at in range(400)]})
+    tree = sqltree.train(rows, "y", prune="none")
+    found = [root_of(tree.drift(rows.assign(y=rows["y"] + rise)))["outcome_moved"] for rise in (0, 0.5, 0.7)]
+    assert found == [False, False, True]
+    assert tree.drift(rows[["x"]])["outcome_moved"].isna().all()
+
+
+@pytest.mark.filterwarnings("ignore:Unseen categories")
+def test_unseen_groups_are_counted_and_raise_the_index():
+    tree = Tree(build(leaf(5, 5), groups={"north": leaf(5, 0), "south": leaf(0, 5)}))
+    assert tree.drift(pd.DataFrame({"region": ["north", "south"]})).attrs["psi"] == 0
+    found = tree.drift(pd.DataFrame({"region": ["north", "south"] * 2 + ["east", "east", "west", None]}))
+    assert root_of(found)[["n_unseen_groups", "n_unseen_rows"]].tolist() == [2, 3]
+    assert found.attrs["psi"] == pytest.approx(2 * 0.25 * math.log(2) + (0.5 - 1 / 16) * math.log(8))
+
+
+def test_the_index_is_the_sum_over_the_leaves():
+    found = STUMP.drift(pd.DataFrame({"x": [0] * 8 + [1] * 2}))
+    assert found.attrs["psi"] == pytest.approx(0.3 * math.log(4))
