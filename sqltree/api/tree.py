@@ -203,6 +203,8 @@ class Tree:
         table: str | None = None,
         blend: bool = True,
         columns: Columns = None,
+        style: str = "exact",
+        case_sensitive: bool | None = None,
     ) -> str:
         """One SQL expression over the feature columns that gives the model's own answer.
 
@@ -210,12 +212,25 @@ class Tree:
             dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
             output: "prediction", "node", or "probability" of the class `label`; for regression also
                 "q05", "q50", "q95" or "std", as `predict_interval` gives them.
-            table: Give a whole SELECT from this table.
-            blend: False gives a fractional tree's plain CASE, where missing takes the heaviest branch.
+            table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
+            blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.
             columns: The table's names for columns that the model calls otherwise.
+            style: "plain" gives the CASE that a person would write: short thresholds, guards only for NULL,
+                and a comment on each leaf. It does not blend, and can differ on NaN and close to a threshold.
+            case_sensitive: Whether the table's names were created in quotes, and so keep their case.
+                By default they were not in Snowflake, and were in PostgreSQL.
         """
         model = self._model if columns is None else renamed(self._model, checked_names(self._model, columns))
-        return score.to_sql(model, dialect, output, label=label, table=table, blend=blend)
+        return score.to_sql(
+            model,
+            dialect,
+            output,
+            label=label,
+            table=table,
+            blend=blend,
+            style=style,
+            case_sensitive=case_sensitive,
+        )
 
     def with_decision(
         self,

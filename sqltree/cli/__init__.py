@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import sqltree
-from sqltree.cli import catalog, deciding, scoring, training, upkeep
+from sqltree.cli import catalog, deciding, exporting, scoring, training, upkeep
 from sqltree.cli.commands import Command, Group, as_command
 
 app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,7 +21,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "train": training.train,
     "show": catalog.show,
     "predict": scoring.predict,
-    "sql": catalog.sql,
+    "sql": exporting.sql,
     "evaluate": scoring.evaluate,
     "gains": deciding.gains,
     "decide": deciding.decide,

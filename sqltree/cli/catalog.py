@@ -1,4 +1,4 @@
-"""The commands that need only the model database: `show`, `sql`, `list` and `drop`."""
+"""The commands that need only the model database: `show`, `list` and `drop`."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ import typer
 
 import sqltree
 from sqltree.cli.console import print_frame, print_tree, say
-from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Name, option, renames
+from sqltree.cli.options import DEFAULT_DB, Db, Json, Name, option
 from sqltree.errors import SqlTreeError, unknown
 
 
@@ -34,38 +34,6 @@ def show(
         print(texts[form](store.load(db, name)).rstrip("\n"))
     else:
         print_tree(sqltree.load(db, name))
-
-
-def sql(
-    name: Name,
-    dialect: Annotated[
-        str,
-        typer.Option(
-            "--dialect",
-            metavar="ENGINE",
-            help="duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.",
-        ),
-    ] = "duckdb",
-    table: Annotated[str | None, option(None, "NAME", "Print a whole SELECT from this table.")] = None,
-    output: Annotated[
-        str,
-        typer.Option(
-            metavar="WHAT", help="prediction, node, probability (of --label), q05, q50, q95 or std."
-        ),
-    ] = "prediction",
-    label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
-    blend: Annotated[
-        bool, typer.Option(help="Blend a fractional tree's branches for a missing value, as predict does.")
-    ] = True,
-    columns: Columns = None,
-    db: Db = DEFAULT_DB,
-) -> None:
-    """Print a model as one SQL expression, or as a whole SELECT."""
-    print(
-        sqltree.load(db, name).to_sql(
-            dialect, output, label=label, table=table, blend=blend, columns=renames(columns)
-        )
-    )
 
 
 def list_models(as_json: Json = False, db: Db = DEFAULT_DB) -> None:

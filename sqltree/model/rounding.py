@@ -26,16 +26,20 @@ def _rounded_tree(model: Model, tree: TreeData) -> TreeData:
     nodes = list(tree.nodes)
     moved: set[int] = set()
     for node in tree.nodes:
-        if node.parent in moved:
+        cut, around = node.threshold, node.neighbours
+        if node.parent in moved or (around and cut is not None and not around[0] <= cut < around[1]):
             moved.add(node.id)
-        elif node.neighbours and node.feature is not None and (cut := node.threshold) is not None:
-            low, high = node.neighbours
-            if not low <= cut < high:
-                moved.add(node.id)
-            elif model.options["algorithm"] == "c45" or _is_midway(cut, low, high):
-                nodes[node.id] = replace(
-                    node, threshold=shortest(model.features[node.feature], cut, low, high)
-                )
+        if cut is None or node.feature is None:
+            continue
+        column = model.features[node.feature]
+        if (
+            around
+            and node.id not in moved
+            and (model.options["algorithm"] == "c45" or _is_midway(cut, *around))
+        ):
+            nodes[node.id] = replace(node, threshold=shortest(column, cut, *around))
+        elif column.sql_type == "FLOAT" and as_float32(float(cut)) > cut:
+            nodes[node.id] = replace(node, threshold=shortest(column, cut, *float32s_around(float(cut))))
     return replace(tree, nodes=tuple(nodes))
 
 
@@ -61,19 +65,25 @@ def shortest(column: Column, threshold: Threshold, low: Threshold, high: Thresho
         as_typed = as_float32(float(number)) if column.sql_type == "FLOAT" else float(number)
         return low <= float(number) < high and as_typed < high
 
-    return float(_roundest(Decimal(repr(threshold)), separates))
+    found = _roundest(Decimal(repr(threshold)), separates)
+    return float(found) if separates(found) else low
 
 
 def float32_text(threshold: float) -> str:
     """The fewest digits for a threshold on FLOAT values, read as a DOUBLE or as a FLOAT."""
-    nearest = np.float32(as_float32(threshold))
-    if not np.isfinite(nearest):
+    if math.isinf(as_float32(threshold)):
         return repr(threshold)
+    below, above = float32s_around(threshold)
+    between = _roundest(Decimal(repr(threshold)), lambda number: below <= float(number) < above)
+    return min(repr(float(between)), repr(as_printed(below)), key=len)
+
+
+def float32s_around(threshold: float) -> tuple[float, float]:
+    """The greatest FLOAT that is within the threshold, and the next."""
     with np.errstate(over="ignore"):
+        nearest = np.float32(threshold)
         below = nearest if float(nearest) <= threshold else np.nextafter(nearest, np.float32("-inf"))
-        above = np.nextafter(below, np.float32("inf"))
-    between = _roundest(Decimal(repr(threshold)), lambda number: float(below) <= float(number) < float(above))
-    return min(repr(float(between)), repr(as_printed(float(below))), key=len)
+        return float(below), float(np.nextafter(below, np.float32("inf")))
 
 
 def as_float32(value: float) -> float:

@@ -38,6 +38,11 @@ def python_value(column: Column, text: str) -> object:
         return float(np.float32(text)) if sql_type == "FLOAT" else float(text)
     if sql_type.startswith("DECIMAL"):
         return Decimal(text)
+    if text.endswith("infinity") and sql_type.startswith(
+        ("DATE", "TIMESTAMP")
+    ):  # As DuckDB's client gives it.
+        calendar = date if sql_type == "DATE" else datetime
+        return calendar.min if text.startswith("-") else calendar.max
     if sql_type == "DATE":
         return date.fromisoformat(text)
     if sql_type == "TIME":

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 from sqltree.model import Model
 from sqltree.score.conditions import Conditions
+from sqltree.score.remarks import remark
 from sqltree.score.routes import Branch, Fork, Stop, forks
 
 INDENT = "  "
@@ -16,12 +17,27 @@ EASY_NESTING = 10
 """What every engine takes."""
 
 
-def case(model: Model, conditions: Conditions, answer: Callable[[Stop], str], *, halt: bool = False) -> str:
-    """The `answer` of the stop that a row reaches."""
+def case(
+    model: Model,
+    conditions: Conditions,
+    answer: Callable[[Stop], str],
+    *,
+    halt: bool = False,
+    about: int | None = None,
+) -> str:
+    """The `answer` of the stop that a row reaches. Plain SQL remarks on each, and on the class `about`."""
     start, all_forks = forks(model, halt=halt)
+
+    def remarked(stop: Stop) -> str:
+        if not conditions.dialect.is_plain:
+            return answer(stop)
+        # A comment to the end of the line would swallow what follows the whole expression.
+        comment = " /* {} */" if stop is start else "  -- {}"
+        return answer(stop) + comment.format(remark(model, stop, about))
+
     if isinstance(start, Stop):
-        return answer(start)
-    return "\n".join(_Writer(conditions, answer, all_forks).case(start, 1))
+        return remarked(start)
+    return "\n".join(_Writer(conditions, remarked, all_forks).case(start, 1))
 
 
 class _Writer:

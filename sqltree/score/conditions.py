@@ -3,13 +3,15 @@
 import math
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import ROUND_FLOOR, Context, Decimal
 
 from sqltree.model import Column, Model, Threshold
+from sqltree.model.rounding import as_float32, as_printed
 from sqltree.model.rules import Constraint, Rule
 from sqltree.model.values import threshold_text, truth_spellings
 from sqltree.sql.dialects import Dialect, dialect_named
-from sqltree.sql.dialects.base import is_integer, is_number
+from sqltree.sql.dialects.base import is_integer, is_number, is_temporal
 from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.dialects.embedded import DuckDB
 
@@ -40,7 +42,7 @@ class Conditions:
         return self.passes(Constraint(column, known=False, missing=True))
 
     def passes(self, constraint: Constraint) -> str:
-        column = constraint.column
+        column, constraint = constraint.column, self._possible(constraint)
         sql = self.refer(column)
         is_nan = self._is_nan(column, sql)
         is_missing = [f"{sql} IS NULL", *([is_nan] if is_nan else [])]
@@ -64,8 +66,21 @@ class Conditions:
             tests.append(not_nan or f"NOT {is_nan}")
         return " AND ".join(tests)
 
+    def _possible(self, constraint: Constraint) -> Constraint:
+        """Without the categories that no row of the engine can have, such as an infinite date."""
+        column = constraint.column
+        if not is_temporal(column):
+            return constraint
+        allowed, excluded = (
+            tuple(each for each in categories if self.dialect.holds(column, each))
+            for categories in (constraint.allowed or (), constraint.excluded)
+        )
+        if constraint.allowed is None:
+            return replace(constraint, excluded=excluded)
+        return replace(constraint, allowed=allowed, known=constraint.known and bool(allowed))
+
     def _operand(self, column: Column, sql: str) -> str:
-        return self.dialect.operand(column, sql)
+        return self.dialect.operand(column, sql, self._model.named_categories.get(column, ()))
 
     def _category(self, column: Column, text: str) -> str:
         return self.dialect.category(column, text)
@@ -87,7 +102,7 @@ class Conditions:
     def _spellings(self, column: Column, categories: tuple[str, ...]) -> list[str]:
         """The categories and, where they stand for true and false, the text of those."""
         found = list(categories)
-        if categories and column.sql_type == "VARCHAR":
+        if categories and column.sql_type == "VARCHAR" and not self.dialect.is_plain:
             for word, category in truth_spellings(self._model.named_categories.get(column, ())).items():
                 if category in categories:
                     found += [word, word.title(), word.upper()]
@@ -115,15 +130,28 @@ class Conditions:
     def _versus(self, column: Column, operator: str, threshold: Threshold) -> str:
         dialect = self.dialect
         if column.kind != "numeric":
-            return f"{operator} {dialect.temporal(column, threshold_text(column, threshold))}"
+            return f"{operator} {dialect.temporal_bound(column, threshold_text(column, threshold))}"
         if threshold == -math.inf:  # Some engines cannot spell it.
             return f"{'<' if operator == '<=' else '>='} {dialect.bound(-sys.float_info.max)}"
         if isinstance(threshold, float):
-            return f"{operator} {dialect.bound(threshold)}"
+            return f"{operator} {self._float_bound(column, threshold)}"
         exact = Decimal(threshold)
         if is_integer(column) and exact != int(exact) and exact == float(exact):
             return f"{operator} {dialect.bound(float(exact))}"
         return f"{operator} {dialect.exact_bound(comparable(column, exact))}"
+
+    def _float_bound(self, column: Column, threshold: float) -> str:
+        """C4.5 cuts at a training value such as 0.1, which a 32-bit column holds as a little more."""
+        dialect = self.dialect
+        if column.sql_type == "FLOAT":
+            return dialect.float32_bound(threshold)
+        bound = dialect.bound(threshold)
+        if dialect.is_float32 and self._model.options["algorithm"] == "c45":
+            single = as_float32(threshold)
+            if as_printed(single) <= threshold < single:
+                is_single = dialect.is_float32.format(self.refer(column))
+                return f"CASE WHEN {is_single} THEN {dialect.float32_bound(single)} ELSE {bound} END"
+        return bound
 
 
 class TypedConditions(Conditions):
@@ -131,6 +159,9 @@ class TypedConditions(Conditions):
 
     def refer(self, column: Column) -> str:
         return self._named(column)
+
+    def _possible(self, constraint: Constraint) -> Constraint:
+        return constraint
 
     def _operand(self, column: Column, sql: str) -> str:
         return sql

@@ -1,16 +1,18 @@
 """A model as SQL for other people's queries."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 
-from sqltree.data import Table
-from sqltree.errors import SqlTreeError, unknown
+from sqltree.errors import SqlTreeError, SqlTreeWarning, unknown
 from sqltree.model import TIE, Model, Node, decision
+from sqltree.model.rounding import rounded
 from sqltree.model.spread import FIGURES, check_has_quantiles, spread
 from sqltree.score import blends
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
 from sqltree.score.routes import Stop
+from sqltree.score.selects import select
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
@@ -26,35 +28,61 @@ def to_sql(
     label: object = None,
     table: str | None = None,
     blend: bool = True,
+    style: str = "exact",
+    case_sensitive: bool | None = None,
 ) -> str:
-    spelling = dialect_named(dialect)
-    conditions = Conditions(model, spelling)
-    if output not in OUTPUTS:
-        raise unknown("output", output, OUTPUTS)
-    if label is not None and output != "probability":
-        raise SqlTreeError(
-            f"`label` names the class for output='probability', and has no use with {output!r}."
+    export = Export(model, dialect_named(dialect, style, case_sensitive), blend)
+    name, sql = export.column(output, label)
+    return export.within_limits(sql if table is None else select(model, export.dialect, {name: sql}, table))
+
+
+class Export:
+    """A model's answers as expressions of one dialect. Its `model` has the thresholds that are written."""
+
+    def __init__(self, model: Model, dialect: Dialect, blend: bool) -> None:
+        self.dialect = dialect
+        self.model = rounded(model) if dialect.is_plain else model
+        self.blend = blend and model.is_fractional and not dialect.is_plain
+        self._conditions = Conditions(self.model, dialect)
+        has_blended = model.is_fractional and any(
+            node.n_missing for tree in model.trees for node in tree.nodes
         )
-    blend = blend and model.is_fractional and output != "node"
-    if output == "node":
-        name, sql = "node_id", case(model, conditions, lambda stop: str(stop.node.id))
-    elif output == "probability":
-        position = _class_position(model, label)
-        name = f"probability_{model.classes[position]}"
-        sql = _number(model, conditions, lambda node: node.probabilities[position], blend)
-    elif output in FIGURES:
-        name, sql = output, _spread(model, conditions, output, blend)
-    else:
-        name, sql = "prediction", _prediction(model, conditions, blend)
-    if table is not None:
-        sql = _select(model, spelling, sql, name, table)
-    if excess := spelling.check_size(sql):
-        raise SqlTreeError(
-            f"This tree's SQL is too long for {spelling.title}: {excess}. "
-            + ("Use blend=False, train" if blend else "Train")
-            + " a smaller tree with max_leaves, or score a Parquet export with score_into."
-        )
-    return sql
+        if blend and has_blended and not self.blend:
+            warnings.warn(
+                "This tree blends its branches for a missing value, but with style='plain' such a row takes "
+                "the heaviest branch, and may differ from predict. Accept that with blend=False, or use "
+                "style='exact'.",
+                SqlTreeWarning,
+                stacklevel=4,
+            )
+
+    def column(self, output: str, label: object = None) -> tuple[str, str]:
+        """The name and the expression of an output."""
+        model, conditions = self.model, self._conditions
+        if output not in OUTPUTS:
+            raise unknown("output", output, OUTPUTS)
+        if label is not None and output != "probability":
+            raise SqlTreeError(
+                f"`label` names the class for output='probability', and has no use with {output!r}."
+            )
+        if output == "node":
+            return "node_id", case(model, conditions, lambda stop: str(stop.node.id))
+        if output == "probability":
+            position = _class_position(model, label)
+            sql = _number(model, conditions, partial(probability_of, position), self.blend, position)
+            return f"probability_{model.classes[position]}", sql
+        if output in FIGURES:
+            return output, _spread(model, conditions, output, self.blend)
+        return "prediction", _prediction(model, conditions, self.blend)
+
+    def within_limits(self, sql: str) -> str:
+        if excess := self.dialect.check_size(sql):
+            raise SqlTreeError(
+                f"This tree's SQL is too long for {self.dialect.title}: {excess}. "
+                + ("Use blend=False, train" if self.blend else "Train")
+                + " a smaller tree with max_leaves, or score a Parquet export with score_into."
+            )
+        return sql
 
 
 def macro_body(model: Model, parameter: str, probability: int | None = None) -> str:
@@ -112,10 +140,16 @@ def _spread(model: Model, conditions: Conditions, name: str, halt: bool) -> str:
     return case(model, conditions, answer, halt=halt)
 
 
-def _number(model: Model, conditions: Conditions, worth: Callable[[Node], float], blend: bool) -> str:
+def _number(
+    model: Model,
+    conditions: Conditions,
+    worth: Callable[[Node], float],
+    blend: bool,
+    about: int | None = None,
+) -> str:
     if blend:
         return blends.blend(model, conditions, worth)
-    return case(model, conditions, lambda stop: conditions.dialect.double(worth(stop.node)))
+    return case(model, conditions, lambda stop: conditions.dialect.double(worth(stop.node)), about=about)
 
 
 def _prediction(model: Model, conditions: Conditions, blend: bool) -> str:
@@ -161,11 +195,3 @@ def _class_position(model: Model, label: object) -> int:
         example = model.classes[-1 if model.positive is None else model.positive]
         raise SqlTreeError(f"output='probability' needs the class as `label`, such as {example!r}.")
     return decision.class_position(model, label)
-
-
-def _select(model: Model, dialect: Dialect, sql: str, name: str, table: str) -> str:
-    columns = (model.target, *model.features, *([model.by] if model.by else []))
-    while name.casefold() in {column.name.casefold() for column in columns}:
-        name = f"sqltree_{name}"
-    source = ".".join(dialect.identifier(part) for part in Table(table).parts)
-    return f"SELECT *,\n{sql} AS {dialect.identifier(name)}\nFROM {source}"

@@ -6,7 +6,7 @@ import pytest
 from tests.conformance import engines
 from tests.reference import absent
 
-OPTIONAL = ("postgres", "mysql", "clickhouse", "spark")
+OPTIONAL = ("postgres", "mysql", "mariadb", "clickhouse", "bigquery", "spark")
 
 
 def _require(engine, module, variable=None):
@@ -15,6 +15,12 @@ def _require(engine, module, variable=None):
     if variable and not os.environ.get(variable):
         absent(f"{engine} was not run: {variable} names no server (see .ci/servers)")
     return os.environ.get(variable or "")
+
+
+def only_in(*names):
+    """Runs a test in these engines alone."""
+    marked = [pytest.param(name, marks=[pytest.mark.engines] * (name in OPTIONAL)) for name in names]
+    return pytest.mark.parametrize("runner", marked, indirect=True)
 
 
 @pytest.fixture(
@@ -30,6 +36,12 @@ def runner(request, tmp_path_factory):
         opened = engines.Postgres(_require("PostgreSQL", "psycopg", "SQLTREE_TEST_POSTGRES"))
     elif request.param == "mysql":
         opened = engines.MySQL(_require("MySQL", "pymysql", "SQLTREE_TEST_MYSQL"))
+    elif request.param == "mariadb":
+        opened = engines.MySQL(_require("MariaDB", "pymysql", "SQLTREE_TEST_MARIADB"))
+    elif request.param == "bigquery":
+        _require("BigQuery's SQL", "zetasql")
+        yield engines.BigQuery()
+        return
     elif request.param == "clickhouse":
         _require("ClickHouse", "chdb")
         opened = engines.ClickHouse(folder)

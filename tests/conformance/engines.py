@@ -8,6 +8,7 @@ import math
 import sqlite3
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from unittest import mock
 from urllib.parse import urlsplit
 
 import duckdb
@@ -154,6 +155,77 @@ class MySQL(ByParameters):
         return value.astimezone(ZONE) if isinstance(value, datetime) and value.tzinfo else value
 
 
+class BigQuery(Runner):
+    """ZetaSQL, Google's reference implementation of BigQuery's language."""
+
+    dialect, quote = "bigquery", "`"
+    zone = "America/Los_Angeles"
+
+    def __init__(self):
+        from zetasql import types
+        from zetasql.core import ZetaSqlLocalService, wasm_client
+
+        config = wasm_client.Config()
+        config.cache = True  # Compiling its WebAssembly takes half a minute.
+        with mock.patch.object(wasm_client, "Config", lambda: config):
+            self.service = ZetaSqlLocalService.get_instance()
+        self.language = types.LanguageOptions.maximum_features()
+        self.language.product_mode = types.ProductMode.PRODUCT_EXTERNAL
+        self.types = {"TIMESTAMP": "DATETIME", ZONED: "TIMESTAMP", "DECIMAL(38,20)": "BIGNUMERIC"}
+        self.types |= {"DECIMAL(6,2)": "NUMERIC", "DATE": "DATE", "TIME": "TIME"}
+
+    def create(self, columns, rows):
+        """Its tables take only the simplest types from Python, so `t` casts the others from text."""
+        from zetasql import api, types
+
+        kinds = {
+            "DOUBLE": "DOUBLE",
+            "FLOAT": "DOUBLE",
+            "INTEGER": "INT64",
+            "BIGINT": "INT64",
+            "BOOLEAN": "BOOL",
+        }
+        table, listed = api.TableBuilder("cells"), []
+        for at, column in enumerate(columns):
+            table.add_column(f"c{at}", types.TypeKind[f"TYPE_{kinds.get(column.sql_type, 'STRING')}"])
+            value = (
+                f"CAST(c{at} AS {self.types[column.sql_type]})" if column.sql_type in self.types else f"c{at}"
+            )
+            listed.append(value + " AS `" + column.name.replace("`", r"\`") + "`")
+        self.with_t = f"WITH t AS (SELECT {', '.join(listed)} FROM cells)\n"
+        functions = types.ZetaSQLBuiltinFunctionOptions(language_options=self.language)
+        self.catalog = (
+            api.CatalogBuilder("c").add_table(table.build()).with_builtin_functions(functions).build()
+        )
+        self.cells = api.create_table_content(
+            [[self.parameter(row[c.name]) for c in columns] for row in rows]
+        )
+
+    def parameter(self, value):
+        if isinstance(value, Decimal):
+            return f"{value:f}"
+        return value.isoformat() if isinstance(value, date | time) else value
+
+    def query(self, sql):
+        from zetasql import types
+
+        answer = self.service.evaluate_query(
+            sql=self.with_t + sql,
+            options=types.AnalyzerOptions(language_options=self.language, default_timezone=self.zone),
+            simple_catalog=self.catalog,
+            table_content={"cells": self.cells},
+        )
+        return [tuple(map(self.answer, row.cell)) for row in answer.content.table_data.to_proto().row]
+
+    def answer(self, cell):
+        kind = cell.WhichOneof("value")
+        if kind == "numeric_value":
+            return Decimal(int.from_bytes(cell.numeric_value, "little", signed=True)).scaleb(-9)
+        if kind == "date_value":
+            return date(1970, 1, 1) + timedelta(cell.date_value)
+        return kind and getattr(cell, kind)
+
+
 class ByParquet(Runner):
     def write(self, columns, rows):
         self.count = getattr(self, "count", 0) + 1
@@ -211,8 +283,9 @@ class Spark(ByParquet):
         return [tuple(row) for row in self.session.sql(sql).collect()]
 
 
-def check(runner, model, rows, *, blend=True, outputs=("prediction", "node", "probability")):
+def check(runner, model, rows, *, blend=True, outputs=("prediction", "node", "probability"), style="exact"):
     """Runs the model's SQL on rows that `runner.load` returned, against the walker's answers."""
+    blend = blend and style == "exact"
     oracles = {
         "prediction": lambda row: runner.label(walker.predict(model, row, blend)),
         "node": lambda row: walker.apply(model, row),
@@ -226,9 +299,12 @@ def check(runner, model, rows, *, blend=True, outputs=("prediction", "node", "pr
             output,
             label=model.classes[-1] if output == "probability" else None,
             blend=blend,
+            style=style,
         )
         for output in outputs
     )
+    if style == "plain":  # Its numbers are decimals in most engines.
+        found = [[float(each) if isinstance(each, Decimal) else each for each in row] for row in found]
     expected = [[oracles[output](row) for output in outputs] for row in rows]
     wrong = [
         (row, got, want)

@@ -1,4 +1,4 @@
-"""BigQuery, Snowflake and SQL Server, which no test runs: their SQL is parsed, and its spelling pinned."""
+"""Snowflake, SQL Server and BigQuery itself, which no test runs: SQL is parsed, and its spelling pinned."""
 
 import math
 from dataclasses import replace
@@ -18,6 +18,7 @@ from tests.models import X, build, leaf, split
 
 each_dialect = pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "tsql"])
 TEXT = Column("x", "categorical", "VARCHAR")
+UUID = "6f9619ff-8b86-d011-b42d-00c04fc964ff"
 
 
 def balanced(low, high):
@@ -34,7 +35,8 @@ def test_random_trees_parse_and_name_their_columns(dialect):
         needed = {column.name for column in columns_needed(model)}
         own = {f"sqltree_p{at}" for at in range(1, 6)} | {"p"}
         for output in ("prediction", "node"):
-            select = sqlglot.parse_one(to_sql(model, dialect, output, table="shop.orders"), dialect)
+            sql = to_sql(model, dialect, output, table="shop.orders", case_sensitive=True)
+            select = sqlglot.parse_one(sql, dialect)
             named = {column.name for column in select.find_all(exp.Column)} - own
             assert named == needed if output == "node" else named <= needed
             assert [(table.db, table.name) for table in select.find_all(exp.Table)] == [("shop", "orders")]
@@ -57,23 +59,18 @@ def test_text_is_read_back_as_it_was_written(dialect):
     ("dialect", "column", "test", "expected"),
     [
         ("bigquery", X, 0.1, "`x` <= 0.1e0"),
-        ("bigquery", TEXT, [("it's",), ("b",)], r"COLLATE(CAST(`x` AS STRING), '') = 'it\'s'"),
+        ("bigquery", TEXT, [("it's",), ("b",)], r"CAST(CAST(`x` AS STRING) AS BYTES) = b'it\'s'"),
         ("bigquery", Column("x", "numeric", "DECIMAL(6,2)"), Decimal("0.105"), "`x` <= NUMERIC '0.105'"),
-        (
-            "bigquery",
-            Column("x", "timestamp", "TIMESTAMP"),
-            1,
-            "`x` <= DATETIME '1970-01-01 00:00:00.000001'",
-        ),
-        ("bigquery", Column("x", "timestamp", ZONED), 0, "`x` <= TIMESTAMP '1970-01-01 00:00:00+00:00'"),
-        ("snowflake", X, 0.1, """"x" <= '0.1'::FLOAT"""),
-        ("snowflake", TEXT, [("a\\b",), ("b",)], r"""COLLATE("x"::VARCHAR, '') = 'a\\b'"""),
+        ("snowflake", X, 0.1, """"X" <= '0.1'::FLOAT"""),
+        ("snowflake", TEXT, [("a\\b",), ("b",)], r"""COLLATE("X"::VARCHAR, '') = 'a\\b'"""),
         ("snowflake", Column("x", "timestamp", ZONED), 0, "'1970-01-01 00:00:00 +00:00'::TIMESTAMP_TZ"),
         ("tsql", X, 0.1, "[x] <= 0.1e0"),
         ("tsql", X, -5e-324, "[x] <= -2.2250738585072014e-308"),
         ("tsql", TEXT, [("a ",), ("b",)], "+ N'|') COLLATE Latin1_General_100_BIN2 = N'a |'"),
         ("tsql", TEXT, [("a\\\nb",), ("b",)], "= N'a\\' + N'\nb|'"),
         ("tsql", Column("x", "categorical", "BOOLEAN"), [("true",), ("false",)], "[x] = CAST(1 AS BIT)"),
+        ("tsql", TEXT, [(UUID,), (UUID.replace("f", "e"),)], "(LOWER(CAST([x] AS NVARCHAR(MAX))) + N'|')"),
+        ("tsql", TEXT, [(UUID.upper(),), (UUID,)], "WHEN (CAST([x] AS NVARCHAR(MAX)) + N'|')"),
         ("tsql", Column("x", "date", "DATE"), 1, "[x] <= CAST('1970-01-02' AS DATE)"),
     ],
 )
@@ -82,7 +79,7 @@ def test_spellings(dialect, column, test, expected):
 
 
 @pytest.mark.parametrize(
-    ("dialect", "expected"), [("bigquery", "(`x` <> `x`)"), ("snowflake", """("x"::FLOAT = 'NaN'::FLOAT)""")]
+    ("dialect", "expected"), [("bigquery", "(`x` <> `x`)"), ("snowflake", """("X"::FLOAT = 'NaN'::FLOAT)""")]
 )
 def test_nan_counts_as_missing(dialect, expected):
     assert expected in to_sql(build(split(0, None, leaf(1, 0), leaf(0, 1))), dialect)
@@ -111,3 +108,39 @@ def test_sql_server_has_no_infinity():
     model = replace(models.chain(1), target=replace(X, kind="categorical"), classes=("1.0", str(math.inf)))
     with pytest.raises(SqlTreeError, match="Infinity, which SQL Server cannot hold"):
         to_sql(model, "tsql")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, ['"AGE"', '"ORDER"', '"Net pay"', 'AS "PREDICTION"', 'FROM "SHOP"."orders"']),
+        (
+            {"case_sensitive": True},
+            ['"age"', '"order"', '"Net pay"', 'AS "prediction"', 'FROM "shop"."orders"'],
+        ),
+        ({"style": "plain"}, [" age ", '"ORDER"', '"Net pay"', "AS prediction", 'FROM shop."orders"']),
+        ({"style": "plain", "case_sensitive": True}, ['"age"', '"order"', 'FROM "shop"."orders"']),
+    ],
+)
+def test_snowflake_finds_names_that_were_created_without_quotes(options, expected):
+    features = [replace(X, name=name) for name in ("age", "order", "Net pay")]
+    root = split(0, 0.5, *(split(at, 0.5, leaf(1, 0), leaf(0, 1)) for at in (1, 2)))
+    sql = to_sql(build(root, features), "snowflake", table='shop."orders"', **options)
+    assert [each for each in expected if each not in sql] == []
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [("1.5", "probability_1_5"), ("a/b (c)", "probability_a_b _c_"), ("<=50K", "probability_<=50K")],
+)
+def test_bigquery_gets_a_column_name_that_it_allows(label, name):
+    model = build(split(0, 0.5, leaf(1, 0), leaf(0, 1)), classes=(label, "other"))
+    assert f"END AS `{name}`\n" in to_sql(model, "bigquery", "probability", label=label, table="t")
+
+
+@each_dialect
+def test_plain_sql_parses(dialect):
+    for model in models.every_kind(n_nodes=15):
+        sql = to_sql(model, dialect, "node", table="t", style="plain", blend=False, case_sensitive=True)
+        named = {column.name for column in sqlglot.parse_one(sql, dialect).find_all(exp.Column)}
+        assert named == {column.name for column in columns_needed(model)}

@@ -1,13 +1,18 @@
 """What every dialect must be able to spell, with the spelling that most engines share."""
 
 import math
+import re
+from collections.abc import Collection
 from decimal import Decimal
+from typing import Literal
 
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
+from sqltree.model.rounding import as_float32, as_printed
 from sqltree.model.values import python_value
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
+SIMPLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 
 
 class Dialect:
@@ -16,6 +21,17 @@ class Dialect:
     name: str
     title: str
     quotes = '""'
+    is_plain = False
+
+    folds: Literal["upper", "lower"] | None = None
+    """The case that a name is stored in if it was created without quotes, where names differ by case."""
+    case_sensitive = True
+    """Whether the user's names were created in quotes, and so are not folded."""
+
+    float32: str | None = "CAST(CAST('{}' AS FLOAT) AS DOUBLE)"
+    """The 32-bit float of some digits, as a 64-bit one. None where the engine has no such type."""
+    is_float32: str | None = None
+    """The test for a 32-bit column, in an engine whose clients read such a value by its printed digits."""
 
     nan: str | None = None
     """The test for NaN, where it sorts above every number. None where there is none or it is unordered."""
@@ -37,9 +53,23 @@ class Dialect:
     max_brackets = 150
     """Parentheses within parentheses, in a blend."""
 
+    # Names
+
     def identifier(self, name: str) -> str:
+        return self.quoted(self.stored_name(name))
+
+    def stored_name(self, name: str) -> str:
+        if self.case_sensitive or not self.folds or not SIMPLE_NAME.fullmatch(name):
+            return name
+        return name.upper() if self.folds == "upper" else name.lower()
+
+    def quoted(self, name: str) -> str:
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + name.replace(closing, closing * 2) + closing
+
+    def column_name(self, wanted: str) -> str:
+        """The nearest name that a new column can have."""
+        return wanted
 
     # Constants
 
@@ -59,6 +89,13 @@ class Dialect:
     def bound(self, value: float) -> str:
         """A float that a column is compared with."""
         return self.double(value)
+
+    def float32_bound(self, value: float) -> str:
+        """A `bound` for a FLOAT column. One that is itself a FLOAT is written with its few digits."""
+        printed = as_printed(value)
+        if self.float32 and printed != value and as_float32(printed) == value:
+            return self.float32.format(repr(printed))
+        return self.bound(value)
 
     def factor(self, value: float) -> str:
         """A float that goes into a sum, where the last bit is of no account."""
@@ -84,6 +121,11 @@ class Dialect:
     def temporal(self, column: Column, text: str) -> str:
         """A date or time, rounded down to one that the engine can hold, which moves no row across it."""
         sql_type = temporal_type(column)
+        if is_off_calendar(text):
+            raise SqlTreeError(
+                f"{column.name!r} has the value {text}, which {self.title} cannot hold. "
+                "Replace it, and train again."
+            )
         if sql_type != "TIME":
             year = int(text[: text.index("-", 1)])
             if year < self.first_year:
@@ -95,6 +137,16 @@ class Dialect:
                 text = f"{self.last_year}-12-31" + ("" if sql_type == "DATE" else " 23:59:59.999999999")
         whole, point, places = text.partition("+")[0].partition(".")
         return self.moment(sql_type, whole + point + places[: self.second_places])
+
+    def temporal_bound(self, column: Column, text: str) -> str:
+        """A date or time that is compared with `operand`."""
+        return self.temporal(column, text)
+
+    def holds(self, column: Column, text: str) -> bool:
+        """Whether a column of this engine can have the category."""
+        if not is_temporal(column) or column.sql_type == "TIME":
+            return True
+        return not is_off_calendar(text) and self.first_year <= int(text.partition("-")[0]) <= self.last_year
 
     def value(self, column: Column, text: str) -> str:
         """A category, class label or group value, in the column's own type."""
@@ -109,15 +161,15 @@ class Dialect:
 
     def category(self, column: Column, text: str) -> str:
         """A `value` that is compared with `operand`."""
-        return self.value(column, text)
+        return self.temporal_bound(column, text) if is_temporal(column) else self.value(column, text)
 
     # Columns
 
-    def operand(self, column: Column, sql: str) -> str:
-        """A column made ready to be compared with constants."""
-        return self.verbatim(sql) if is_text(column) else sql
+    def operand(self, column: Column, sql: str, categories: Collection[str] = ()) -> str:
+        """A column made ready to be compared with constants, such as its `categories`."""
+        return self.verbatim(sql, categories) if is_text(column) else sql
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         """Text that equals only the very same characters, whatever its type or collation."""
         raise NotImplementedError
 
@@ -128,6 +180,11 @@ class Dialect:
 
 def is_temporal(column: Column) -> bool:
     return column.sql_type in ("DATE", "TIME") or column.sql_type.startswith("TIMESTAMP")
+
+
+def is_off_calendar(text: str) -> bool:
+    """Whether it is DuckDB's text for an infinite date, or for one before the year 1."""
+    return text.endswith("infinity") or "(BC)" in text
 
 
 def temporal_type(column: Column) -> str:

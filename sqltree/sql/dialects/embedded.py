@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from sqltree.model import Column
@@ -14,12 +14,15 @@ from sqltree.sql.render import literal
 _SHORT_LIST = 100
 """Comparing a text with this many others takes about as long as hashing it."""
 
+_INFINITIES = frozenset({"infinity", "-infinity"})
+
 
 class DuckDB(Dialect):
     name, title = "duckdb", "DuckDB"
     nan = "isnan({})"
     # pyarrow leaves NaN out of a Parquet file's statistics, from which DuckDB answers isnan and comparisons.
     not_nan = "(isfinite({0}) OR isinf({0}))"
+    float32 = "'{}'::FLOAT::DOUBLE"
 
     def text(self, value: str) -> str:
         return f"({literal(value)})" if "\0" in value else literal(value)
@@ -35,7 +38,10 @@ class DuckDB(Dialect):
         # Text that ends in an offset needs the zoned type, or the offset is ignored.
         return f"{'TIMESTAMPTZ' if ' ' in sql_type else sql_type} '{text}'"
 
-    def verbatim(self, sql: str) -> str:
+    def holds(self, column: Column, text: str) -> bool:
+        return True
+
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"{sql}::VARCHAR COLLATE C"
 
     def among(self, sql: str, texts: Sequence[str]) -> str:
@@ -60,6 +66,7 @@ class SQLite(Dialect):
     name, title = "sqlite", "SQLite"
     quotes = "``"  # In double quotes, the name of a missing column is taken for a string.
     has_booleans = False
+    float32 = None
     second_places = 9
     # Before 3.46 the parser's stack has 100 places, and the query around the expression needs some.
     max_cases = 14
@@ -100,10 +107,18 @@ class SQLite(Dialect):
         whole, _, places = text.partition(".")
         return self.text(text if sql_type == "DATE" else f"{whole}.{places:0<9}")
 
-    def operand(self, column: Column, sql: str) -> str:
+    def temporal(self, column: Column, text: str) -> str:
+        return self.text(text) if text in _INFINITIES else super().temporal(column, text)
+
+    def holds(self, column: Column, text: str) -> bool:
+        return text in _INFINITIES or super().holds(column, text)
+
+    def operand(self, column: Column, sql: str, categories: Collection[str] = ()) -> str:
         """A time is put in UTC with nine places. SQLite's own functions would round it to three."""
         if not is_temporal(column):
-            return super().operand(column, sql)
+            return super().operand(column, sql, categories)
+        if not _INFINITIES.isdisjoint(categories):
+            return f"coalesce({self.operand(column, sql)}, {sql})"
         if column.sql_type == "DATE":
             return f"date({sql})"
         function, length = ("time", 8) if column.sql_type == "TIME" else ("datetime", 19)
@@ -111,5 +126,5 @@ class SQLite(Dialect):
         seconds = f"{function}(substr({sql}, 1, {length}) || ltrim({rest}, '.0123456789'))"
         return f"{seconds} || substr(printf('%.9f', '0' || {rest}), 2)"
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST({sql} AS TEXT) COLLATE BINARY"

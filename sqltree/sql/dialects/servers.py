@@ -3,15 +3,21 @@
 import math
 import re
 import sys
+from collections.abc import Collection
 
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
-from sqltree.sql.dialects.base import ZONED, Dialect, is_text
+from sqltree.sql.dialects.base import ZONED, Dialect, is_off_calendar, is_text, temporal_type
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Postgres(Dialect):
     name, title = "postgres", "PostgreSQL"
     nan = "({} = 'NaN'::float8)"
+    folds = "lower"
+    float32 = "'{}'::real"
+    is_float32 = "pg_typeof({}) = 'real'::regtype"
 
     def text(self, value: str) -> str:
         if "\0" in value:
@@ -24,7 +30,18 @@ class Postgres(Dialect):
     def double(self, value: float) -> str:
         return f"'{value!r}'::float8" if math.isinf(value) or value < 0 else f"{value!r}::float8"
 
-    def verbatim(self, sql: str) -> str:
+    def temporal(self, column: Column, text: str) -> str:
+        if is_off_calendar(text):
+            return f"{temporal_type(column)} {self.text(text)}"
+        return super().temporal(column, text)
+
+    def holds(self, column: Column, text: str) -> bool:
+        return is_off_calendar(text) or super().holds(column, text)
+
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
+        """A char(n) is read with its padding, and loses it in a cast to text."""
+        if len(set(map(len, categories))) == 1 and any(each.endswith(" ") for each in categories):
+            return f'rpad({sql}::text, length(concat({sql}))) COLLATE "C"'
         return f'{sql}::text COLLATE "C"'
 
 
@@ -42,18 +59,19 @@ class MySQL(WithoutInfinity):
     quotes = "``"
     has_booleans = False
     max_brackets = 100
+    is_float32 = "CAST({0} AS CHAR) + 0e0 <> {0}"
 
     def text(self, value: str) -> str:
         if "\\" in value or not value.isprintable():  # What a backslash means depends on sql_mode.
             return f"_utf8mb4 X'{value.encode().hex()}'"
-        return "_utf8mb4" + super().text(value)
+        return ("" if self.is_plain and value.isascii() else "_utf8mb4") + super().text(value)
 
     def moment(self, sql_type: str, text: str) -> str:
         if sql_type == ZONED:  # A TIMESTAMP column is read in the connection's zone.
             return f"CONVERT_TZ(TIMESTAMP '{text}', '+00:00', @@session.time_zone)"
         return super().moment(sql_type, text)
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST(CONVERT({sql} USING utf8mb4) AS BINARY)"
 
 
@@ -63,6 +81,8 @@ class TSQL(WithoutInfinity):
     has_booleans = False
     second_places = 7
     max_cases = 10
+    float32 = "CAST(CAST('{}' AS REAL) AS FLOAT)"
+    is_float32 = "SQL_VARIANT_PROPERTY({}, 'BaseType') = 'real'"
     MAX_TERMS = 65_535
     _TERM = re.compile(r"\[(?:[^\]]|\]\])*\]|N?'(?:[^']|'')*'|\b\d[\d.]*(?:e[-+]?\d+)?")
 
@@ -88,9 +108,12 @@ class TSQL(WithoutInfinity):
     def category(self, column: Column, text: str) -> str:
         return self.value(column, text + "|" if is_text(column) else text)
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
+        text = f"CAST({sql} AS NVARCHAR(MAX))"
+        if categories and all(map(_UUID.fullmatch, categories)):  # A uniqueidentifier is cast in upper case.
+            text = f"LOWER({text})"
         # Every collation pads with spaces, so both sides get a closing mark.
-        return f"(CAST({sql} AS NVARCHAR(MAX)) + N'|') COLLATE Latin1_General_100_BIN2"
+        return f"({text} + N'|') COLLATE Latin1_General_100_BIN2"
 
     def check_size(self, sql: str) -> str | None:
         terms = len(self._TERM.findall(sql))

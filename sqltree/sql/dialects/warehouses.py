@@ -1,8 +1,12 @@
 """ClickHouse, Spark, BigQuery and Snowflake."""
 
+import re
+from collections.abc import Collection
+from dataclasses import replace
 from decimal import Decimal
 
-from sqltree.sql.dialects.base import ZONED, Dialect, backslashed
+from sqltree.model import Column
+from sqltree.sql.dialects.base import ZONED, Dialect, backslashed, is_text
 from sqltree.sql.render import literal
 
 
@@ -16,9 +20,10 @@ class ClickHouse(Dialect):
     second_places = 9
     first_year, last_year = 1900, 2261
     max_brackets = 80
+    float32 = "toFloat64(toFloat32({}))"
     MAX_BYTES = 262_144
 
-    def identifier(self, name: str) -> str:
+    def quoted(self, name: str) -> str:
         return backslashed(name, "`")
 
     def text(self, value: str) -> str:
@@ -40,7 +45,7 @@ class ClickHouse(Dialect):
             return f"toTime64('{text}', {places})"
         return f"toDateTime64('{text}', {places}" + (", 'UTC')" if sql_type == ZONED else ")")
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"toString({sql})"
 
     def check_size(self, sql: str) -> str | None:
@@ -64,17 +69,21 @@ class Spark(Dialect):
             return f"TIMESTAMP '{text}+00:00'"
         return super().moment("TIMESTAMP_NTZ" if sql_type == "TIMESTAMP" else sql_type, text)
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST({sql} AS STRING)"
 
 
 class BigQuery(Dialect):
     name, title = "bigquery", "BigQuery"
     nan_is_unordered = True
+    float32 = None
     MAX_CHARACTERS = 1_024_000
 
-    def identifier(self, name: str) -> str:
+    def quoted(self, name: str) -> str:
         return backslashed(name, "`")
+
+    def column_name(self, wanted: str) -> str:
+        return re.sub(r"[^\w &%=+:'<>#|-]", "_", wanted)[:300]
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")
@@ -92,8 +101,25 @@ class BigQuery(Dialect):
             return f"TIMESTAMP '{text}+00:00'"
         return super().moment("DATETIME" if sql_type == "TIMESTAMP" else sql_type, text)
 
-    def verbatim(self, sql: str) -> str:
-        return f"COLLATE(CAST({sql} AS STRING), '')"
+    def temporal_bound(self, column: Column, text: str) -> str:
+        """The table may have a DATETIME or a TIMESTAMP, which cannot be compared. Bare text suits both."""
+        if not column.sql_type.startswith("TIMESTAMP"):
+            return self.temporal(column, text)
+        if self.is_plain:
+            return self.temporal(replace(column, sql_type="TIMESTAMP"), text).removeprefix("DATETIME ")
+        return self.temporal(replace(column, sql_type=ZONED), text)
+
+    def category(self, column: Column, text: str) -> str:
+        return "b" * is_text(column) + super().category(column, text)
+
+    def operand(self, column: Column, sql: str, categories: Collection[str] = ()) -> str:
+        """A DATETIME is taken as UTC, whatever @@time_zone is. A TIMESTAMP's text has a zone already."""
+        if column.sql_type.startswith("TIMESTAMP") and not self.is_plain:
+            return f"COALESCE(SAFE.TIMESTAMP(CAST({sql} AS STRING), 'UTC'), TIMESTAMP({sql}))"
+        return super().operand(column, sql, categories)
+
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
+        return f"CAST(CAST({sql} AS STRING) AS BYTES)"
 
     def check_size(self, sql: str) -> str | None:
         if len(sql) > self.MAX_CHARACTERS:
@@ -105,6 +131,9 @@ class Snowflake(Dialect):
     name, title = "snowflake", "Snowflake"
     nan = "({}::FLOAT = 'NaN'::FLOAT)"
     second_places = 9
+    folds = "upper"
+    case_sensitive = False
+    float32 = None
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")
@@ -117,5 +146,5 @@ class Snowflake(Dialect):
             return f"'{text} +00:00'::TIMESTAMP_TZ"
         return f"'{text}'::{'TIMESTAMP_NTZ' if sql_type == 'TIMESTAMP' else sql_type}"
 
-    def verbatim(self, sql: str) -> str:
+    def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"COLLATE({sql}::VARCHAR, '')"

@@ -1,0 +1,59 @@
+"""The commands that write a model as SQL."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+import typer
+
+import sqltree
+from sqltree.cli.options import DEFAULT_DB, Columns, Db, Name, option, renames
+
+
+@dataclass
+class Spelling:
+    """How the SQL is written."""
+
+    dialect: Annotated[
+        str,
+        typer.Option(
+            "--dialect",
+            metavar="ENGINE",
+            help="duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.",
+        ),
+    ] = "duckdb"
+    style: Annotated[
+        str,
+        typer.Option(
+            "--style", metavar="STYLE", help="exact, or plain: short thresholds, few guards, and comments."
+        ),
+    ] = "exact"
+    blend: Annotated[
+        bool, typer.Option(help="Blend a fractional tree's branches for a missing value, as predict does.")
+    ] = True
+    columns: Columns = None
+    case_sensitive: Annotated[
+        bool | None,
+        typer.Option(help="Names were created in quotes. By default not in Snowflake.", show_default=False),
+    ] = None
+
+    def options(self) -> dict[str, Any]:
+        return asdict(self) | {"columns": renames(self.columns)}
+
+
+def sql(
+    name: Name,
+    spelling: Spelling,
+    table: Annotated[
+        str | None, option(None, "NAME", "Print a whole SELECT from this table, or from {{ ref('NAME') }}.")
+    ] = None,
+    output: Annotated[
+        str,
+        typer.Option(
+            metavar="WHAT", help="prediction, node, probability (of --label), q05, q50, q95 or std."
+        ),
+    ] = "prediction",
+    label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Print a model as one SQL expression, or as a whole SELECT."""
+    print(sqltree.load(db, name).to_sql(output=output, label=label, table=table, **spelling.options()))

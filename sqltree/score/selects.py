@@ -1,0 +1,51 @@
+"""A whole SELECT around exported expressions, from a table or from a template's reference to one."""
+
+import re
+from collections.abc import Mapping
+
+from sqltree.data import Table
+from sqltree.model import Model
+from sqltree.sql.dialects import Dialect
+
+_TEMPLATE = re.compile(r"\{\{.*\}\}", re.DOTALL)
+
+
+def select(model: Model, dialect: Dialect, expressions: Mapping[str, str], table: str) -> str:
+    """`expressions` are keyed by the names that their columns should have."""
+    added = ",\n".join(
+        f"{sql} AS {dialect.identifier(added_name(model, dialect, name))}"
+        for name, sql in expressions.items()
+    )
+    if isinstance(table, str) and _TEMPLATE.search(table):
+        added, source = jinja_text(added), table
+        last_words = re.findall(r"""['"](\w+)['"]""", table)[-1:]
+    else:
+        parts = Table(table).parts
+        source = ".".join(
+            dialect.quoted(part) if f'"{part}"' in table else dialect.identifier(part) for part in parts
+        )
+        last_words = parts[-1].split(".")[-1:]
+    return f"SELECT *,\n{added}\nFROM {source}{''.join(alias(model, dialect, each) for each in last_words)}"
+
+
+def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
+    """A name that the engine allows, and that hides none of the model's columns."""
+    name = dialect.column_name(wanted)
+    while _is_column(model, name):
+        name = f"sqltree_{name}"
+    return name
+
+
+def alias(model: Model, dialect: Dialect, table: str) -> str:
+    """In BigQuery, the name of a table stands for its whole row, and hides a column of that name."""
+    return " AS sqltree_input" if dialect.name == "bigquery" and _is_column(model, table) else ""
+
+
+def jinja_text(text: str) -> str:
+    """A template that gives exactly this text. Jinja would turn a carriage return into a line feed."""
+    return text.translate({ord("{"): "{{ '{' }}", ord("\r"): "{{ '\\r' }}"})
+
+
+def _is_column(model: Model, name: str) -> bool:
+    columns = (model.target, *model.features, *([model.by] if model.by else []))
+    return name.casefold() in {column.input.name.casefold() for column in columns}
