@@ -2,9 +2,10 @@
    Out: for each column (by position) and shape, or else word for missing: its cells, an example, the greatest length,
    whether the cells are already as they will be read, and whether one has a quote after two or more spaces.
 
-   Patterns are slow, so each different text is tested once. Numbers and times are too various for that: those
-   of the first `n_common` shapes are tested at once, and pooled. The list is made in a query of its own, or
-   unnest would carry every column along with every cell. #}
+   Patterns are slow, so each different text is tested once, and first against all of them together, which
+   settles an id or a name. Numbers and times are too various for that: those of the first `n_common` shapes are
+   tested at once, and pooled. The list is made in a query of its own, or unnest would carry every column along
+   with every cell. #}
 {% from "data/values.sql" import trimmed, words %}
 {% macro shape_of(text, patterns) %}
     {% for shape, pattern in patterns %}
@@ -33,6 +34,7 @@ texts AS (
 shaped AS (
     SELECT *, CASE
         WHEN cell IS NULL THEN NULL
+        WHEN NOT regexp_full_match(cell, {{ ("(?:" ~ shapes.values() | join(")|(?:") ~ ")") | literal }}) THEN 'word'
 {{ shape_of("cell", shapes.items()) }}
         ELSE 'word'
     END AS shape

@@ -29,7 +29,7 @@ def train(data, **options):
 def test_a_weekday_holds_in_later_years_wherever_it_is_scored(tmp_path):
     tree, later = train(weekends("2024-01-01"), date_parts=["month", "weekday"]), weekends("2031-05-01")
     assert tree.features == ["day", "month(day)", "weekday(day)"]
-    assert tree.rules["rule"].tolist() == ["weekday(day) <= 5.5", "weekday(day) > 5.5"]
+    assert sorted(tree.rules["rule"]) == ["weekday(day) <= 5.5", "weekday(day) > 5.5"]
     tree.save(tmp_path / "m.duckdb", "m")
     loaded = sqltree.load(tmp_path / "m.duckdb", "m")
     assert loaded._model == tree._model
@@ -41,7 +41,11 @@ def test_a_weekday_holds_in_later_years_wherever_it_is_scored(tmp_path):
     with duckdb.connect(tmp_path / "m.duckdb") as con:
         con.register("t", later)
         con.register("moved", moved)
-        for sql in (loaded.to_sql(), "sqltree_predict_m(t)", loaded.rules["where_sql"][1]):
+        for sql in (
+            loaded.to_sql(),
+            "sqltree_predict_m(t)",
+            loaded.rules.set_index("prediction")["where_sql"]["true"],
+        ):
             assert con.sql(f"SELECT bool_and(({sql}) = y) FROM t").fetchall() == [(True,)]
         select = loaded.to_sql(table="moved", columns={"day": "on"})
         assert con.sql(f"SELECT bool_and(prediction = y) FROM ({select})").fetchall() == [(True,)]

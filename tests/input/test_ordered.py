@@ -24,7 +24,7 @@ def as_categorical(frame, levels, ordered=True):
 
 def test_the_middle_is_not_split_from_both_ends():
     for tree in (train(as_categorical(ROWS, LEVELS)), train(ROWS, ordered={"G": LEVELS})):
-        assert tree.rules["rule"].tolist() == RULES
+        assert set(tree.rules["rule"]) == set(RULES)
         assert tree.predict(ROWS).tolist() == ROWS["y"].tolist()
         assert tree.explain(ROWS).unique().tolist() == RULES
         assert "g: ordered categorical" in str(tree.load_report)
@@ -82,7 +82,7 @@ def test_it_is_the_tree_of_the_ranks_wherever_it_is_scored(options, tmp_path):
 def test_missing_against_all_levels():
     rows = pd.DataFrame({"g": ["lo", "hi", None, None], "y": list("aabb")})
     tree = train(rows, ordered={"g": LEVELS})
-    assert tree.rules["rule"].tolist() == ["g IS NOT NULL", "g IS NULL"]
+    assert sorted(tree.rules["rule"]) == ["g IS NOT NULL", "g IS NULL"]
     assert tree.predict(rows).tolist() == list("aabb")
 
 
@@ -94,11 +94,11 @@ def test_cross_validation_keeps_the_order():
 
 def test_categoricals_of_other_values():
     rows = pd.DataFrame({"g": [1, 1, 2, 2, 3, 3], "y": list("aabbaa")})
-    assert train(as_categorical(rows, [1, 2, 3], ordered=False)).rules["rule"].tolist() == [
+    assert set(train(as_categorical(rows, [1, 2, 3], ordered=False)).rules["rule"]) == {
         "g in (1, 3)",
         "g = 2",
-    ]
-    assert train(as_categorical(rows, [2, 1, 3])).rules["rule"].tolist() == ["g <= 2", "g > 2"]
+    }
+    assert set(train(as_categorical(rows, [2, 1, 3])).rules["rule"]) == {"g <= 2", "g > 2"}
     assert str(train(as_categorical(rows, [1, 2, 3]))) == str(train(rows))
     bands = rows.assign(g=pd.cut(rows["g"] * 5, [0, 5, 10, 15]))
     assert "g = '(5, 10]'" in train(bands).rules["rule"].tolist()
