@@ -10,6 +10,7 @@ import numbers
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
@@ -128,8 +129,13 @@ def class_position(model: Model, label: object, what: str = "class") -> int:
         return model.classes.index(label)
     for position, text in enumerate(model.classes):
         value = python_value(model.target, text)
-        with suppress(TypeError, ValueError):  # NA and arrays are neither equal nor unequal.
+        # NA and arrays are neither equal nor unequal, and most text is no number.
+        with suppress(TypeError, ValueError, ArithmeticError):
             if label == value or str(label) in (text, str(value)):
+                return position
+            if not isinstance(value, str) and (
+                str(label).lower() == text or Decimal(str(label)) == Decimal(text)
+            ):
                 return position
     raise unknown(what, label, model.classes)
 

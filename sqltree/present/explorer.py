@@ -54,6 +54,7 @@ def explorer_data(
             "phrases": phrases(words.condition(item)),
             "prediction": words.prediction(model, item.node),
             "size": words.size(model, item.node),
+            "positives": ", ".join(words.positives(model, tree_of(model, item), item.node)),
             "colour": palette.colour(item.node),
             "edge": palette.edge(item.node),
             "bar": [(colour, round(share, 4)) for colour, share in palette.bar(item.node)],

@@ -40,7 +40,11 @@ def figures(model: Model, items: Sequence[Item]) -> dict[str, list[str]]:
             columns["rows"] = [f"{item.node.rows:,}" for item in items]
         columns["weight"] = [words.figure(item.node.weight, 3) for item in items]
     unit = "weight" if model.options.get("weight") else "rows"
-    return columns | {f"share of {unit}": [words.percent(each.size or 0.0) for each in found]}
+    return columns | {
+        f"of group's {unit}" if model.by else f"share of {unit}": [
+            words.percent(each.size or 0.0) for each in found
+        ]
+    }
 
 
 def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[str]:

@@ -116,5 +116,5 @@ def test_an_old_model_takes_a_decision_but_has_no_quantiles(db):
     assert set(sqltree.load(db, "grouped").with_decision(threshold=0).predict(ROWS)) == {"female"}
     tree = sqltree.load(db, "regression")
     assert tree.evaluate(ROWS).coverage is None
-    with pytest.raises(sqltree.SqlTreeError, match="lacks quantiles.*format 1"):
+    with pytest.raises(sqltree.SqlTreeError, match=r"lacks quantiles.*format 1"):
         tree.predict_interval(ROWS)

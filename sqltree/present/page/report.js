@@ -49,6 +49,7 @@ function makeCard(node) {
   const bar = element("div", "bar");
   for (const [colour, share] of node.bar) bar.appendChild(painted("", colour)).style.width = `${share * 100}%`;
   card.append(bar, element("div", "outcome", element("span", "prediction", node.prediction), element("span", "", node.size)));
+  if (node.positives) card.append(element("div", "outcome", node.positives));
   card.setAttribute("aria-label", `${node.condition}: ${node.prediction}, ${node.size}`);
   card.classList.toggle("empty", !node.weight);
   if (node.children.length) {
