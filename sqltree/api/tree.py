@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import copy
 import os
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from sqltree import present, score, store
+from sqltree import score, store
 from sqltree.api.backends import converter
+from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
-from sqltree.model import LoadReport, Model, Task, decision
+from sqltree.model import decision
 from sqltree.model.naming import checked_names, renamed
-from sqltree.model.values import python_value
-from sqltree.store import Database, schema
+from sqltree.store import Database
 
 
-class Tree:
+class Tree(Described):
     """A trained decision tree, from `sqltree.train` or `sqltree.load`.
 
     It is immutable, holds no connection and can be pickled. Scoring data needs only the columns that the
@@ -31,9 +31,6 @@ class Tree:
         sheet: The sheet to read, where the data is an Excel workbook.
         backend: "pandas", "polars" or "arrow": the kind of table that answers come in.
     """
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
 
     # Scoring
 
@@ -103,6 +100,22 @@ class Tree:
         """Each row's path in words, saying where a missing or unseen value decided the way."""
         return self._answer(score.explain, data, con, columns, sheet, backend)
 
+    def reasons(
+        self,
+        data: Data,
+        top: int = 3,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """The `top` conditions that raised each row's probability of the positive class, or its value.
+
+        The columns are `reason_1`, `reason_2` and so on, the strongest first. A row may have fewer.
+        """
+        return self._answer(partial(score.top_reasons, top=top), data, con, columns, sheet, backend)
+
     def evaluate(
         self, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
     ) -> score.Evaluation:
@@ -157,6 +170,7 @@ class Tree:
         prefix: str = "",
         replace: bool = False,
         *,
+        reasons: int | None = None,
         interval: bool = False,
         spreadsheet_safe: bool = False,
         con: object = None,
@@ -175,6 +189,7 @@ class Tree:
             explain: Add `reason`, as `explain` gives it.
             prefix: Put this before the name of each added column, to avoid a clash with an input column.
             replace: Overwrite an existing output.
+            reasons: Add so many columns from `reason_1` on, as the method `reasons` gives them.
             interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
             spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
         """
@@ -188,6 +203,7 @@ class Tree:
                 probabilities=probabilities,
                 node=node,
                 explain=explain,
+                reasons=reasons,
                 interval=interval,
                 prefix=prefix,
                 replace=replace,
@@ -205,13 +221,16 @@ class Tree:
         columns: Columns = None,
         style: str = "exact",
         case_sensitive: bool | None = None,
+        top: int | None = None,
     ) -> str:
         """One SQL expression over the feature columns that gives the model's own answer.
 
         Args:
             dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
             output: "prediction", "node", or "probability" of the class `label`; for regression also
-                "q05", "q50", "q95" or "std", as `predict_interval` gives them.
+                "q05", "q50", "q95" or "std", as `predict_interval` gives them. "reasons" gives a list of
+                named expressions, to follow SELECT.
+            top: How many reasons; by default 3.
             table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
             blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.
             columns: The table's names for columns that the model calls otherwise.
@@ -230,7 +249,30 @@ class Tree:
             blend=blend,
             style=style,
             case_sensitive=case_sensitive,
+            top=top,
+            original=self._model,
         )
+
+    # New trees from this one
+
+    def refit(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        threads: int | None = None,
+        memory_limit: str | None = None,
+    ) -> Tree:
+        """The same splits, with every count, probability and prediction taken anew from `data`.
+
+        It is needed after the stored splits have been edited, and when the outcome has moved but the rules
+        must stay. The model's `weight`, `class_weight`, `by` and decision apply as in training.
+        """
+        limits = {"threads": threads, "memory_limit": memory_limit}
+        with opened(data, con, sheet, columns, self._model, **limits) as (engine, data):
+            return Tree(score.refit(engine, self._model, data))
 
     def with_decision(
         self,
@@ -248,95 +290,7 @@ class Tree:
         """
         return Tree(decision.decided(self._model, positive, threshold, costs))
 
-    # What it is
-
-    @property
-    def target(self) -> str:
-        """The name of the column that the tree predicts."""
-        return self._model.target.name
-
-    @property
-    def task(self) -> Task:
-        """Either "classification" or "regression"."""
-        return self._model.task
-
-    @property
-    def features(self) -> list[str]:
-        """The columns that the tree could choose from, in the order that broke ties."""
-        return [column.name for column in self._model.features]
-
-    @property
-    def classes(self) -> list[Any]:
-        """The class labels in the target's own type; empty for regression."""
-        return [python_value(self._model.target, label) for label in self._model.classes]
-
-    @property
-    def positive(self) -> Any:
-        """The class of interest: the one that was named, or else the rarer of two. Otherwise None."""
-        return None if self._model.positive is None else self.classes[self._model.positive]
-
-    @property
-    def options(self) -> dict[str, Any]:
-        """The training options that were in force, with presets and automatic choices resolved."""
-        return copy.deepcopy(decision.as_options(self._model))
-
-    @property
-    def n_leaves(self) -> int:
-        """The number of leaves; with `by`, of all the model's trees together."""
-        return sum(tree.n_leaves for tree in self._model.trees)
-
-    @property
-    def depth(self) -> int:
-        """The edges on the longest path from a root to a leaf."""
-        return max(tree.depth for tree in self._model.trees)
-
-    @property
-    def load_report(self) -> LoadReport:
-        """The rows that training read and skipped, and each column's kind and missing count."""
-        return self._model.report
-
-    @property
-    def nodes(self) -> pd.DataFrame:
-        """A row for each node, as in the table `sqltree_nodes`."""
-        return store.frame(self._model, schema.NODES)
-
-    @property
-    def candidates(self) -> pd.DataFrame:
-        """Each feature's best split at each split node, as in `sqltree_candidates`."""
-        return store.frame(self._model, schema.CANDIDATES)
-
-    @property
-    def rules(self) -> pd.DataFrame:
-        """A rule for each leaf, in words and in SQL, as in `sqltree_rules`."""
-        return store.frame(self._model, schema.RULES)
-
-    @property
-    def importance(self) -> pd.DataFrame:
-        """Each feature's share of the fall in impurity, largest first, as in `sqltree_importance`."""
-        return store.frame(self._model, schema.IMPORTANCE)
-
-    @property
-    def pruning(self) -> pd.DataFrame:
-        """What pruning cut and the figures that decided it, as in `sqltree_pruning`."""
-        return store.frame(self._model, schema.PRUNING)
-
-    # Showing and keeping
-
-    def to_dict(self) -> Any:
-        """The tree as `{feature: {branch: subtree or label}}`; a tree of one leaf is just its label."""
-        return present.to_dict(self._model)
-
-    def to_dot(self, *, max_nodes: int | None = None, max_depth: int | None = None) -> str:
-        """The tree in Graphviz's DOT language. Limits keep its heaviest part, and mark the rest."""
-        return present.to_dot(self._model, max_nodes=max_nodes, max_depth=max_depth)
-
-    def to_mermaid(self, *, max_nodes: int | None = None, max_depth: int | None = None) -> str:
-        """The tree as a Mermaid flowchart, with limits as for `to_dot`."""
-        return present.to_mermaid(self._model, max_nodes=max_nodes, max_depth=max_depth)
-
-    def to_svg(self, *, max_nodes: int | None = None, max_depth: int | None = None) -> str:
-        """The tree as an SVG drawing, with limits as for `to_dot`. It needs no Graphviz."""
-        return present.to_svg(self._model, max_nodes=max_nodes, max_depth=max_depth)
+    # Keeping
 
     def report(
         self,
@@ -362,15 +316,3 @@ class Tree:
         digits and underscores, and one that is taken is refused unless `replace` is true.
         """
         store.save(db, name, self._model, replace=replace)
-
-    def __str__(self) -> str:
-        return present.to_text(self._model)
-
-    def __repr__(self) -> str:
-        return f"<sqltree.Tree: {self.task} of {self.target!r}, {self.n_leaves:,} leaves, depth {self.depth}>"
-
-    def __rich__(self) -> object:
-        return present.to_rich(self._model)
-
-    def _repr_svg_(self) -> str:
-        return present.notebook_svg(self._model)

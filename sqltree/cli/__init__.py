@@ -28,6 +28,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "cv": training.cv,
     "drift": upkeep.drift,
     "compare": upkeep.compare,
+    "refit": upkeep.refit,
     "report": scoring.report,
     "list": catalog.list_models,
     "drop": catalog.drop,

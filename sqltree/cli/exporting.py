@@ -49,11 +49,14 @@ def sql(
     output: Annotated[
         str,
         typer.Option(
-            metavar="WHAT", help="prediction, node, probability (of --label), q05, q50, q95 or std."
+            metavar="WHAT", help="prediction, node, probability (of --label), reasons, q05, q50, q95 or std."
         ),
     ] = "prediction",
     label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
+    top: Annotated[int | None, option(None, "N", "How many, with --output reasons; default: 3.")] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Print a model as one SQL expression, or as a whole SELECT."""
-    print(sqltree.load(db, name).to_sql(output=output, label=label, table=table, **spelling.options()))
+    print(
+        sqltree.load(db, name).to_sql(output=output, label=label, top=top, table=table, **spelling.options())
+    )

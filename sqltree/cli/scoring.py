@@ -30,6 +30,9 @@ def predict(
     explain: Annotated[
         bool, option(_OUTPUT, None, "Add reason, the row's path in words.", "--explain")
     ] = False,
+    reasons: Annotated[
+        int | None, option(_OUTPUT, "N", "Add reason_1 to reason_N: what raised the row's score most.")
+    ] = None,
     interval: Annotated[
         bool, option(_OUTPUT, None, "For regression, add q05, q50, q95 and std.", "--interval")
     ] = False,
@@ -55,6 +58,7 @@ def predict(
             probabilities=probabilities,
             node=node,
             explain=explain,
+            reasons=reasons,
             interval=interval,
             prefix=prefix,
             replace=replace,

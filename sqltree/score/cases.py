@@ -24,8 +24,12 @@ def case(
     *,
     halt: bool = False,
     about: int | None = None,
+    spare: int = 0,
 ) -> str:
-    """The `answer` of the stop that a row reaches. Plain SQL remarks on each, and on the class `about`."""
+    """The `answer` of the stop that a row reaches. Plain SQL remarks on each, and on the class `about`.
+
+    `spare` is how deeply the answers nest CASE themselves.
+    """
     start, all_forks = forks(model, halt=halt)
 
     def remarked(stop: Stop) -> str:
@@ -37,13 +41,16 @@ def case(
 
     if isinstance(start, Stop):
         return remarked(start)
-    return "\n".join(_Writer(conditions, remarked, all_forks).case(start, 1))
+    return "\n".join(_Writer(conditions, remarked, all_forks, spare).case(start, 1))
 
 
 class _Writer:
     """Recurses only where it nests."""
 
-    def __init__(self, conditions: Conditions, answer: Callable[[Stop], str], all_forks: list[Fork]) -> None:
+    def __init__(
+        self, conditions: Conditions, answer: Callable[[Stop], str], all_forks: list[Fork], spare: int
+    ) -> None:
+        self._deepest = conditions.dialect.max_cases - spare
         self._conditions = conditions
         self._answer = answer
         self._nesting: dict[Fork, int] = {}
@@ -83,7 +90,7 @@ class _Writer:
                 if branch is spine:
                     continue
                 test = self._conditions.passes(branch.constraint)
-                if level < self._conditions.dialect.max_cases:
+                if level < self._deepest:
                     yield [test], branch.to
                 else:
                     yield from (([test, *tests], stop) for tests, stop in self._arms(branch.to, level))

@@ -8,16 +8,16 @@ from sqltree.errors import SqlTreeError, SqlTreeWarning, unknown
 from sqltree.model import TIE, Model, Node, decision
 from sqltree.model.rounding import rounded
 from sqltree.model.spread import FIGURES, check_has_quantiles, spread
-from sqltree.score import blends
+from sqltree.score import blends, reason_codes
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
 from sqltree.score.routes import Stop
-from sqltree.score.selects import select
+from sqltree.score.selects import named, select
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
 
-OUTPUTS = ("prediction", "probability", "node", *FIGURES)
+OUTPUTS = ("prediction", "probability", "node", "reasons", *FIGURES)
 
 
 def to_sql(
@@ -30,8 +30,21 @@ def to_sql(
     blend: bool = True,
     style: str = "exact",
     case_sensitive: bool | None = None,
+    top: int | None = None,
+    original: Model | None = None,
 ) -> str:
-    export = Export(model, dialect_named(dialect, style, case_sensitive), blend)
+    """Where `model` has been renamed for a table, reasons keep the names of the `original`."""
+    export = Export(model, dialect_named(dialect, style, case_sensitive), blend and output != "reasons")
+    if output == "reasons" and label is None:
+        columns = export.reasons(top, original or model)
+        listed = named(model, export.dialect, columns)
+        return export.within_limits(
+            listed if table is None else select(model, export.dialect, columns, table)
+        )
+    if top is not None and output != "reasons":
+        raise SqlTreeError(
+            f"`top` is the number of reasons for output='reasons', and has no use with {output!r}."
+        )
     name, sql = export.column(output, label)
     return export.within_limits(sql if table is None else select(model, export.dialect, {name: sql}, table))
 
@@ -65,6 +78,8 @@ class Export:
             raise SqlTreeError(
                 f"`label` names the class for output='probability', and has no use with {output!r}."
             )
+        if output == "reasons":
+            raise SqlTreeError("output='reasons' has several columns, and only to_sql writes them.")
         if output == "node":
             return "node_id", case(model, conditions, lambda stop: str(stop.node.id))
         if output == "probability":
@@ -74,6 +89,12 @@ class Export:
         if output in FIGURES:
             return output, _spread(model, conditions, output, self.blend)
         return "prediction", _prediction(model, conditions, self.blend)
+
+    def reasons(self, top: int | None, original: Model) -> dict[str, str]:
+        count = reason_codes.check(self.model, reason_codes.USUAL if top is None else top)
+        pairs = zip((*self.model.features, self.model.by), (*original.features, original.by), strict=True)
+        names = {here.name: own.name for here, own in pairs if here and own}
+        return reason_codes.expressions(self.model, self._conditions, count, names)
 
     def within_limits(self, sql: str) -> str:
         if excess := self.dialect.check_size(sql):

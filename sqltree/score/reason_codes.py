@@ -5,7 +5,9 @@ added up, so that a column is one reason, and is worded by all that the row's pa
 """
 
 import numbers
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from sqltree.errors import SqlTreeError
@@ -38,13 +40,24 @@ def check(model: Model, top: object, name: str = "top") -> int:
     return int(top)
 
 
-def expressions(model: Model, conditions: Conditions, top: int) -> dict[str, str]:
-    """An expression for each of `reason_1` to `reason_<top>`. It is NULL where a row has fewer reasons."""
+def expressions(
+    model: Model, conditions: Conditions, top: int, names: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """An expression for each of `reason_1` to `reason_<top>`. It is NULL where a row has fewer reasons.
+
+    `names` are the words for columns that are not to go by their own names.
+    """
+    worded = cache(partial(_wordings, conditions, names or {}))
     ranked = [_ranked(model, tree) for tree in model.trees]
-    answer = _among_known if model.is_fractional else _at_rank
+
+    def answer(raising: list[Constraint], rank: int) -> str:
+        if model.is_fractional:
+            return _first(conditions, _among_known(conditions, raising, rank, worded))
+        return _first(conditions, worded(raising[rank - 1]) if rank <= len(raising) else [])
+
     return {
         f"reason_{rank}": _choice(
-            model, conditions, [[answer(conditions, each, rank) for each in tree] for tree in ranked]
+            model, conditions, [[answer(each, rank) for each in tree] for tree in ranked]
         )
         for rank in range(1, top + 1)
     }
@@ -71,25 +84,27 @@ def _ranked(model: Model, tree: TreeData) -> list[list[Constraint]]:
     return found
 
 
-def _wordings(conditions: Conditions, constraint: Constraint) -> list[_Wording]:
+def _wordings(conditions: Conditions, names: Mapping[str, str], constraint: Constraint) -> list[_Wording]:
     """Words that are true of the row itself, also where a missing or new value went with others."""
     column = constraint.column
-    lacks = f"{plain(column.name)} is missing"
+    name = plain(names.get(column.name, column.name))
+    lacks = f"{name} is missing"
     if not constraint.known:
         return [_Wording([], lacks)]
     known = replace(constraint, missing_seen=False)
-    words, exact = (each.words(MOST_CATEGORIES) for each in (known, replace(known, seen=None)))
+    words, exact = (each.words(MOST_CATEGORIES, name) for each in (known, replace(known, seen=None)))
     found = [_Wording([conditions.missing(column)], lacks)] if constraint.missing else []
     if constraint.allowed is None and constraint.seen and exact != words:
         found.append(_Wording([conditions.passes(Constraint(column, excluded=constraint.seen))], exact))
     return [*found, _Wording([], words)]
 
 
-def _at_rank(conditions: Conditions, ranked: list[Constraint], rank: int) -> str:
-    return _first(conditions, _wordings(conditions, ranked[rank - 1]) if rank <= len(ranked) else [])
-
-
-def _among_known(conditions: Conditions, ranked: list[Constraint], rank: int) -> str:
+def _among_known(
+    conditions: Conditions,
+    ranked: list[Constraint],
+    rank: int,
+    worded: Callable[[Constraint], list[_Wording]],
+) -> list[_Wording]:
     """A missing value is blended, which moves no score, so the reasons after it move up."""
     known = [conditions.passes(Constraint(each.column)) for each in ranked]
     wordings = []
@@ -98,8 +113,8 @@ def _among_known(conditions: Conditions, ranked: list[Constraint], rank: int) ->
             tests = known[at - rank : at]
         else:
             tests = [" + ".join(f"CASE WHEN {each} THEN 1 ELSE 0 END" for each in known[:at]) + f" = {rank}"]
-        wordings += [_Wording(tests + own, text) for own, text in _wordings(conditions, ranked[at - 1])]
-    return _first(conditions, wordings)
+        wordings += [_Wording(tests + own, text) for own, text in worded(ranked[at - 1])]
+    return wordings
 
 
 def _first(conditions: Conditions, wordings: list[_Wording]) -> str:

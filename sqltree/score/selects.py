@@ -10,12 +10,16 @@ from sqltree.sql.dialects import Dialect
 _TEMPLATE = re.compile(r"\{\{.*\}\}", re.DOTALL)
 
 
-def select(model: Model, dialect: Dialect, expressions: Mapping[str, str], table: str) -> str:
+def named(model: Model, dialect: Dialect, expressions: Mapping[str, str]) -> str:
     """`expressions` are keyed by the names that their columns should have."""
-    added = ",\n".join(
+    return ",\n".join(
         f"{sql} AS {dialect.identifier(added_name(model, dialect, name))}"
         for name, sql in expressions.items()
     )
+
+
+def select(model: Model, dialect: Dialect, expressions: Mapping[str, str], table: str) -> str:
+    added = named(model, dialect, expressions)
     if isinstance(table, str) and _TEMPLATE.search(table):
         added, source = jinja_text(added), table
         last_words = re.findall(r"""['"](\w+)['"]""", table)[-1:]
