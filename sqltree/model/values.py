@@ -1,6 +1,5 @@
 """Thresholds, categories and labels as text for people and as values for programs."""
 
-from collections.abc import Collection
 from datetime import date, datetime, time
 from decimal import Decimal
 
@@ -13,6 +12,8 @@ from sqltree.model.rounding import float32_text
 
 def threshold_text(column: Column, threshold: Threshold) -> str:
     """The shortest text that is exact for the column's type: `3.5`, `2024-03-01`, `2024-03-01 12:00:00.5`."""
+    if isinstance(threshold, float) and column.notation.is_duration:
+        return _duration_text(threshold)
     if isinstance(threshold, float):
         return float32_text(threshold) if column.sql_type == "FLOAT" else repr(threshold)
     if column.kind == "numeric":
@@ -21,6 +22,12 @@ def threshold_text(column: Column, threshold: Threshold) -> str:
     if column.kind == "time":
         return text.split(" ")[1]
     return text + "+00:00" if column.sql_type == "TIMESTAMP WITH TIME ZONE" else text
+
+
+def _duration_text(seconds: float) -> str:
+    minutes, rest = divmod(abs(Decimal(repr(seconds))), 60)
+    text = f"{minutes // 60:f}:{minutes % 60:02f}:{'0' * (rest < 10)}{rest:f}"
+    return "-" * (seconds < 0) + _without_trailing_zeros(text)
 
 
 def _without_trailing_zeros(text: str) -> str:
@@ -50,16 +57,3 @@ def python_value(column: Column, text: str) -> object:
     if sql_type.startswith("TIMESTAMP"):
         return pd.Timestamp(text) if sql_type == "TIMESTAMP_NS" else datetime.fromisoformat(text)
     return text
-
-
-def truth_spellings(categories: Collection[str]) -> dict[str, str]:
-    """The category that each of `true` and `false` stands for, if they are a pair such as `Yes` and `No`.
-
-    Loaders turn such a column into booleans, whose text would otherwise be two unseen categories.
-    """
-    for yes, no in (("true", "false"), ("yes", "no"), ("t", "f")) if len(categories) <= 2 else ():
-        meanings = {yes: "true", no: "false"}
-        found = {meanings[each.lower()]: each for each in categories if each.lower() in meanings}
-        if len(found) == len(categories):
-            return found
-    return {}

@@ -9,9 +9,11 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from sqltree.model import Column, Model, Threshold
 from sqltree.model.rounding import as_float32, as_printed
 from sqltree.model.rules import Constraint, Rule
-from sqltree.model.values import threshold_text, truth_spellings
+from sqltree.model.spellings import Spellings
+from sqltree.model.values import threshold_text
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.dialects.base import is_integer, is_number, is_temporal
+from sqltree.sql.dialects.casts import as_trained
 from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.dialects.embedded import DuckDB
 
@@ -29,14 +31,26 @@ class Conditions:
         self._model = model
         self.dialect = dialect
         self._named = refer or (lambda column: dialect.identifier(column.name))
+        self._read: dict[Column, str] = {}
+        self._spelt: dict[Column, dict[str, list[str]]] = {}
 
     def refer(self, column: Column) -> str:
         """The SQL for a feature, which the table holds itself or which is a part of one of its dates."""
-        return (
-            date_part(self.dialect, column, self.refer(column.origin))
-            if column.origin
-            else self._named(column)
-        )
+        if column.origin:
+            return date_part(self.dialect, column, self.refer(column.origin))
+        if column not in self._read:
+            self._read[column] = as_trained(self.dialect, column, self._named(column))
+        return self._read[column]
+
+    def other_spellings(self, column: Column) -> dict[str, list[str]]:
+        """For a category such as 01234 or Yes, the texts of the number or boolean that a table may hold."""
+        if column not in self._spelt:
+            found = self._spelt[column] = {}
+            if column.sql_type == "VARCHAR" and not self.dialect.is_plain:
+                known = [*column.categories, *self._model.named_categories.get(column, ())]
+                for text, category in Spellings(known).listed.items():
+                    found.setdefault(category, []).append(text)
+        return self._spelt[column]
 
     def missing(self, column: Column) -> str:
         return self.passes(Constraint(column, known=False, missing=True))
@@ -100,14 +114,8 @@ class Conditions:
         return self.dialect.not_nan.format(sql) if self.dialect.not_nan and column.is_float else None
 
     def _spellings(self, column: Column, categories: tuple[str, ...]) -> list[str]:
-        """The categories and, where they stand for true and false, the text of those."""
-        found = list(categories)
-        if categories and column.sql_type == "VARCHAR" and not self.dialect.is_plain:
-            for word, category in truth_spellings(self._model.named_categories.get(column, ())).items():
-                if category in categories:
-                    found += [word, word.title(), word.upper()]
-                    found += [] if self.dialect.has_booleans else [str(int(word == "true"))]
-        return list(dict.fromkeys(found))
+        others = self.other_spellings(column)
+        return [*categories, *(text for category in categories for text in others.get(category, ()))]
 
     def _comparisons(self, constraint: Constraint, operand: str) -> list[str]:
         column = constraint.column

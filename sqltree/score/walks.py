@@ -146,11 +146,10 @@ class Walk:
         if isinstance(conditions, TypedConditions):
             return key | {"categories": marks, "type": "VARCHAR"}
         sql_type = "VARCHAR" if is_text(column) else column.sql_type
-        return key | {
-            "categories": marks,
-            "type": sql_type,
-            "value": conditions.dialect.operand(column, value),
-        }
+        value, others = conditions.dialect.operand(column, value), conditions.other_spellings(column)
+        if spellings := {text: each for each in marks for text in others.get(each, ())}:
+            value = render("data/value.sql", macro="respelled", arguments=(value, spellings))
+        return key | {"categories": marks, "type": sql_type, "value": value}
 
 
 def _typed_cuts(column: Column, cuts: Sequence[Threshold]) -> tuple[list[str], str]:

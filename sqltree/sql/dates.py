@@ -1,8 +1,12 @@
-"""What strptime formats give in DuckDB."""
+"""How DuckDB is to read dates and durations from text, in training and in exported SQL alike."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+
+DAYS = r"-?\d+ days?"
+CLOCK_DURATION = rf"({DAYS},? )?[+-]?\d+:[0-5]\d(:[0-5]\d)?(\.\d+)?"
+DURATION = f"{CLOCK_DURATION}|{DAYS}"
 
 _ZONED = "%[zZ]|(?<!%)(Z|UTC|GMT)$"
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from sqltree.sql.dates import CLOCK_DURATION, DAYS
+
 _EXPONENT = r"([eE][+-]?\d+)?"
 _SIGN = "[+\u2212-]?"
 _GAP = "[ '\u2019\u00a0\u202f]"
@@ -68,8 +70,8 @@ SHAPES = {
         rf"|{_YEAR}[ -]{MONTH}|{_YEAR}年\d\d?月"
     ),
     "half_day": rf"\d\d?(:\d\d(:\d\d)?)?{_SPACE}?[AaPp]\.?[Mm]\.?",
-    "duration": r"(-?\d+ days?,? )?[+-]?\d+:[0-5]\d(:[0-5]\d)?(\.\d+)?",
-    "days": r"-?\d+ days?",
+    "duration": CLOCK_DURATION,
+    "days": DAYS,
     "amount": r"[(+-]?\p{Sc}? ?-?\p{Nd}[\p{Nd}., ]*([)%-]|\p{Sc}| [\p{L}°/²³]{1,5})?",
     "total": "(?i:(grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|总计|合計):?",
 }

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from sqltree.data.types.cells import Ambiguous, Cells
 from sqltree.data.types.expressions import Typed
-from sqltree.data.types.shapes import DURATIONS, TIMES, pattern_of
+from sqltree.data.types.shapes import DURATIONS, TIMES
 from sqltree.model.notation import Notation
-
-DURATION = pattern_of({"duration", "days"})
+from sqltree.sql.dates import DURATION
 
 
 def read_time(cells: Cells) -> Typed:

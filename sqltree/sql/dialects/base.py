@@ -40,9 +40,6 @@ class Dialect:
     nan_is_unordered = False
     """True where every comparison with NaN is false, but for `<>`."""
 
-    has_booleans = True
-    """False where they are the numbers 0 and 1."""
-
     second_places = 6
     last_year = 9999
     first_year = 1

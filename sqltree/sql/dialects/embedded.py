@@ -65,7 +65,6 @@ class SQLite(Dialect):
 
     name, title = "sqlite", "SQLite"
     quotes = "``"  # In double quotes, the name of a missing column is taken for a string.
-    has_booleans = False
     float32 = None
     second_places = 9
     # Before 3.46 the parser's stack has 100 places, and the query around the expression needs some.

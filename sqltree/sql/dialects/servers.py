@@ -57,7 +57,6 @@ class MySQL(WithoutInfinity):
 
     name, title = "mysql", "MySQL"
     quotes = "``"
-    has_booleans = False
     max_brackets = 100
     is_float32 = "CAST({0} AS CHAR) + 0e0 <> {0}"
 
@@ -78,7 +77,6 @@ class MySQL(WithoutInfinity):
 class TSQL(WithoutInfinity):
     name, title = "tsql", "SQL Server"
     quotes = "[]"
-    has_booleans = False
     second_places = 7
     max_cases = 10
     float32 = "CAST(CAST('{}' AS REAL) AS FLOAT)"

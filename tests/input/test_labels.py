@@ -1,0 +1,74 @@
+"""Different labels stay different, and one label is the same whoever spelt it."""
+
+import pandas as pd
+import pytest
+
+import sqltree
+from sqltree.model import Column
+from tests.input.helpers import column_csv, scored, trained
+
+TEXT = Column("x", "categorical", "VARCHAR")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3.1", "3.10"],
+        ["3.9", "3.10"],
+        ["1", "1.0"],
+        ["12E3", "12000"],
+        ["+1", "1"],
+        ["2027-02", "2027-03"],
+        ["34:45", "102:10"],
+    ],
+)
+def test_labels_stay_as_they_are_written(write, cells):
+    path = write(column_csv(cells))
+    assert trained(path, categorical=["x"]).columns["x"] == cells
+    assert trained(path, "x", task="classification").columns["y"] == cells
+    assert trained(path, "x", classes=cells).dataset.classes == tuple(cells)
+    assert trained(write("k," + column_csv(cells).replace("\n", "\nu,", 2)), by="x").columns["g"] == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "sql_type"),
+    [(["10", "2"], "BIGINT"), (["1.50", "2.00"], "DOUBLE"), (["0.5", "1.0", "2.25"], "DOUBLE")],
+)
+def test_labels_that_are_plain_numbers_keep_their_type(write, cells, sql_type):
+    assert trained(write(column_csv(cells)), categorical=["x"]).types == {"x": sql_type}
+
+
+@pytest.mark.parametrize(
+    ("known", "cells", "expected"),
+    [
+        (["01234", "2", "TRUE"], ["1234", "2.0", "1"], ["01234", "2", "TRUE"]),
+        (["01234", "2", "TRUE"], ["1234.0", "02", "true"], ["01234", "2", "TRUE"]),
+        (["2.0", "2.50", "more"], ["2", "2.5", "3"], ["2.0", "2.50", "3"]),
+        (["Yes", "No"], ["1", "0.0", "FALSE"], ["Yes", "No", "No"]),
+        (["0", "1", "other"], ["True", "false"], ["1", "0"]),
+        (["007", "07", "8"], ["7", "07", "08"], ["7", "07", "8"]),
+        (["1", "TRUE"], ["1.0", "1", "TRUE"], ["1.0", "1", "TRUE"]),
+        (["T", "F", "U"], ["1"], ["1"]),
+    ],
+)
+def test_another_spelling_is_matched_where_one_category_has_its_value(write, known, cells, expected):
+    assert scored(write(column_csv(cells)), TEXT, known={"x": known}) == {"x": expected}
+
+
+@pytest.mark.parametrize("values", [[1234, 2, 1], [1234.0, 2.0, 1.0], ["1234", "2.0", "1"]])
+def test_values_with_types_are_matched_too(values):
+    known = ["01234", "2", "TRUE"]
+    assert scored(pd.DataFrame({"x": values}), TEXT, known={"x": known}) == {"x": known}
+
+
+def test_numbers_and_booleans_of_training_meet_each_others_spelling(write):
+    path = write(column_csv(["TRUE", "0.0"]))
+    assert scored(path, Column("x", "categorical", "BIGINT"), known={"x": ["0", "1"]}) == {"x": ["1", "0"]}
+    truths = ["true", "false"]
+    assert scored(path, Column("x", "categorical", "BOOLEAN"), known={"x": truths}) == {"x": truths}
+
+
+@pytest.mark.filterwarnings("ignore:.*likely a leak")
+def test_classes_are_matched_in_evaluation(write):
+    tree = sqltree.train(write("x,y\n1,01\n2,02\n"), "y", prune="none")
+    assert tree.evaluate(pd.read_csv("data.csv")).accuracy == 1
