@@ -69,6 +69,16 @@ def test_which_features_are_added(options, features):
     assert train(rows, **options).features == features.split()
 
 
+@pytest.mark.parametrize("style", ["exact", "plain"])
+def test_parts_of_dates_that_are_held_as_text(style):
+    rows = weekends("2024-01-01").astype({"day": str})
+    tree = train(rows, date_parts=["weekday"])
+    assert (tree.n_leaves, tree.evaluate(rows).accuracy) == (2, 1)
+    with duckdb.connect() as con:
+        con.register("t", rows)
+        assert con.sql(f"SELECT bool_and(({tree.to_sql(style=style)}\n) = y) FROM t").fetchall() == [(True,)]
+
+
 def test_parts_alone_in_place_of_their_date():
     tree = train(weekends("2024-01-01"), exclude=["day"], date_parts={"day": "weekday"})
     assert (tree.features, tree.n_leaves) == (["weekday(day)"], 2)

@@ -56,9 +56,7 @@ def test_a_column_gets_a_type_only_where_that_loses_nothing(tree, con, output):
         expected["day"] = written["day"]
     else:
         found = (
-            con.sql(f"FROM {'out' if output == Table('out') else repr(output)}")
-            .to_arrow_table()
-            .to_pylist()
+            con.sql(f"FROM {'out' if output == Table('out') else repr(output)}").to_arrow_table().to_pylist()
         )
     assert {name: [row[name] for row in found] for name in expected} == expected
 
