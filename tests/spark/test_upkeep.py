@@ -1,0 +1,45 @@
+"""Walks, reasons, refits and comparisons give on Spark what they give in DuckDB."""
+
+import pandas as pd
+import pytest
+
+import sqltree
+from sqltree.score import walks
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+
+
+def test_a_walk(spark, penguins, monkeypatch):
+    options = {
+        "algorithm": "c45",
+        "by": "sex",
+        "categorical": ["flipper_length_mm"],
+        "prune": "none",
+        "max_depth": 3,
+    }
+    features = ["island", "bill_length_mm", "body_mass_g", "year", "flipper_length_mm"]
+    tree = sqltree.train(penguins, "species", features=features, costs={("Gentoo", "Adelie"): 9}, **options)
+    expected = tree.predict_proba(penguins), tree.predict(penguins)
+    monkeypatch.setattr(walks, "MOST_TERMS", 0)
+    monkeypatch.setattr(walks, "_FEW_CATEGORIES", 2)
+    pd.testing.assert_frame_equal(tree.predict_proba(penguins, con=spark), expected[0])
+    pd.testing.assert_series_equal(tree.predict(penguins, con=spark), expected[1])
+
+
+def test_reasons(spark, tree, penguins):
+    tree = tree.with_decision(positive="Gentoo")
+    found, expected = (tree.reasons(penguins, 2, con=con).fillna("").to_dict() for con in (spark, None))
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    "options", [{"target": "species", "algorithm": "c45"}, {"target": "body_mass_g"}], ids=str
+)
+def test_refit_and_compare(spark, penguins, options):
+    early = pd.read_parquet(penguins).query("year < 2009")
+    tree = sqltree.train(early, exclude=["id"], max_depth=2, prune="none", **options)
+    found, expected = (tree.refit(penguins, con=con) for con in (spark, None))
+    pd.testing.assert_frame_equal(found.nodes, expected.nodes)
+    there, here = (sqltree.compare(tree, found, penguins, con=con) for con in (spark, None))
+    pd.testing.assert_frame_equal(there.segments, here.segments)
+    pd.testing.assert_frame_equal(there.figures, here.figures)
