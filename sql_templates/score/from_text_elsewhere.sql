@@ -2,7 +2,7 @@
    which is of a number or in ISO form. With `fields`, it is a date whose numbers have those places.
    Out: an expression for the value in that type, or NULL where the text is none. #}
 {% set as_text = {
-    "postgres": "btrim(%s::text)",
+    "postgres": 'btrim(%s::text COLLATE "C")',
     "sqlite": "trim(%s)",
     "mysql": "TRIM(CAST(%s AS CHAR))",
     "clickhouse": "trimBoth(toString(%s))",
@@ -23,7 +23,7 @@
 {% set text = as_text[engine] % value %}
 
 {% macro guarded(text, pattern, read) -%}
-(CASE WHEN {{ {"postgres": "%s COLLATE \"C\" ~ '%s'", "mysql": "%s REGEXP '%s'", "clickhouse": "match(%s, '%s')", "bigquery": "REGEXP_CONTAINS(%s, '%s')"}[engine] % (text, pattern) }} THEN {{ read }} END)
+(CASE WHEN {{ {"postgres": "%s ~ '%s'", "mysql": "%s REGEXP '%s'", "clickhouse": "match(%s, '%s')", "bigquery": "REGEXP_CONTAINS(%s, '%s')"}[engine] % (text, pattern) }} THEN {{ read }} END)
 {%- endmacro %}
 
 {% macro number(text) -%}
