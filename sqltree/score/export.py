@@ -92,9 +92,7 @@ class Export:
 
     def reasons(self, top: int | None, original: Model) -> dict[str, str]:
         count = reason_codes.check(self.model, reason_codes.USUAL if top is None else top)
-        pairs = zip((*self.model.features, self.model.by), (*original.features, original.by), strict=True)
-        names = {here.name: own.name for here, own in pairs if here and own}
-        return reason_codes.expressions(self.model, self._conditions, count, names)
+        return reason_codes.expressions(self.model, self._conditions, count, original)
 
     def within_limits(self, sql: str) -> str:
         if excess := self.dialect.check_size(sql):

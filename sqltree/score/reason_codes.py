@@ -5,13 +5,12 @@ added up, so that a column is one reason, and is worded by all that the row's pa
 """
 
 import numbers
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from sqltree.errors import SqlTreeError
-from sqltree.model import TIE, Model, Node, TreeData
+from sqltree.model import TIE, Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, plain, rules
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
@@ -28,6 +27,13 @@ class _Wording(NamedTuple):
     text: str
 
 
+class _Reason(NamedTuple):
+    is_known: str
+    """The test that a row has the column's value."""
+    wordings: list[_Wording]
+    """A row gets the first whose tests it passes."""
+
+
 def check(model: Model, top: object, name: str = "top") -> int:
     """`top` as a number, if the model has a score to give reasons for. `name` is the option's."""
     if isinstance(top, bool) or not (isinstance(top, numbers.Integral) and 1 <= int(top) <= MOST):
@@ -41,19 +47,25 @@ def check(model: Model, top: object, name: str = "top") -> int:
 
 
 def expressions(
-    model: Model, conditions: Conditions, top: int, names: Mapping[str, str] | None = None
+    model: Model, conditions: Conditions, top: int, original: Model | None = None
 ) -> dict[str, str]:
     """An expression for each of `reason_1` to `reason_<top>`. It is NULL where a row has fewer reasons.
 
-    `names` are the words for columns that are not to go by their own names.
+    Where `model` has been renamed or rounded for export, the words are those of the `original`.
     """
-    worded = cache(partial(_wordings, conditions, names or {}))
-    ranked = [_ranked(model, tree) for tree in model.trees]
+    original = original or model
+    here = dict(zip((*original.features, original.by), (*model.features, model.by), strict=True))
+    ranked = [_ranked(original, tree) for tree in original.trees]
+
+    @cache
+    def reason(constraint: Constraint) -> _Reason:
+        column = here[constraint.column] or constraint.column
+        return _Reason(conditions.passes(Constraint(column)), _wordings(conditions, column, constraint))
 
     def answer(raising: list[Constraint], rank: int) -> str:
         if model.is_fractional:
-            return _first(conditions, _among_known(conditions, raising, rank, worded))
-        return _first(conditions, worded(raising[rank - 1]) if rank <= len(raising) else [])
+            return _first(conditions, _among_known(list(map(reason, raising)), rank))
+        return _first(conditions, reason(raising[rank - 1]).wordings if rank <= len(raising) else [])
 
     return {
         f"reason_{rank}": _choice(
@@ -84,36 +96,29 @@ def _ranked(model: Model, tree: TreeData) -> list[list[Constraint]]:
     return found
 
 
-def _wordings(conditions: Conditions, names: Mapping[str, str], constraint: Constraint) -> list[_Wording]:
+def _wordings(conditions: Conditions, column: Column, constraint: Constraint) -> list[_Wording]:
     """Words that are true of the row itself, also where a missing or new value went with others."""
-    column = constraint.column
-    name = plain(names.get(column.name, column.name))
-    lacks = f"{name} is missing"
+    lacks = f"{plain(constraint.column.name)} is missing"
     if not constraint.known:
         return [_Wording([], lacks)]
     known = replace(constraint, missing_seen=False)
-    words, exact = (each.words(MOST_CATEGORIES, name) for each in (known, replace(known, seen=None)))
+    words, exact = (each.words(MOST_CATEGORIES) for each in (known, replace(known, seen=None)))
     found = [_Wording([conditions.missing(column)], lacks)] if constraint.missing else []
     if constraint.allowed is None and constraint.seen and exact != words:
         found.append(_Wording([conditions.passes(Constraint(column, excluded=constraint.seen))], exact))
     return [*found, _Wording([], words)]
 
 
-def _among_known(
-    conditions: Conditions,
-    ranked: list[Constraint],
-    rank: int,
-    worded: Callable[[Constraint], list[_Wording]],
-) -> list[_Wording]:
+def _among_known(ranked: list[_Reason], rank: int) -> list[_Wording]:
     """A missing value is blended, which moves no score, so the reasons after it move up."""
-    known = [conditions.passes(Constraint(each.column)) for each in ranked]
+    known = [each.is_known for each in ranked]
     wordings = []
     for at in range(rank, len(ranked) + 1):
         if at == rank or rank == 1:
             tests = known[at - rank : at]
         else:
             tests = [" + ".join(f"CASE WHEN {each} THEN 1 ELSE 0 END" for each in known[:at]) + f" = {rank}"]
-        wordings += [_Wording(tests + own, text) for own, text in worded(ranked[at - 1])]
+        wordings += [_Wording(tests + own, text) for own, text in ranked[at - 1].wordings]
     return wordings
 
 

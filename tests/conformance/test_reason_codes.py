@@ -1,6 +1,5 @@
 """Exported reason codes against sqltree's own."""
 
-
 import duckdb
 import pandas as pd
 import pytest

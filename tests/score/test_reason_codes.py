@@ -6,6 +6,7 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
+import sqltree
 from sqltree import SqlTreeError, Table, Tree
 from sqltree.model import Column
 from sqltree.model.rules import plain
@@ -86,6 +87,12 @@ def test_words_keep_the_models_names(con, style):
     assert con.execute(f"SELECT {sql} FROM (SELECT 9 AS amount, 'c' AS plan)").fetchall() == [
         ("x > 5.0", "plan = 'c'")
     ]
+
+
+def test_plain_sql_rounds_its_tests_and_not_its_words():
+    tree = sqltree.train(pd.DataFrame({"x": [0.11, 0.52], "y": ["a", "b"]}), "y", prune="none")
+    sql = tree.to_sql(output="reasons", top=1, style="plain")
+    assert "x > 0.3 THEN 'x > 0.315'" in sql
 
 
 def test_a_rank_that_no_row_has_is_still_text(con):
