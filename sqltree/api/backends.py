@@ -29,7 +29,11 @@ def _to_arrow(answer: Any) -> Any:
 
     if isinstance(answer, pd.Series):
         return pa.table({"answer": answer.reset_index(drop=True)}).column(0)
-    return pa.table({str(name): pa.array(values) for name, values in answer.items()})
+    arrays = {str(name): pa.array(values) for name, values in answer.items()}
+    # Only text, such as a third reason that no row has, can be missing throughout and so lack a type.
+    return pa.table(
+        {name: each.cast(pa.string()) if each.type == pa.null() else each for name, each in arrays.items()}
+    )
 
 
 def _to_polars(answer: Any) -> Any:

@@ -1,6 +1,7 @@
 """The tree as the textbook's nested mapping, `{feature: {branch: subtree or label}}`."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from sqltree.model import Model
@@ -57,6 +58,8 @@ def _key(parent: Item, item: Item) -> str:
         key = f"<={threshold_text(edge.column, edge.upper)}"
     elif edge.lower is not None:
         key = f">{threshold_text(edge.column, edge.lower)}"
+    elif edge.column.is_ordinal and edge.seen:
+        key = replace(edge, missing_seen=False).words(name="").strip()
     elif not edge.seen:
         key = f"not in {_listed(item, edge.excluded)}" if edge.excluded else "not missing"
     elif len(edge.seen) == 1 and (parent.tree_id is None or parent.node.split == "multiway"):

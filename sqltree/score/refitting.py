@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqltree.data import Data
+from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
@@ -44,7 +45,7 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
     read = {name: getattr(rows, name) for name in ("target", "features", "source", "report")}
     model = replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read)
     model = decision.relabelled(model) if model.classes else with_quantiles(engine, model, rows)
-    return _with_true_neighbours(engine, model, rows.relation)
+    return _with_true_neighbours(engine, with_spans(engine, model, rows), rows.relation)
 
 
 def _read(engine: Engine, model: Model, data: Data) -> Dataset:

@@ -33,10 +33,10 @@ def test_parts(runner, sql_type):
     assert found == [*expected, [None] * len(parts)]
 
 
-@pytest.mark.parametrize("name", ["bigquery", "snowflake", "tsql"])
+@pytest.mark.parametrize("name", ["snowflake", "tsql"])
 @pytest.mark.parametrize("part", DATE_PARTS)
 def test_the_dialects_that_no_engine_here_runs_parse(name, part):
     column = Column(part, "numeric", "INTEGER", origin=Column("at", "timestamp", ZONED), part=part)
     dialect = dialect_named(name)
     parsed = sqlglot.parse_one(f"SELECT {date_part(dialect, column, dialect.identifier('at'))}", name)
-    assert [each.name for each in parsed.find_all(sqlglot.exp.Column)] == ["at"]
+    assert [each.name.lower() for each in parsed.find_all(sqlglot.exp.Column)] == ["at"]

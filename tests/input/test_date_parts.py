@@ -149,3 +149,11 @@ def test_nothing_lies_beyond_an_infinite_date():
     tree = train(sqltree.Query(f"FROM ({values}) AS t(day, y)"))
     with warnings.catch_warnings(action="error"):
         assert tree.predict(sqltree.Query("SELECT DATE '2090-01-01' AS day")).tolist() == ["b"]
+
+
+def test_refit_renews_the_dates_of_training():
+    rows = weekends("2024-01-01", 7)
+    later = pd.concat([rows, weekends("2024-06-01", 1)])
+    with pytest.warns(SqlTreeWarning, match="1 row of 'day' after 2024-01-07"):
+        tree = train(rows).refit(later)
+    assert tree.evaluate(later).accuracy == 1  # Any warning is an error here.

@@ -27,6 +27,7 @@ def test_the_middle_is_not_split_from_both_ends():
         assert set(tree.rules["rule"]) == set(RULES)
         assert tree.predict(ROWS).tolist() == ROWS["y"].tolist()
         assert tree.explain(ROWS).unique().tolist() == RULES
+        assert tree.to_dict() == {"g": {"<= 'lo'": "a", "> 'lo'": {"g": {"<= 'mid'": "b", "> 'mid'": "a"}}}}
         assert "g: ordered categorical" in str(tree.load_report)
     assert train(as_categorical(ROWS, LEVELS), categorical=["g"]).n_leaves == 2
     assert train(as_categorical(ROWS, LEVELS, ordered=False)).n_leaves == 2

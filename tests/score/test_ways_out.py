@@ -97,7 +97,8 @@ def test_answers_as_polars_or_arrow(tree, backend, series, table):
     for method in (tree.predict_proba, tree.drift):
         answers = method(ROWS, backend=backend)
         assert isinstance(answers, table)
-        pd.testing.assert_frame_equal(answers.to_pandas(), method(ROWS).reset_index(drop=True))
+        expected = method(ROWS).reset_index(drop=True)
+        pd.testing.assert_frame_equal(answers.to_pandas().convert_dtypes(), expected.convert_dtypes())
     assert len(tree.predict(ROWS[:0], backend=backend)) == 0
 
 
@@ -105,6 +106,7 @@ def test_classes_keep_their_type_and_name_their_columns_as_text():
     tree = sqltree.train(ROWS[["a", "b"]], "b", prune="none")
     assert tree.predict(ROWS, backend="polars").dtype == pl.Int64
     assert tree.predict_proba(ROWS, backend="polars").columns == ["1", "2"]
+    assert set(tree.reasons(ROWS, backend="polars").dtypes) == {pl.String}
 
 
 def test_a_backend_that_is_not_there(tree, monkeypatch):
