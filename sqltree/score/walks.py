@@ -19,15 +19,17 @@ from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
 from sqltree.sql.render import render
 
 MOST_TERMS = 600
-"""The most nodes, times the blends that repeat them, for which a tree is written out."""
+"""The most nodes, times the blends that repeat them, for which a fractional tree is written out."""
+MOST_NODES = 4_000
+"""Any other tree is one CASE, which up to about here takes less time for a row than a walk does."""
 _FEW_CATEGORIES = 16
 
 Figures = Callable[[Node], Sequence[float]]
 
 
 def is_large(model: Model) -> bool:
-    n_blends = max(1, len(model.classes)) if model.is_fractional else 1
-    return sum(len(tree.nodes) for tree in model.trees) * n_blends > MOST_TERMS
+    n_nodes = sum(len(tree.nodes) for tree in model.trees)
+    return n_nodes * max(1, len(model.classes)) > MOST_TERMS if model.is_fractional else n_nodes > MOST_NODES
 
 
 def answers(node: Node) -> Sequence[float]:

@@ -20,6 +20,7 @@ KINDS = models.every_kind(seed=5, n_nodes=60)
 @pytest.fixture
 def always(monkeypatch):
     monkeypatch.setattr(walks, "MOST_TERMS", 0)
+    monkeypatch.setattr(walks, "MOST_NODES", 0)
 
 
 def by_macro(con, model, probability=None, table="t"):

@@ -11,7 +11,7 @@
 {% macro float_text(value, type) -%}
 {% set plain = "CAST(" ~ value ~ " + CAST(0 AS " ~ type ~ ") AS STRING)" %}
 {% set spellings = ["%.5e", "%.6e", "%.7e", "%.8e"] if type == "FLOAT" else ["%.14e", "%.15e", "%.16e"] %}
-CASE WHEN NOT contains({{ plain }}, 'E') THEN replace({{ plain }}, 'Infinity', 'inf') ELSE get(transform(
+CASE WHEN {{ value }} IS NULL OR NOT contains({{ plain }}, 'E') THEN replace({{ plain }}, 'Infinity', 'inf') ELSE get(transform(
     filter(array({% for spelling in spellings %}format_string('{{ spelling }}', {{ value }}){{ ", " if not loop.last }}{% endfor %}),
         sqltree_text -> CAST(sqltree_text AS {{ type }}) = {{ value }}),
     sqltree_text -> CASE WHEN CAST(substring_index(sqltree_text, 'e', -1) AS INT) BETWEEN -4 AND 15
