@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench old-clients clean
+.PHONY: demo test lint bench old-clients dbt clean
 
 demo: $(VENV)/.has-core
 	$(BIN)/python examples/demo.py
@@ -22,6 +22,9 @@ bench: $(VENV)/.has-bench
 # Earlier DuckDB clients, in which tests open a saved model.
 old-clients: $(VENV)/old-clients/1.4 $(VENV)/old-clients/1.5
 
+# dbt, with which tests build exported models. It pins many packages, so it has an environment of its own.
+dbt: $(VENV)/dbt/bin/dbt
+
 clean:
 	rm -rf $(VENV) build dist demo benchmarks/data .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
@@ -36,3 +39,8 @@ $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 
 $(VENV)/old-clients/%: | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --target $@ 'duckdb==$*.*'
+
+# From 1.12, installing dbt-core downloads a parser from outside the package index.
+$(VENV)/dbt/bin/dbt: | $(BIN)/pip
+	$(BIN)/python -m venv $(VENV)/dbt
+	$(VENV)/dbt/bin/python -m pip install --quiet --disable-pip-version-check 'dbt-core<1.12' dbt-duckdb

@@ -5,18 +5,23 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from sqltree import score, store
 from sqltree.api.backends import converter
+from sqltree.api.dbt import write_dbt
 from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
 from sqltree.model import decision
 from sqltree.model.naming import checked_names, renamed
+from sqltree.score.dbt import Additions
+from sqltree.score.export import Export
+from sqltree.sql.dialects import dialect_named
 from sqltree.store import Database
 
 
@@ -252,6 +257,43 @@ class Tree(Described):
             top=top,
             original=self._model,
         )
+
+    def to_dbt(
+        self,
+        folder: str | os.PathLike[str],
+        name: str,
+        *,
+        ref: str | None = None,
+        source: str | None = None,
+        macro: bool = False,
+        dialect: str = "duckdb",
+        style: str = "exact",
+        probabilities: bool = False,
+        node: bool = False,
+        interval: bool = False,
+        reasons: int | None = None,
+        blend: bool = True,
+        columns: Columns = None,
+        case_sensitive: bool | None = None,
+        replace: bool = False,
+    ) -> list[Path]:
+        """Writes a dbt macro, a model that calls it, their YAML and a data test, and returns the paths.
+
+        The model adds `prediction`, and the positive class's probability, to the rows of `ref` or `source`.
+        The test fails where the warehouse answers some made-up rows otherwise than this tree does.
+        Other options are those of `to_sql` and `score_into`.
+
+        Args:
+            folder: A dbt project, or a folder of its models.
+            ref: The dbt model or seed to score.
+            source: Or else the source, as "source.table".
+            macro: Write no model, only the macro `sqltree_<name>` for models of your own.
+        """
+        names = {} if columns is None else checked_names(self._model, columns)
+        export = Export(renamed(self._model, names), dialect_named(dialect, style, case_sensitive), blend)
+        additions = Additions(probabilities, node, interval, reasons)
+        rows = {"ref": ref, "source": source}
+        return write_dbt(self._model, names, export, folder, name, additions, macro, replace, **rows)
 
     # New trees from this one
 

@@ -22,6 +22,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "show": catalog.show,
     "predict": scoring.predict,
     "sql": exporting.sql,
+    "dbt": exporting.dbt,
     "evaluate": scoring.evaluate,
     "gains": deciding.gains,
     "decide": deciding.decide,

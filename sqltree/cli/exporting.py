@@ -60,3 +60,40 @@ def sql(
     print(
         sqltree.load(db, name).to_sql(output=output, label=label, top=top, table=table, **spelling.options())
     )
+
+
+def dbt(
+    name: Name,
+    output: Annotated[
+        str, option(None, "DIR", "The dbt project, or a folder of its models.", "-o", "--output")
+    ],
+    spelling: Spelling,
+    ref: Annotated[str | None, option(None, "MODEL", "The dbt model or seed to score.", "--ref")] = None,
+    source: Annotated[str | None, option(None, "SOURCE.TABLE", "Or else the dbt source.")] = None,
+    macro: Annotated[bool, option(None, None, "Write only the macro, and no model.", "--macro")] = False,
+    probabilities: Annotated[
+        bool, option(None, None, "Add probability_<class> for every class.", "--probabilities")
+    ] = False,
+    node: Annotated[bool, option(None, None, "Add node_id, where the row stops.", "--node")] = False,
+    interval: Annotated[
+        bool, option(None, None, "For regression, add q05, q50, q95 and std.", "--interval")
+    ] = False,
+    reasons: Annotated[int | None, option(None, "N", "Add so many reason codes.")] = None,
+    replace: Annotated[bool, option(None, None, "Overwrite existing files.", "--replace")] = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Write a model as a dbt model and macro, with column docs and a data test."""
+    paths = sqltree.load(db, name).to_dbt(
+        output,
+        name,
+        ref=ref,
+        source=source,
+        macro=macro,
+        probabilities=probabilities,
+        node=node,
+        interval=interval,
+        reasons=reasons,
+        replace=replace,
+        **spelling.options(),
+    )
+    print(*paths, sep="\n")

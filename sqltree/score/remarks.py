@@ -5,7 +5,7 @@ import re
 from sqltree.model import Model
 from sqltree.score.routes import Stop
 
-_HARMLESS = re.compile(r"[\w <>=+.,()&-]{1,60}")
+_HARMLESS = re.compile(r"[\w <>=+.,()&/-]{1,60}")
 """Text that no engine, client or template reads anything into, even in a comment."""
 
 

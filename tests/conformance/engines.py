@@ -215,7 +215,8 @@ class BigQuery(Runner):
             simple_catalog=self.catalog,
             table_content={"cells": self.cells},
         )
-        return [tuple(map(self.answer, row.cell)) for row in answer.content.table_data.to_proto().row]
+        rows = answer.content.to_proto().table_data.row if answer.content else []
+        return [tuple(map(self.answer, row.cell)) for row in rows]
 
     def answer(self, cell):
         kind = cell.WhichOneof("value")

@@ -126,6 +126,10 @@ def test_a_large_blend(runner):
 
 @pytest.mark.parametrize(("depth", "fractional"), [(2_000, False), (400, True)])
 def test_chains(runner, depth, fractional):
+    if (
+        runner.dialect == "bigquery"
+    ):  # ZetaSQL's evaluator recurses at each WHEN, on WebAssembly's small stack.
+        depth = min(depth, 500)
     model = models.chain(depth, fractional=fractional)
     rows = runner.load(
         [X], [{"x": x} for x in (None, 0.0, 1.0, 12.0, 13.0, depth / 2, depth - 1.0, depth + 1.0)]

@@ -37,7 +37,8 @@ def real_case(name, options):
     types = {"Int64": "BIGINT", "Float64": "DOUBLE", "boolean": "BOOLEAN"}
     columns = {name: types.get(str(dtype), "VARCHAR") for name, dtype in frame.dtypes.items()}
     rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    tree = trained(columns, rows[len(rows) // 4 :], entry["target"], **dict(options))
+    codes = [name for name in entry["categorical"] if name != entry["target"]]
+    tree = trained(columns, rows[len(rows) // 4 :], entry["target"], categorical=codes, **dict(options))
     return tree, rows[:500], predictions(tree, rows[:500])
 
 

@@ -25,7 +25,7 @@ _IN_UTC = {
     "spark": "timestampadd(HOUR, CAST(floor(unix_seconds({}) / 3600) AS INT), TIMESTAMP_NTZ '1970-01-01')",
     "tsql": "SWITCHOFFSET({}, '+00:00')",
     "clickhouse": "toTimeZone({}, 'UTC')",
-    "bigquery": "{}",  # EXTRACT works in UTC unless it is given a zone.
+    "bigquery": "DATETIME({}, 'UTC')",
     "snowflake": "CONVERT_TIMEZONE('UTC', {})",
 }
 _IN_SQLITE = {
@@ -44,7 +44,9 @@ def date_part(dialect: Dialect, column: Column, sql: str) -> str:
         # Without its fraction, since SQLite would round 23:59:59.9999 into the next day.
         return _IN_SQLITE[column.part].format(f"substr({dialect.operand(column.origin, sql)}, 1, 19)")
     if column.origin.sql_type == ZONED:
-        sql = _IN_UTC[dialect.name].format(sql)
+        instant = dialect.operand(column.origin, sql)
+        is_bare = dialect.name == "bigquery" and dialect.is_plain  # Its default zone is UTC.
+        sql = sql if is_bare else _IN_UTC[dialect.name].format(instant)
     if column.part == "weekday":
         return _WEEKDAYS[dialect.name].format(sql)
     part = column.part.upper()

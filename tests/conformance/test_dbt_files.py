@@ -1,0 +1,56 @@
+"""The SQL of `to_dbt` in each engine. Jinja stands in for dbt, which tests/dbt runs with DuckDB."""
+
+import jinja2
+import pytest
+
+import sqltree
+from tests import models, walker
+from tests.conformance.test_made_up_trees import features_of, loaded
+from tests.conformance.test_trained_trees import event_case
+from tests.dbt.samples import orders_tree
+
+pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+
+
+def compiled(paths, edit=lambda macro: macro):
+    """The model's SELECT and the test's."""
+    macro, model, _, test = (path.read_text("utf-8") for path in paths)
+    return [jinja2.Template(edit(macro) + each).render(ref=lambda name: name) for each in (model, test)]
+
+
+def failures(runner, test):
+    return runner.query(f"SELECT count(*) FROM ({test}) AS failures")[0][0]
+
+
+@pytest.mark.parametrize(("kind", "style"), [(3, "exact"), (13, "exact"), (2, "plain")])
+def test_made_up_trees(runner, tmp_path, kind, style):
+    features = [each for each in features_of(runner) if style == "exact" or each.is_ordered]
+    model = models.every_kind(features=features, n_nodes=25)[kind]
+    options = {"dialect": runner.dialect, "style": style, "node": True}
+    if runner.dialect == "bigquery" and style == "plain":
+        model = models.random_model(
+            0, n_classes=0, features=[c for c in features if "ZONE" not in c.sql_type]
+        )
+    select, test = compiled(sqltree.Tree(model).to_dbt(tmp_path, "m", ref="t", **options))
+    rows = loaded(runner, model, n=30)
+    assert test.count("UNION ALL") > 5
+    assert failures(runner, test) == 0
+    if style == "exact":
+        found = runner.query(f"SELECT row_id, prediction FROM ({select}) AS scored")
+        assert [label for _, label in sorted(found)] == [walker.predict(model, row) for row in rows]
+
+
+@pytest.mark.parametrize("style", ["exact", "plain"])
+def test_decisions_reasons_and_derived_columns(runner, tmp_path, style):
+    runner.load([models.X], [{"x": 0.0}])
+    options = {"dialect": runner.dialect, "style": style, "reasons": 2, "columns": {"spend": "Net spend"}}
+    paths = orders_tree().to_dbt(tmp_path, "m", ref="t", **options)
+    assert failures(runner, compiled(paths)[1]) == 0
+    assert failures(runner, compiled(paths, lambda macro: macro.replace("'{' }} x", "'{' }} y"))[1]) > 0
+
+
+def test_the_test_fails_when_a_comparison_is_turned_round(runner, tmp_path):
+    runner.load([models.X], [{"x": 0.0}])
+    paths = event_case("cart")[0].to_dbt(tmp_path, "m", ref="t", dialect=runner.dialect, node=True)
+    assert failures(runner, compiled(paths)[1]) == 0
+    assert failures(runner, compiled(paths, lambda macro: macro.replace(" <= ", " > ", 1))[1]) > 0
