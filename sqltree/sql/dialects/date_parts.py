@@ -42,7 +42,8 @@ def date_part(dialect: Dialect, column: Column, sql: str) -> str:
     assert column.origin and column.part
     if dialect.name == "sqlite":
         # Without its fraction, since SQLite would round 23:59:59.9999 into the next day.
-        return _IN_SQLITE[column.part].format(f"substr({dialect.operand(column.origin, sql)}, 1, 19)")
+        whole = f"substr({sql}, 1, 19) || ltrim(substr({sql}, 20), '.0123456789')"
+        return _IN_SQLITE[column.part].format(sql if column.origin.kind == "date" else whole)
     if column.origin.sql_type == ZONED:
         instant = dialect.operand(column.origin, sql)
         is_bare = dialect.name == "bigquery" and dialect.is_plain  # Its default zone is UTC.
