@@ -69,7 +69,16 @@ class Opened:
 def open_scoring(engine: Engine, data: Data, columns: Sequence[Column]) -> Opened:
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     wanted = [names.get(column.input.name, column.input.name) for column in columns]
-    return Opened(open_source(engine, data, Wanted(wanted, empty_rows=True)), names)
+    return Opened(
+        open_source(
+            engine,
+            data,
+            Wanted(
+                wanted, empty_rows=True, labels={each for column in columns for each in column.categories}
+            ),
+        ),
+        names,
+    )
 
 
 def read_scoring(

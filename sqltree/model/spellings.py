@@ -41,7 +41,7 @@ class Spellings:
     @cached_property
     def listed(self) -> dict[str, str]:
         """The category for each text that a database prints for its value, as a number or a boolean."""
-        found = {}
+        found: dict[str, str] = {}
         for value, category in sorted(self._by_value.items()):
             whole, _, fraction = f"{value:f}".partition(".")
             fraction = fraction.rstrip("0")

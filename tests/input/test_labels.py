@@ -72,3 +72,9 @@ def test_numbers_and_booleans_of_training_meet_each_others_spelling(write):
 def test_classes_are_matched_in_evaluation(write):
     tree = sqltree.train(write("x,y\n1,01\n2,02\n"), "y", prune="none")
     assert tree.evaluate(pd.read_csv("data.csv")).accuracy == 1
+
+
+@pytest.mark.parametrize(("cell", "label"), [("1,5", "1.5"), ("25/01/2024", "2024-01-25")])
+def test_a_word_beside_a_label_does_not_change_its_reading(write, cell, label):
+    [column] = trained(write(column_csv([cell], ";")), categorical=["x"]).dataset.features
+    assert scored(write(column_csv([cell, "other"], ";")), column) == {"x": [label, "other"]}

@@ -189,3 +189,8 @@ def test_any_rows_of_a_file_score_as_they_do_inside_it(write, seed):
         chosen = rng.sample(range(40), size)
         part = write(header + "".join(rows[at] for at in chosen), "part.csv")
         assert tree.apply(part).tolist() == [whole[at] for at in chosen]
+
+
+def test_a_category_of_training_marks_no_row_of_totals(write):
+    tree = grown(write("x,z,y\nTotal,,a\nTotal,1,a\npart,1,b\n"))
+    assert tree.predict(write("x,z\nTotal,\n", "new.csv")).tolist() == ["a"]

@@ -54,7 +54,7 @@ coalesce(try_element_at(map({% for pair in spellings.items() %}{{ pair | map("li
 CASE WHEN {{ value }} NOT IN ({% for each in sentinels %}CAST({{ each | literal }} AS {{ type | type }}){{ ", " if not loop.last }}{% endfor %}) THEN {{ value }} END
 {%- endmacro %}
 
-{% macro seconds(value) %}round({{ value }} / INTERVAL '1' SECOND, 6){% endmacro %}
+{% macro seconds(value) %}CAST(CAST(CAST({{ value }} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE){% endmacro %}
 
 {% macro matches(text, pattern) %}regexp_like({{ text }}, {{ ("^(?:" ~ pattern ~ ")\\z") | literal }}){% endmacro %}
 

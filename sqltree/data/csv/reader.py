@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -48,7 +48,7 @@ def open_csv(engine: Engine, paths: Sequence[Path], label: str, options: Csv, wa
             warn_of_absent_columns({str(file.shown): list(filter(None, file.layout.names)) for file in files})
             options = replace(options, delimiter=files[0].layout.delimiter[0])
             source = _Reader(engine, files, label, options, wanted).read(Path(scratch))
-            _refuse_totals(engine, source, files)
+            _refuse_totals(engine, source, files, wanted.labels)
             return source
     except OSError as error:
         raise SqlTreeError(f"Cannot read {label}, or keep a copy of it in TMPDIR: {error}") from error
@@ -167,7 +167,7 @@ def _spare_name(at: int, names: Sequence[str]) -> str:
     return name
 
 
-def _refuse_totals(engine: Engine, source: Source, files: list[_File]) -> None:
+def _refuse_totals(engine: Engine, source: Source, files: list[_File], known: Collection[str]) -> None:
     """A last row that says "Total" and holds a column's sum would otherwise be taken for data."""
     labels = [found.shapes["total"] for found in source.surveys.values() if "total" in found.shapes]
     if not any(tally.count <= len(files) for tally in labels):
@@ -178,7 +178,7 @@ def _refuse_totals(engine: Engine, source: Source, files: list[_File]) -> None:
             label = next(
                 (text for text in map(str.strip, fields) if re.fullmatch(SHAPES["total"], text)), None
             )
-            if label and (not all(fields) or _holds_a_sum(engine, source)):
+            if label and label not in known and (not all(fields) or _holds_a_sum(engine, source)):
                 raise SqlTreeError(
                     f"The row on line {line:,} of {file.shown} holds totals ({label!r}), not data. Remove it."
                 )

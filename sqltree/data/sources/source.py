@@ -1,7 +1,7 @@
 """Data that has been opened, before any column has a role."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +71,8 @@ class Wanted:
     """Columns that it expects, which tell the header from a title."""
     empty_rows: bool = False
     """Whether a row of empty cells is a row, unless it is padding at the end."""
+    labels: Collection[str] = ()
+    """Categories that it knows, which therefore mark no row of totals."""
     check: Callable[[Source], object] | None = None
     """Sees the columns before any row is read, so that a refusal comes at once."""
 

@@ -89,9 +89,8 @@ def read_as(engine: Engine, source: Source, column: Column) -> Typed:
     if not cells.shapes:
         return Typed("NULL", NO_TYPE)
     try:
-        with suppress(*([] if column.is_ordered else [Misfit])):
-            if family:
-                return _parsed(cells, column, family)
+        if family:
+            return (_parsed if column.is_ordered else _parsed_labels)(cells, column, family)
     except Ambiguous as doubt:
         if cells.takes_options:
             raise
@@ -111,6 +110,18 @@ def _parsed(cells: Cells, column: Column, family: str) -> Typed:
     value = read_number(cells, exact=column.is_ordered and column.sql_type.startswith("DECIMAL"))
     # Printed digits mean the FLOAT that they were printed from, not the DOUBLE nearest to them.
     return cast(cells.engine, value, "FLOAT") if column.sql_type == "FLOAT" else value
+
+
+def _parsed_labels(cells: Cells, column: Column, family: str) -> Typed:
+    """A cell that is no number or date stays text, and does not keep the others from being read."""
+    with suppress(Misfit):
+        return _parsed(cells, column, family)
+    written = cells.as_written()
+    with suppress(Misfit):
+        if cells.shapes & _SHAPES[family]:
+            read = _category(cells.engine, _parsed(cells.only(_SHAPES[family]), column, family), column)
+            return replace(written, sql=f"coalesce({read}, {written.sql})")
+    return written
 
 
 def _present(engine: Engine, source: Source, value: Typed, column: Column) -> Typed:

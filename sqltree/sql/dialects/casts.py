@@ -15,7 +15,7 @@ from sqltree.sql.render import render
 
 _SECONDS = {
     "postgres": "CAST(EXTRACT(EPOCH FROM {}) AS float8)",
-    "spark": "round({} / INTERVAL '1' SECOND, 6)",
+    "spark": "CAST(CAST(CAST({} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE)",
 }
 
 

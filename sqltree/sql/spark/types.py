@@ -27,6 +27,8 @@ def duckdb_type(spark: str) -> str:
         return duckdb_type(name[len("ARRAY<") : -1]) + "[]"
     if family in ("CHAR", "VARCHAR"):
         return "VARCHAR"
+    if family == "INTERVAL" and not any(unit in name for unit in ("DAY", "HOUR", "MINUTE", "SECOND")):
+        return "CALENDAR INTERVAL"  # Spark cannot turn months into seconds.
     return name if family == "DECIMAL" else _DUCKDB.get(family, family)
 
 
