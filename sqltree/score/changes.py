@@ -64,7 +64,8 @@ def _read(engine: Engine, a: Model, b: Model, data: Data) -> tuple[Scorer, Score
     """Opens the data once, so that both see the same rows of a sample, and types it as each model needs."""
     opened = open_scoring(engine, data, [*tested_columns(a), *tested_columns(b), a.target])
     of_a, of_b = (open_data(engine, model, opened, optional=[target_column(model)])[1] for model in (a, b))
-    columns, names = {}, []
+    columns: dict[str, str] = {}
+    names = []
     for side, model, scoring in (("first", a, of_a), ("second", b, of_b)):
         no_target = f"CAST(NULL AS {'STRING' if model.classes else 'DOUBLE'})"
         typed = {model.target.name: no_target, **scoring.typed}
