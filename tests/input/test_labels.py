@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 
 import sqltree
+from sqltree.data import read_scoring
 from sqltree.model import Column
+from sqltree.sql.connect import connect
 from tests.input.helpers import column_csv, scored, trained
 
 TEXT = Column("x", "categorical", "VARCHAR")
@@ -78,3 +80,13 @@ def test_classes_are_matched_in_evaluation(write):
 def test_a_word_beside_a_label_does_not_change_its_reading(write, cell, label):
     [column] = trained(write(column_csv([cell], ";")), categorical=["x"]).dataset.features
     assert scored(write(column_csv([cell, "other"], ";")), column) == {"x": [label, "other"]}
+
+
+def test_a_column_of_yes_and_no_costs_no_scan_of_its_own(write):
+    path, counts = write(column_csv(["Yes", "No"])), []
+    for known in (["Yes", "No"], ["u", "v"]):
+        statements = []
+        with connect(trace=statements.append) as engine:
+            read_scoring(engine, path, [TEXT], known={"x": known})
+        counts.append(len(statements))
+    assert counts == [1, 1]

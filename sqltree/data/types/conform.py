@@ -21,6 +21,7 @@ from sqltree.sql.engine import Engine
 
 _FAMILIES = {"numeric": "numbers", "date": "dates", "timestamp": "dates", "time": "times of day"}
 _SHAPES = {"numbers": NUMBERS, "dates": DATES, "times of day": TIMES, "durations": DURATIONS}
+_FEW_SPELLINGS = 12
 
 Known = Mapping[str, Collection[str]]
 """By a column's name, its categories or classes."""
@@ -65,9 +66,10 @@ def conformed(
             f"Column {name!r} of {source.label} holds {value.sql_type} values, not categories."
         )
     text = _category(engine, _present(engine, source, value, column), column)
-    is_exact = value.sql_type == "VARCHAR" and name not in source.surveys
-    if column.sql_type == "VARCHAR" or (value.sql_type == "VARCHAR" and not is_exact):
-        return _respelled(engine, source, text, Spellings([*column.categories, *known]), is_exact)
+    if column.sql_type == "VARCHAR" or (value.sql_type == "VARCHAR" and name in source.surveys):
+        spellings = Spellings([*column.categories, *known])
+        if found := spellings.exist and _other_spellings(engine, source, name, text, spellings):
+            return spell(engine, "respelled", text, dict(sorted(found.items())))
     return text
 
 
@@ -146,19 +148,24 @@ def _category(engine: Engine, value: Typed, column: Column) -> str:
     return spell(engine, "recoded", value.sql, value.sql_type, column.sql_type, is_number)
 
 
-def _respelled(engine: Engine, source: Source, text: str, spellings: Spellings, is_exact: bool) -> str:
-    """The categories that another tool has spelt its own way, as training spelt them.
+def _other_spellings(
+    engine: Engine, source: Source, name: str, text: str, spellings: Spellings
+) -> dict[str, str]:
+    """The category for each `text` that may occur in another tool's spelling. Most columns need no scan.
 
-    `is_exact` is for the text of a table, which gets just the spellings that exported SQL lists.
+    The text of a table gets just the spellings that exported SQL lists.
     """
-    if not spellings.exist:
-        return text
-    query = engine.render(
-        "data/spellings.sql", relation=source.relation, text=text, pattern=Spellings.PATTERN
-    )
+    found, sql_type = source.surveys.get(name), source.types[name]
+    is_exact = found is None and sql_type == "VARCHAR"
+    if is_exact and len(spellings.listed) <= _FEW_SPELLINGS:
+        return spellings.listed
+    texts = ["true", "True", "TRUE", "false", "False", "FALSE"]
+    if sql_type != "BOOLEAN" and (found is None or found.shapes.keys() & NUMBERS):
+        pattern = Spellings.PATTERN
+        query = engine.render("data/spellings.sql", relation=source.relation, text=text, pattern=pattern)
+        texts = [each for (each,) in engine.rows(query)]
     match = spellings.listed.get if is_exact else spellings.match
-    found = {each: category for (each,) in engine.rows(query) if (category := match(each))}
-    return spell(engine, "respelled", text, dict(sorted(found.items()))) if found else text
+    return {each: category for each in texts if (category := match(each))}
 
 
 def _ordered(engine: Engine, source: Source, name: str, value: Typed, column: Column) -> Typed:
