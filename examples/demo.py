@@ -17,7 +17,7 @@ tree = sqltree.train(penguins[~held_out], target="species", exclude=["fold"])
 console.print(tree, soft_wrap=True)
 
 console.rule("The same tree in SQL")
-print(tree.to_sql())
+print(tree.to_sql(style="plain"))
 
 console.rule(f"On {sum(held_out)} penguins that it has not seen")
 print(tree.evaluate(penguins[held_out]))

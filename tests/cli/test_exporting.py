@@ -10,6 +10,7 @@ import pytest
 import sqltree
 from tests.cli.running import files, refusal, success
 from tests.models import build, leaf, split
+from tests.project.pages import PAGES, blocks, page
 
 WRITTEN = [
     "macros/sqltree_birds.sql",
@@ -20,17 +21,10 @@ WRITTEN = [
 
 
 def test_plain_sql_is_what_a_person_would_write(run):
-    assert success(run("sql birds --style plain")) == (
-        "CASE\n"
-        "  WHEN flipper_length_mm > 206 THEN\n"
-        "    CASE\n"
-        "      WHEN island IN ('Dream', 'Torgersen') THEN 'Chinstrap'  -- 7 rows, 71.4% Chinstrap\n"
-        "      ELSE 'Gentoo'  -- 122 rows, 100.0% Gentoo\n"
-        "    END\n"
-        "  WHEN bill_length_mm > 43.3 THEN 'Chinstrap'  -- 63 rows, 92.1% Chinstrap\n"
-        "  ELSE 'Adelie'  -- 152 rows, 96.1% Adelie\n"
-        "END\n"
-    )
+    printed = success(run("sql birds --style plain"))
+    assert "  WHEN bill_length_mm > 43.3 THEN 'Chinstrap'  -- 63 rows, 92.1% Chinstrap\n" in printed
+    assert printed in blocks(PAGES[0].read_text("utf-8"), "sql")
+    assert printed in blocks(page("export.md"), "sql")
 
 
 def test_a_leafs_comment_gives_the_real_rate_of_the_class_of_interest():

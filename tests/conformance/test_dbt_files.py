@@ -1,10 +1,15 @@
 """The SQL of `to_dbt` in each engine. Jinja stands in for dbt, which tests/dbt runs with DuckDB."""
 
+from datetime import timedelta
+
 import jinja2
+import pandas as pd
 import pytest
 
 import sqltree
 from tests import models, walker
+from tests.conformance import test_held_text as held_text
+from tests.conformance.conftest import only_in
 from tests.conformance.test_made_up_trees import features_of, loaded
 from tests.conformance.test_trained_trees import event_case
 from tests.dbt.samples import orders_tree
@@ -54,3 +59,38 @@ def test_the_test_fails_when_a_comparison_is_turned_round(runner, tmp_path):
     paths = event_case("cart")[0].to_dbt(tmp_path, "m", ref="t", dialect=runner.dialect, node=True)
     assert failures(runner, compiled(paths)[1]) == 0
     assert failures(runner, compiled(paths, lambda macro: macro.replace(" <= ", " > ", 1))[1]) > 0
+
+
+@pytest.mark.parametrize("style", ["exact", "plain"])
+def test_intervals_of_a_regression(runner, tmp_path, style):
+    runner.load([models.X], [{"x": 0.0}])
+    paths = orders_tree("risk").to_dbt(
+        tmp_path, "m", ref="t", dialect=runner.dialect, style=style, interval=True
+    )
+    assert failures(runner, compiled(paths)[1]) == 0
+
+
+def assert_probes_reach_each_class(runner, tree, folder):
+    paths = tree.to_dbt(folder, "m", ref="t", dialect=runner.dialect)
+    assert failures(runner, compiled(paths)[1]) == 0
+    for label in tree.classes:
+        edited = compiled(paths, lambda macro, label=label: macro.replace(f" '{label}'\n", " 'z'\n"))
+        assert failures(runner, edited[1]) > 0
+
+
+@only_in("duckdb", "postgres")
+@pytest.mark.parametrize("name", held_text.EVERYWHERE)
+def test_probes_are_written_as_training_s_text_was(runner, tmp_path, name):
+    assert_probes_reach_each_class(runner, held_text.case(name)[0], tmp_path)
+
+
+@only_in("duckdb")
+@pytest.mark.parametrize("name", held_text.IN_DUCKDB)
+def test_probes_in_the_rarer_forms_of_text(runner, tmp_path, name):
+    assert_probes_reach_each_class(runner, held_text.case(name)[0], tmp_path)
+
+
+@only_in("duckdb", "postgres", "spark")
+def test_probes_of_an_interval(runner, tmp_path):
+    frame = pd.DataFrame({"x": [timedelta(seconds=1.5), timedelta(days=2), None], "y": list("abc")})
+    assert_probes_reach_each_class(runner, sqltree.train(frame, "y", prune="none"), tmp_path)

@@ -117,7 +117,7 @@ class DbtFiles:
 
     def test(self, depends_on: str | None) -> str:
         """It gives the probes on which the warehouse differs from the model."""
-        dialect = self._dialect.engine if self._dialect.is_plain else self._dialect
+        dialect = dialect_named(self._dialect.name, "exact", self._dialect.case_sensitive)
         wanted = {name: f"sqltree_expected_{at}" for at, name in enumerate(self._added, 1)}
         answers = [
             {wanted[name]: added.expected[at] for name, added in self._added.items()}

@@ -47,7 +47,7 @@ def probes(model: Model, dialect: Dialect, with_missing: bool) -> list[Probe]:
 
 def as_select(dialect: Dialect, rows: Sequence[Probe], more: Sequence[Mapping[str, str]]) -> str:
     """The rows as a query that every engine takes. `more` has further constants for each, by name."""
-    lines = []
+    lines: list[str] = []
     for row, constants in zip(rows, more, strict=True):
         cells = {**constants, **{column.name: _constant(dialect, column, row[column]) for column in row}}
         named = (sql if lines else f"{sql} AS {dialect.identifier(name)}" for name, sql in cells.items())
