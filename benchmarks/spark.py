@@ -20,7 +20,7 @@ DEPTH = 10
 BINS = 32
 WARM_UP_ROWS = 100_000
 
-_WORK_TABLE = re.compile(r"\b_sqltree_\w+_rows_\d+\b")
+_WORK_TABLE = re.compile(r"\b_sqltree_\w+_rows\b")
 
 
 class Levels:

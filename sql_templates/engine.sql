@@ -14,6 +14,8 @@ unnest([{{ columns | join(", ") }}]) AS f, unnest([{{ columns.values() | join(",
 {# The smallest type for whole numbers from 0 below `limit`. #}
 {% macro small(limit) %}{{ "UTINYINT" if limit <= 256 else "SMALLINT" if limit <= 32768 else "INTEGER" }}{% endmacro %}
 
+{% macro quotient(a, b) %}({{ a }}) // {{ b }}{% endmacro %}
+
 {% macro floor(x) %}floor({{ x }}){% endmacro %}
 
 {# A non-negative hash. #}

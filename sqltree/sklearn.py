@@ -1,5 +1,6 @@
 """scikit-learn estimators over `sqltree.train`, for pipelines, grid searches and ensembles."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -97,6 +98,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             options["categorical"] = _named(options["categorical"], names)
         options["seed"] = _seed(options.pop("random_state"))
         options = {name: _plain(value) for name, value in options.items() if value is not None}
+        for name in options.keys() & {"min_samples_split", "min_samples_leaf"}:
+            options[name] = _in_rows(options[name], may_be_all=name == "min_samples_split")
         with _as_value_error():
             self.tree_ = sqltree.train(frame.assign(**columns), target, progress=False, **options)
 
@@ -110,8 +113,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classification tree. It takes text, categories, dates and missing values as they are.
 
     The parameters are the options of `sqltree.train`, and None leaves one at its default. `random_state` is
-    the seed, `categorical` takes positions as well as names, and `validation` is a fraction. After `fit`,
-    `tree_` is the `sqltree.Tree`.
+    the seed, `categorical` takes positions as well as names, and `validation` is a fraction. The least sizes
+    count rows, or are shares of them. After `fit`, `tree_` is the `sqltree.Tree`.
     """
 
     def __init__(
@@ -131,12 +134,15 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_gain: float | None = None,
-        min_samples_split: float | None = None,
-        min_samples_leaf: float | None = None,
+        min_samples_split: float | str | None = None,
+        min_samples_leaf: float | str | None = None,
+        first_splits: object = None,
         prune: str | None = None,
         validation: float | None = None,
         confidence: float | None = None,
         ccp_alpha: float | None = None,
+        pruning_risk: str | None = None,
+        smoothing: float | None = None,
         prune_ties: bool | None = None,
         min_validation_gain: float | None = None,
         max_bins: int | None = None,
@@ -169,6 +175,7 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
+        criterion: str | None = None,
         categorical: Sequence[str | int] | None = None,
         ordered: Mapping[str, Sequence[object]] | None = None,
         date_parts: DateParts = None,
@@ -177,11 +184,14 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
         max_depth: int | None = None,
         max_leaves: int | None = None,
         min_gain: float | None = None,
-        min_samples_split: float | None = None,
-        min_samples_leaf: float | None = None,
+        min_samples_split: float | str | None = None,
+        min_samples_leaf: float | str | None = None,
+        first_splits: object = None,
         prune: str | None = None,
         validation: float | None = None,
         ccp_alpha: float | None = None,
+        pruning_risk: str | None = None,
+        smoothing: float | None = None,
         max_bins: int | None = None,
         random_state: int | np.random.RandomState | None = None,
         threads: int | None = None,
@@ -219,6 +229,14 @@ def _named(columns: Sequence[str | int], names: Sequence[str]) -> list[str]:
     """A position or name that X lacks is left for `train` to refuse."""
     by_position: dict[object, str] = dict(enumerate(names))
     return [by_position.get(each, str(each)) for each in ([columns] if isinstance(columns, str) else columns)]
+
+
+def _in_rows(size: object, may_be_all: bool) -> object:
+    """scikit-learn's limits ignore the weights: a whole number counts rows, and a float is a share."""
+    if isinstance(size, bool) or not isinstance(size, int | float) or not 0 < size < math.inf:
+        return size
+    is_share = isinstance(size, float) and (size < 1 or (size == 1 and may_be_all))
+    return f"{size * 100:.12g}%" if is_share else f"{size} rows"
 
 
 def _seed(random_state: object) -> object:

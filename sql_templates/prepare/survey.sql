@@ -7,7 +7,7 @@ WITH narrow AS (SELECT {{ keys | map(attribute="column") | join(", ") }} FROM {{
 {% endif %}
 {% for key in keys %}
 {% set grid = grids[key.feature] %}
-SELECT {{ key.feature }} AS f, cell, count(*) AS n, CAST(min(x) AS {{ key_type }}) AS low, CAST(max(x) AS {{ key_type }}) AS high
+SELECT {{ key.feature }} AS f, cell, count(*) AS n, CAST(min(x) AS {{ key.result_type }}) AS low, CAST(max(x) AS {{ key.result_type }}) AS high
 FROM (
   SELECT x, {{ spell.cell(grid, "x", grid.size, "SMALLINT") }} AS cell FROM (SELECT {{ spell.key(key) }} AS x FROM {{ "narrow" if is_wide else relation }}) AS keyed
 ) AS gridded

@@ -12,6 +12,8 @@ inline(array({% for f, column in columns.items() %}struct({{ f }} AS f, {{ colum
 {# A row gives every number eight bytes, so a smaller type would save nothing. #}
 {% macro small(limit) %}INTEGER{% endmacro %}
 
+{% macro quotient(a, b) %}({{ a }}) DIV {{ b }}{% endmacro %}
+
 {% macro hash(columns) %}shiftrightunsigned(xxhash64({{ columns | join(", ") }}), 1){% endmacro %}
 
 {# There is no 128-bit integer and DECIMAL is slow, so the bits are summed in three runs, which 2^42 rows would fill. #}

@@ -23,15 +23,15 @@ from sqltree.data import (
     with_ranks,
 )
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.learn.first_splits import read_first_splits
 from sqltree.learn.fit import Report, fit_model
-from sqltree.learn.leaks import warn_of_leak
-from sqltree.learn.options import Options, for_task, resolve
+from sqltree.learn.matrix.folds import MAX_FOLDS, make_folds
+from sqltree.learn.notices import warn_about
+from sqltree.learn.options import Options, asks_for_regression, for_task, resolve
 from sqltree.model import Model, decision
 from sqltree.model.dataset import Dataset
 from sqltree.score import evaluate_relation
 from sqltree.sql.engine import Engine, Trace
-
-MAX_FOLDS = 1_000
 
 _READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
 _FIGURES = {
@@ -64,14 +64,17 @@ def train(
     max_depth: int | None = None,
     max_leaves: int | None = None,
     min_gain: float = 0.0,
-    min_samples_split: float | None = None,
-    min_samples_leaf: float | None = None,
+    min_samples_split: float | str | None = None,
+    min_samples_leaf: float | str | None = None,
+    first_splits: object = None,
     prune: str | None = None,
     validation: Data | float | None = None,
     ccp_alpha: float | None = None,
-    confidence: float = 0.25,
-    prune_ties: bool = True,
-    min_validation_gain: float = 0.0,
+    pruning_risk: str | None = None,
+    smoothing: float | None = None,
+    confidence: float | None = None,
+    prune_ties: bool | None = None,
+    min_validation_gain: float | None = None,
     max_bins: int | None = None,
     by: str | None = None,
     seed: int = 0,
@@ -105,19 +108,26 @@ def train(
         costs: What each (actual, predicted) pair of classes costs; the least expected cost is predicted.
             Where none is given, a right prediction costs 0 and a wrong one 1.
         algorithm: "cart", "c45" or "id3": presets for the next three options and `prune`.
-        criterion: "gini", "gain" (or "entropy"), "gain_ratio" or "squared_error".
+        criterion: "gini", "gain" (or "entropy"), "gain_ratio", "squared_error" or "poisson".
         categorical_splits: "binary" (two subsets) or "multiway" (a branch for each category).
         missing: "learn" (the better side) or "fractional" (every branch, in proportion).
         max_depth: The most edges from the root to a leaf.
         max_leaves: The most leaves; the splits that lower impurity most are made first.
         min_gain: The least fall in a node's own impurity that a split must give.
-        min_samples_split: The least weight of a node that is split.
-        min_samples_leaf: The least weight of a leaf that has rows.
+        min_samples_split: The least size of a node that is split: a weight, or text such as "5%" or
+            "20 rows". Without `weight`, a number below 1 is a share of the rows too.
+        min_samples_leaf: The least size of a leaf that has rows, likewise.
+        first_splits: The splits of the top levels, which no pruning removes. Each is a feature, or a pair of
+            a feature and its threshold or categories: `["region", ("income", 50_000)]`.
         prune: "none", "pre", "post", "error" or "cost_complexity".
         validation: Data, or the fraction of rows to hold out, that judges pruning.
         ccp_alpha: The strength of cost-complexity pruning in scikit-learn's units; by default it is chosen.
-        confidence: C4.5's confidence factor, for `prune="error"`. A lower one prunes more.
-        prune_ties: With `prune="post"`, also prune where validation accuracy stays equal.
+        pruning_risk: What that choice minimises on held-out rows: "error", "brier" or "log_loss". By default
+            it is log loss where a class is rare, and else the Brier score.
+        smoothing: How far, in units of weight, predictions are shrunk toward those of a node's ancestors. By
+            default it is chosen along with the strength, and else it is 0.
+        confidence: C4.5's confidence factor, for `prune="error"`; by default 0.25. A lower one prunes more.
+        prune_ties: With `prune="post"`, also prune where validation accuracy stays equal, as by default.
         min_validation_gain: With `prune="pre"`, the rise in validation accuracy that a split must exceed.
         max_bins: Try only the edges of this many bins for each feature, which is faster and not exact.
         by: A column: one tree for each of its values, beside one for all rows.
@@ -140,7 +150,7 @@ def train(
         finisher = Finisher(engine, dataset, asked)
         model = finisher.finish(_fit(engine, dataset, held, options, report), dataset)
         model = with_extent(engine, model, dataset)
-    warn_of_leak(model)
+    warn_about(model, dataset)
     return Tree(model)
 
 
@@ -171,7 +181,7 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
         dataset, held, resolved = _read(engine, data, target, asked, resolved, column)
         finisher = Finisher(engine, dataset, asked)
         features = [f"x{f}" for f in range(len(dataset.features))]
-        relation, sizes = _folds(engine, dataset, folds, resolved.seed)
+        relation, sizes = make_folds(engine, dataset, folds, resolved)
         for fold, size in sizes.items():
             rest, inside = (
                 engine.render("prepare/subset.sql", relation=relation, fold=fold, inside=side)
@@ -205,7 +215,7 @@ def _refuse_unknown(names: Iterable[str]) -> None:
 
 def _options(asked: Mapping[str, Any]) -> Options:
     decision.check(asked["threshold"], asked["costs"])
-    return resolve({field.name: asked[field.name] for field in fields(Options)})
+    return resolve({field.name: asked.get(field.name) for field in fields(Options)})
 
 
 def _read(
@@ -217,44 +227,17 @@ def _read(
     fold: str | None = None,
 ) -> tuple[Dataset, Dataset | None, Options]:
     reading = {name: asked[name] for name in _READING}
-    if reading["task"] == "auto" and options.criterion == "squared_error":
+    if reading["task"] == "auto" and asks_for_regression(options):
         reading["task"] = "regression"
-    reading["without_ids"] = asked["prune"] is None and options.chooses_strength
+    reading["without_ids"] = asked["prune"] is None and options.ranks
     reading["is_multiway"] = options.categorical_splits == "multiway"
     dataset = read_training(engine, data, target, fold=fold, **reading)
-    options = for_task(options, dataset.task, asked["criterion"])
+    options = for_task(options, dataset.task)
     held = read_validation(engine, asked["validation"], dataset) if options.validation == "data" else None
     return dataset, held, options
 
 
 def _fit(engine: Engine, data: Dataset, held: Dataset | None, options: Options, report: Report) -> Model:
-    model = fit_model(engine, with_ranks(engine, data), held and with_ranks(engine, held), options, report)
-    return with_levels(model, data.features)
-
-
-def _folds(engine: Engine, dataset: Dataset, folds: int | str, seed: int) -> tuple[str, dict[str, int]]:
-    """A relation with a `fold` column, and each fold's number of rows."""
-    relation = dataset.relation
-    if not isinstance(folds, str):
-        if folds > dataset.n_rows:
-            raise SqlTreeError(f"There are only {dataset.n_rows:,} rows, too few for folds={folds}.")
-        sql = engine.render(
-            "prepare/folds.sql",
-            relation=relation,
-            features=dataset.features,
-            other=["y", *["w"] * dataset.weighted, *["g"] * (dataset.by is not None)],
-            by_class=bool(dataset.classes),
-            folds=int(folds),
-            seed=seed,
-        )
-        relation = engine.create("folds", sql)
-    sizes: dict[Any, int] = dict(engine.rows(engine.render("prepare/fold_sizes.sql", relation=relation)))
-    if None in sizes:
-        raise SqlTreeError(
-            f"The fold column {folds!r} is missing in {sizes[None]:,} rows. Give each row a fold."
-        )
-    if not 2 <= len(sizes) <= MAX_FOLDS:
-        raise SqlTreeError(
-            f"The fold column {folds!r} must have 2 to {MAX_FOLDS:,} values, not {len(sizes):,}."
-        )
-    return relation, sizes
+    first_splits = read_first_splits(options, data)
+    ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
+    return with_levels(fit_model(engine, ranked, held, options, first_splits, report), data.features)

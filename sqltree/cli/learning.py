@@ -1,5 +1,6 @@
 """The options of `train` and `cv`: those of `sqltree.train`, with dashes."""
 
+import re
 import sys
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
@@ -45,15 +46,22 @@ class Learning:
         None
     )
     criterion: Annotated[
-        str | None, option(_GROWING, "NAME", "gini, gain (or entropy), gain_ratio or squared_error.")
+        str | None, option(_GROWING, "NAME", "gini, gain (or entropy), gain_ratio, squared_error or poisson.")
     ] = None
     categorical_splits: Annotated[str | None, option(_GROWING, "KIND", "binary or multiway.")] = None
     missing: Annotated[str | None, option(_GROWING, "RULE", "learn or fractional.")] = None
     max_depth: Annotated[int | None, option(_GROWING, "N", "The most edges from the root to a leaf.")] = None
     max_leaves: Annotated[int | None, option(_GROWING, "N", "Keep the best-first tree of this size.")] = None
     min_gain: Annotated[float | None, option(_GROWING, "X", "The least fall in impurity for a split.")] = None
-    min_samples_split: Annotated[float | None, option(_GROWING, "X", "The least weight to split.")] = None
-    min_samples_leaf: Annotated[float | None, option(_GROWING, "X", "The least weight in a branch.")] = None
+    min_samples_split: Annotated[
+        str | None, option(_GROWING, "SIZE", "The least weight to split, or a share such as 5%.")
+    ] = None
+    min_samples_leaf: Annotated[
+        str | None, option(_GROWING, "SIZE", "The least weight in a branch, or a share such as 5%.")
+    ] = None
+    first_splits: Annotated[
+        list[str] | None, option(_GROWING, "LIST", "Force the top levels, as in region,income:50000.")
+    ] = None
     max_bins: Annotated[int | None, option(_GROWING, "N", "Try only so many thresholds; default: all.")] = (
         None
     )
@@ -67,6 +75,12 @@ class Learning:
     confidence: Annotated[float | None, option(_PRUNING, "X", "With error; default: 0.25.")] = None
     ccp_alpha: Annotated[
         float | None, option(_PRUNING, "X", "The strength of cost_complexity; default: chosen for you.")
+    ] = None
+    pruning_risk: Annotated[
+        str | None, option(_PRUNING, "RISK", "What that choice minimises: error, brier or log_loss.")
+    ] = None
+    smoothing: Annotated[
+        float | None, option(_PRUNING, "X", "Shrink predictions toward the ancestors'; 0 for none.")
     ] = None
     prune_ties: Annotated[
         bool | None,
@@ -91,6 +105,9 @@ class Learning:
             options[name] = items(options[name])
         options["ordered"] = _lists(self.ordered, "--ordered", "grade=A,B,C")
         options["date_parts"] = _date_parts(self.date_parts)
+        options["first_splits"] = self.first_splits and list(
+            map(_first_split, items(self.first_splits) or ())
+        )
         options["class_weight"] = _class_weights(self.class_weight)
         options["validation"] = self._validation(source)
         options["con"] = source.con(db, needed=options.pop("validation_table") is not None)
@@ -117,6 +134,15 @@ def _date_parts(texts: list[str] | None) -> object:
     if texts and any("=" in text for text in texts):
         return _lists(texts, "--date-parts", "opened=month,weekday")
     return items(texts)
+
+
+def _first_split(item: str) -> object:
+    """`income`, `income:50000` or `region:north|south`. A time has colons too, so the first counts."""
+    name, *value = re.split("<=|[:=]", item, maxsplit=1)
+    if not value:
+        return name
+    values = [each.strip() for each in value[0].split("|")]
+    return name.strip(), values if len(values) > 1 else values[0]
 
 
 def _class_weights(text: str | None) -> str | dict[str, float] | None:

@@ -1,4 +1,4 @@
-"""From a data set to a model: plant, grow, prune and freeze."""
+"""From a data set to a model: prepare, grow, prune and freeze."""
 
 import itertools
 from collections import defaultdict
@@ -8,195 +8,226 @@ from datetime import UTC, datetime
 from typing import Any
 
 from sqltree.errors import SqlTreeError
-from sqltree.learn.encoding import encode
+from sqltree.learn import plan
+from sqltree.learn.first_splits import FirstSplit
 from sqltree.learn.freeze import Freezer
-from sqltree.learn.grow import Grower
-from sqltree.learn.options import Options
-from sqltree.learn.patience import LEAST_STRENGTH
-from sqltree.learn.planting import Fit, Planter, Planting, class_factors, take_census
-from sqltree.learn.prune.cost_complexity import Path, best_strength, risk
+from sqltree.learn.matrix.census import Fit, class_factors, evenness, take_census
+from sqltree.learn.matrix.table import make_matrix
+from sqltree.learn.options import Options, with_risk
+from sqltree.learn.plan import TreePlan
+from sqltree.learn.prune.cost_complexity import Path
 from sqltree.learn.prune.error import ErrorPruner, collapse
-from sqltree.learn.prune.flows import Flows
-from sqltree.learn.prune.log import Log
+from sqltree.learn.prune.raising import Recounts
+from sqltree.learn.prune.risks import risk_for
+from sqltree.learn.prune.strength import StrengthChooser
 from sqltree.learn.prune.validation import post_prune
-from sqltree.learn.sprout import Seed
-from sqltree.learn.tally import Target
+from sqltree.learn.tree.c45 import C45Rules
+from sqltree.learn.tree.forced import check_made
+from sqltree.learn.tree.grower import Grower, Growth
+from sqltree.learn.tree.nodes import TreeState
+from sqltree.learn.tree.rules import Rules
 from sqltree.model import Model
 from sqltree.model.dataset import Dataset
+from sqltree.model.smoothing import smoothed
 from sqltree.sql.engine import Engine
 
 MAX_BRANCHES = 10_000
 
-TEN_FOLD_ROWS = 10_000
-FIVE_FOLD_ROWS = 50_000
-"""Beyond this many rows, one fifth held out judges the strength of pruning well enough."""
-
-FIRST_REVIEW = 10
-BARREN_LEVELS = 5
-"""From the first depth on, growth ends where held-out rows reject all of this many deepest levels."""
+APART_ROWS = 500_000
+"""Beyond this many rows the groups' trees are grown after that of all rows, so that each row is in one."""
 
 Report = Callable[[str, int, float], None]
 """Takes what is being grown, the depth reached, and the share of the rows that are still being divided."""
 
 
 def fit_model(
-    engine: Engine, data: Dataset, validation: Dataset | None, options: Options, report: Report
+    engine: Engine,
+    data: Dataset,
+    validation: Dataset | None,
+    options: Options,
+    first_splits: Sequence[FirstSplit],
+    report: Report,
 ) -> Model:
     _check_branches(data, options)
     if data.weighted:
         data = _with_weight(engine, data)
         validation = validation and _with_weight(engine, validation)
-    return _Fitter(engine, data, validation, options, report).model()
+    return _Fitter(engine, data, validation, options, first_splits, report).model()
 
 
 class _Fitter:
     def __init__(
-        self, engine: Engine, data: Dataset, validation: Dataset | None, options: Options, report: Report
+        self,
+        engine: Engine,
+        data: Dataset,
+        validation: Dataset | None,
+        options: Options,
+        first_splits: Sequence[FirstSplit],
+        report: Report,
     ) -> None:
-        self._data, self._options, self._report = data, options, report
+        self._first_splits = first_splits
         self._fits = take_census(engine, data, options)
-        self._slots = itertools.count()
-        self._plantings = {fit: self._plan(fit) for fit in self._fits}
-        self._log: Log = defaultdict(list)
-        self._strengths: dict[Fit, float] = {}
+        options = with_risk(
+            options,
+            [total.weight for total in self._fits[0].totals.values() if data.classes]
+            or [1.0] * len(data.classes),
+        )
+        self._data, self._options, self._report = data, options, report
+        self._held_parts = {}
+        for fit in self._fits:
+            fit.n_parts, self._held_parts[fit] = plan.held_parts(fit, data, options)
 
-        self._with_missing = [f for f, column in enumerate(data.features) if column.n_missing]
-        splits_rows = options.missing == "fractional" and bool(self._with_missing or validation)
-        weighted = data.weighted or options.class_weight is not None or splits_rows
-        self._target = Target(len(data.classes), options.criterion, weighted, counts_rows=options.is_c45)
-        work_rows = sum(fit.n_rows * len(plantings) for fit, plantings in self._plantings.items())
-        encoding = encode(engine, data, options, work_rows, is_closed=validation is None)
-        self._planter = Planter(engine, data, validation, options, encoding, self._target)
+        rules = C45Rules if options.algorithm == "c45" else Rules
+        work_rows = sum(fit.n_rows * len(parts) for fit, parts in self._held_parts.items())
+        self._matrix = make_matrix(
+            engine, data, validation, options, self._fits, work_rows=work_rows, sorts_all=rules.needs_values
+        )
+        # Only a lone tree of all rows, as they are, finds them at its root already.
+        is_lone = not (data.by or self._matrix.has_held or options.class_weight is not None)
+        slots = itertools.count(0 if is_lone else 1)
+        risk = risk_for(options, bool(data.classes))
+        self._growth = Growth(
+            rules(self._matrix, options), risk, self._first_splits, defaultdict(list), slots.__next__
+        )
+        self._choosers: dict[Fit, StrengthChooser] = {}
 
     def model(self) -> Model:
-        data, options = self._data, self._options
-        self._grow([planting for plantings in self._plantings.values() for planting in plantings], "Growing")
-        seeds = {fit: plantings[0].seed for fit, plantings in self._plantings.items()}
-        if not seeds[self._fits[0]].root.tally.weight:
-            raise SqlTreeError(
-                "No row with weight is left to train on. Lower validation, or raise class_weight."
-            )
-        if options.validation and not seeds[self._fits[0]].root.held.weight:
-            raise SqlTreeError("There is no validation row with weight. Give more rows, or raise validation.")
-        seeds = {fit: seed for fit, seed in seeds.items() if seed.root.tally.weight}
-        if options.prune == "post":
-            for seed in seeds.values():
-                post_prune(seed.root, options, self._log)
-        elif options.prune == "cost_complexity":
-            seeds |= self._prune_by_cost(list(seeds))
-        freezer = Freezer(self._planter.encoding, self._target, options)
-        return Model(
+        data, whole = self._data, self._fits[0]
+        trees = self._trees(self._fits if whole.n_rows <= APART_ROWS else [whole])
+        if whole.n_rows > APART_ROWS and data.by:
+            trees |= self._trees(self._fits[1:])
+        check_made(trees[whole].root, self._first_splits)
+        self._matrix.engine.drop(self._matrix.table)
+        freezer, log = Freezer(self._matrix), self._growth.log
+        model = Model(
             target=data.target,
             task=data.task,
             classes=data.classes,
             features=data.features,
-            trees=tuple(freezer.tree(seed.root, fit.group, self._log[seed]) for fit, seed in seeds.items()),
+            trees=tuple(freezer.tree(tree.root, fit.group, log[tree]) for fit, tree in trees.items()),
             options=self._recorded(),
             source=data.source,
             report=data.report,
             trained_at=datetime.now(UTC),
             by=data.by,
         )
+        return smoothed(model)
 
-    def _plan(self, fit: Fit) -> list[Planting]:
-        """The tree to keep, or to refit, and then those that only judge how far to prune it."""
-        options = self._options
+    def _trees(self, fits: Sequence[Fit]) -> dict[Fit, TreeState]:
+        """The pruned tree of each fit that has rows with weight."""
+        options, growth = self._options, self._growth
+        plans = [
+            TreePlan(fit, TreeState(growth.new_slot()), part)
+            for fit in fits
+            for part in self._held_parts[fit]
+        ]
+        self._grow(plans, "Growing")
+        firsts = {each.fit: each for each in reversed(plans)}
+        trees = {fit: firsts[fit].tree for fit in fits if firsts[fit].tree.root.stats.weight}
+        if options.prune == "post":
+            for tree in trees.values():
+                post_prune(tree.root, options, growth.log)
+        elif options.ccp_alpha is not None:
+            for tree in trees.values():
+                path = Path(tree.root, growth.risk)
+                path.prune(options.ccp_alpha or -path.root_risk, growth.log, None)  # At 0 nothing is cut.
+        elif options.chooses_strength:
+            for fit in trees:
+                self._choosers[fit].choose()
+            if options.validation is None:
+                trees |= self._refitted([fit for fit in trees if firsts[fit].held_part is not None])
+            for fit, tree in trees.items():
+                self._choosers[fit].prune(tree, growth.log)
+        return trees
 
-        def planting(n_parts: int, held_part: int | None) -> Planting:
-            return Planting(fit, Seed(next(self._slots)), n_parts, held_part)
+    def _refitted(self, fits: Sequence[Fit]) -> dict[Fit, TreeState]:
+        """The trees of all their rows, for fits whose strength a holdout has chosen."""
+        plans = [TreePlan(fit, TreeState(self._growth.new_slot())) for fit in fits]
+        for each in plans if self._options.ranks else ():
+            each.tree.max_depth = self._choosers[each.fit].depth
+        if plans:
+            self._grow(plans, "Refitting on all rows", is_refit=True)
+        return {each.fit: each.tree for each in plans}
 
-        if options.validation is not None:
-            return [planting(2, 1)]
-        if not options.chooses_strength or fit.n_rows < 2:
-            return [planting(1, None)]
-        if fit.n_rows > FIVE_FOLD_ROWS:
-            return [planting(5, 0)]
-        folds = min(fit.n_rows, 10) if fit.n_rows <= TEN_FOLD_ROWS else 5
-        return [planting(folds, held_part) for held_part in (None, *range(folds))]
+    def _grow(self, plans: Sequence[TreePlan], stage: str, is_refit: bool = False) -> None:
+        options, growth, matrix = self._options, self._growth, self._matrix
+        splits_rows = options.missing == "fractional" and matrix.stats.weighted
+        may_move = not (splits_rows or growth.rules.returns_to_root or options.prune == "error")
+        start = plan.place_rows(matrix, self._data, options, plans, may_move)
+        self._check_rows(plans[0])
+        by_fit: dict[Fit, list[TreeState]] = defaultdict(list)
+        for each in plans:
+            by_fit[each.fit].append(each.tree)
+            each.tree.floor = options.ccp_alpha or 0.0
+        for fit, trees in by_fit.items() if options.chooses_strength else ():
+            if is_refit:
+                self._choosers[fit].set_floor(trees[0])
+            elif trees[0].root.stats.weight:
+                self._choosers[fit] = self._chooser(fit, trees)
 
-    def _grow(self, plantings: Sequence[Planting], stage: str) -> None:
-        options = self._options
-        start = self._planter.plant(plantings)
-        seeds = [planting.seed for planting in plantings if planting.seed.root.tally.weight]
-        if not seeds:
+        def review(depth: int, growing: set[TreeState]) -> None:
+            for fit, trees in () if is_refit else by_fit.items():
+                if fit in self._choosers and not growing.isdisjoint(trees):
+                    self._choosers[fit].review(depth)
+
+        grower = Grower(start, growth, [each.tree for each in plans])
+        grower.grow(lambda depth, share: self._report(stage, depth, share), review)
+        roots = [each.tree.root for each in plans if each.tree.root.stats.weight]
+        for root in roots:
+            (collapse if options.prune == "error" else growth.rules.tidy)(root, growth.log)
+        if options.prune == "error":
+            self._report("Pruning", 0, 0.0)
+            recounts = Recounts(start, roots, options.missing == "fractional")
+            ErrorPruner(recounts, options.confidence).prune(roots, growth.log)
+        start.release()
+
+    def _check_rows(self, first: TreePlan) -> None:
+        if first.fit is not self._fits[0]:
             return
-        for planting in plantings:
-            seed = planting.seed
-            if options.chooses_strength and seed.root.tally.weight:
-                seed.floor = max(seed.floor, LEAST_STRENGTH * risk(seed.root, options, self._target))
-                seed.is_large = planting.fit.n_rows > TEN_FOLD_ROWS
-            elif options.ccp_alpha:
-                seed.floor = options.ccp_alpha
-        grower = Grower(start, options, self._with_missing, self._log)
-        grower.grow(seeds, lambda depth, share: self._report(stage, depth, share), self._review)
-
-        roots = [seed.root for seed in seeds]
-        if options.is_c45 or options.prune == "error":
-            for root in roots:
-                collapse(root, self._log)
-            if options.prune == "error":
-                self._report("Pruning", 0, 0.0)
-                flows = Flows(start, roots, options.missing == "fractional")
-                ErrorPruner(flows, options.confidence).prune(roots, self._log)
-            start.release()
-
-    def _review(self, depth: int, growing: set[Seed]) -> None:
-        """Stops a fit's trees once their last levels have added nothing to the tree that would be chosen."""
-        if not self._options.chooses_strength or depth < FIRST_REVIEW:
-            return
-        for fit, plantings in self._plantings.items():
-            if any(planting.seed in growing for planting in plantings):
-                path, judges = self._paths(fit)
-                if judges and path.depth(best_strength(path, judges)) <= depth - BARREN_LEVELS:
-                    for planting in plantings:
-                        planting.seed.is_deep_enough = True
-
-    def _paths(self, fit: Fit) -> tuple[Path, list[Path]]:
-        """The pruning path of the fit's first tree, and those of its trees that hold rows back."""
-        roots = [planting.seed.root for planting in self._plantings[fit]]
-        paths = [Path(root, self._options, self._target) for root in roots if root.tally.weight]
-        return paths[0], [path for path in paths if path.root.held.weight]
-
-    def _prune_by_cost(self, fits: Sequence[Fit]) -> dict[Fit, Seed]:
-        """Returns the trees that were regrown on all their rows, once a holdout had chosen the strength."""
-        options = self._options
-        refits: list[tuple[Planting, list[Path]]] = []
-        for fit in fits:
-            first = self._plantings[fit][0]
-            path, judges = self._paths(fit)
-            strength = options.ccp_alpha if options.ccp_alpha is not None else best_strength(path, judges)
-            self._strengths[fit] = strength
-            if options.validation is None and first.held_part is not None:
-                refits.append((Planting(fit, Seed(next(self._slots), floor=strength)), judges))
-            else:
-                path.prune(strength or -path.root_risk, self._log, judges)  # At 0 nothing is cut.
-        if refits:
-            self._grow([planting for planting, _ in refits], "Refitting on all rows")
-        for planting, judges in refits:
-            Path(planting.seed.root, options, self._target).prune(
-                self._strengths[planting.fit], self._log, judges
+        if not first.tree.root.stats.weight:
+            raise SqlTreeError(
+                "No row with weight is left to train on. Lower validation, or raise class_weight."
             )
-        return {planting.fit: planting.seed for planting, _ in refits}
+        if self._options.validation and not first.tree.root.held.weight:
+            raise SqlTreeError("There is no validation row with weight. Give more rows, or raise validation.")
+
+    def _chooser(self, fit: Fit, trees: Sequence[TreeState]) -> StrengthChooser:
+        data, options = self._data, self._options
+        efficiency = (
+            evenness(data, options, fit) * self._matrix.repeats[fit].independence if options.ranks else 1.0
+        )
+        is_large = plan.is_large(fit, data, options)
+        return StrengthChooser(trees, options, self._growth.risk, len(data.classes), efficiency, is_large)
 
     def _recorded(self) -> dict[str, Any]:
         """The options as JSON values, with what was chosen automatically for the tree of all rows."""
-        data, options, whole = self._data, self._options, self._fits[0]
-        recorded = asdict(options) | {"weight": data.weight, "by": data.by and data.by.name}
+        data, options, (whole, *groups) = self._data, self._options, self._fits
+        recorded = asdict(replace(options, first_splits=None)) | {
+            "weight": data.weight,
+            "by": data.by and data.by.name,
+        }
+        del recorded["is_criterion_free"]
+        recorded["first_splits"] = [each.recorded for each in self._first_splits] or None
+        recorded["smoothing"] = options.smoothing or 0.0
         if options.class_weight is not None:
             recorded["class_factors"] = factors = class_factors(data, options, whole)
             if not isinstance(options.class_weight, str):
                 recorded["class_weight"] = dict(zip(data.classes, factors, strict=True))
             elif data.by:
                 recorded["group_class_factors"] = {
-                    fit.group: class_factors(data, options, fit) for fit in self._fits[1:]
+                    fit.group: class_factors(data, options, fit) for fit in groups
                 }
         if options.chooses_strength:
-            n_folds = len(self._plantings[whole]) - 1
-            recorded["pruning_risk"] = "misclassification" if data.classes else "squared_error"
-            recorded["pruning_alpha"] = self._strengths[whole]
+            n_folds = len(self._held_parts[whole]) - 1
+            recorded["pruning_alpha"] = self._choosers[whole].alpha
             recorded["pruning_judge"] = (
                 "validation" if options.validation else f"{n_folds} folds" if n_folds else "holdout"
             )
+            recorded["smoothing"] = self._choosers[whole].smoothing
+            if data.by and options.smoothing is None:
+                recorded["group_smoothing"] = {
+                    f.group: self._choosers[f].smoothing for f in groups if f in self._choosers
+                }
         return recorded
 
 

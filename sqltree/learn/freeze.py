@@ -2,19 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqltree.learn.encoding import Encoding
-from sqltree.learn.options import Options
+import numpy as np
+
+from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.prune.log import Cut
-from sqltree.learn.sprout import Fork, Split, Sprout
-from sqltree.learn.tally import Target
+from sqltree.learn.tree.candidates import Candidates, NodeCandidates
+from sqltree.learn.tree.nodes import Fork, GrowingNode, Split
 from sqltree.model import Candidate, Node, PruningStep, Threshold, TreeData
+
+_FIGURES = ("gain", "split_info", "gain_ratio", "gini_index")
 
 
 class Freezer:
-    def __init__(self, encoding: Encoding, target: Target, options: Options) -> None:
-        self._encoding, self._target, self._options = encoding, target, options
+    def __init__(self, matrix: Matrix) -> None:
+        self._encoding, self._criterion, self._n_classes = (
+            matrix.encoding,
+            matrix.criterion,
+            matrix.stats.n_classes,
+        )
 
-    def tree(self, root: Sprout, group: str | None, cuts: Sequence[Cut]) -> TreeData:
+    def tree(self, root: GrowingNode, group: str | None, cuts: Sequence[Cut]) -> TreeData:
         ids = {node: number for number, node in enumerate(root.walk())}
         leaves = root.count_leaves() + sum(cut.leaves_removed for cut in cuts if cut.applied)
         steps = []
@@ -28,19 +35,19 @@ class Freezer:
                 raised.update(node.children)
         return TreeData(tuple(self._node(node, ids, node in raised) for node in ids), group, tuple(steps))
 
-    def _node(self, node: Sprout, ids: dict[Sprout, int], is_raised: bool) -> Node:
+    def _node(self, node: GrowingNode, ids: dict[GrowingNode, int], is_raised: bool) -> Node:
         """A raised split has more rows than it was chosen on, and they may lie between its neighbours."""
-        tally, predictor, fork, origin = node.tally, node.predictor, node.fork, node.origin
-        labels = range(self._target.n_classes)
+        stats, predictor, fork, origin = node.stats, node.predictor, node.fork, node.origin
+        labels = range(self._n_classes)
         is_categorical = origin is not None and origin.split.feature not in self._encoding.keys
         return Node(
             id=ids[node],
             parent=ids[origin.parent] if origin else None,
             depth=node.depth,
-            weight=tally.weight,
-            rows=tally.rows,
-            impurity=tally.impurity(self._target),
-            class_weights=tuple(tally.classes.get(label, 0.0) for label in labels),
+            weight=stats.weight,
+            rows=stats.rows,
+            impurity=self._criterion.impurity(stats),
+            class_weights=tuple(stats.classes.get(label, 0.0) for label in labels),
             probabilities=tuple(predictor.classes.get(label, 0.0) / predictor.weight for label in labels),
             label=predictor.label if labels else None,
             value=None if labels else predictor.mean,
@@ -63,39 +70,50 @@ class Freezer:
             return None
         return key.threshold(low), key.threshold(high)
 
-    def _categories(self, node: Sprout, origin: Fork, ids: dict[Sprout, int]) -> tuple[str, ...]:
+    def _categories(self, node: GrowingNode, origin: Fork, ids: dict[GrowingNode, int]) -> tuple[str, ...]:
         split = origin.split
         names = self._encoding.dictionaries[split.feature].names
         if split.kind == "multiway":
             branch = ids[node] - ids[origin.children[0]]
-            return tuple(names[code] for code in node.seed.categories[split.feature][branch : branch + 1])
+            return tuple(names[code] for code in node.tree.categories[split.feature][branch : branch + 1])
         return tuple(names[code] for code in sorted(node.codes)) if split.kind == "subset" else ()
 
-    def _candidates(self, split: Split) -> Iterator[Candidate]:
-        """A large tree has millions, so this makes few calls. Rounding can leave a figure just below 0."""
-        keys, by_ratio = self._encoding.keys, self._options.criterion == "gain_ratio"
-        for feature, fall, gain, info, ratio, gini, known_share, _, _, low, high, exact in split.candidates:
-            if feature == split.chosen.feature:
-                threshold = split.threshold
-            elif low is None or high is None or feature not in keys:
-                threshold = None
-            else:
-                threshold = keys[feature].midpoint(low, high)
-            score = ratio if by_ratio else fall
-            yield Candidate(
-                feature,
-                threshold,
-                0.0 if gain and gain < 0 else gain,
-                0.0 if info and info < 0 else info,
-                0.0 if ratio and ratio < 0 else ratio,
-                0.0 if gini and gini < 0 else gini,
-                score if score and score > 0 else 0.0,
-                known_share if known_share < 1 else 1.0,
-                exact,
+    def _candidates(self, split: Split) -> Sequence[Candidate]:
+        found = list(self._finished(split.candidates, split)) if split.candidates else []
+        if not split.is_forced:
+            return found
+        own = Candidates()
+        columns = {
+            name: np.array([value]) for name, value in split.chosen._asdict().items() if value is not None
+        }
+        own.add(columns | {"node": np.zeros(1, int)})
+        others = [each for each in found if each.feature != split.feature]
+        return sorted([*others, *self._finished(own.by_node()[0], split)], key=lambda each: each.feature)
+
+    def _finished(self, candidates: NodeCandidates, split: Split) -> Iterator[Candidate]:
+        """A large tree has millions, so this works by column. Rounding can leave a figure just below 0."""
+        keys, features = self._encoding.keys, candidates.values("feature")
+        thresholds = [
+            split.threshold if f == split.feature else None if high is None else keys[f].midpoint(low, high)
+            for f, low, high in zip(
+                features, candidates.values("low"), candidates.values("high"), strict=True
             )
+        ]
+        if self._n_classes:
+            figures = [np.maximum(candidates[name], 0.0).tolist() for name in _FIGURES]
+        else:
+            figures = [[None] * len(features)] * len(_FIGURES)
+        scores = np.maximum(
+            candidates["gain_ratio" if self._criterion.by_ratio else "improvement"], 0.0
+        ).tolist()
+        shares = np.minimum(candidates["known_share"], 1.0).tolist()
+        return map(
+            Candidate._make,
+            zip(features, thresholds, *figures, scores, shares, candidates.values("exact"), strict=True),
+        )
 
 
-def _takes_unseen(node: Sprout) -> bool:
+def _takes_unseen(node: GrowingNode) -> bool:
     origin = node.origin
     return (
         origin is not None

@@ -2,14 +2,20 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.sizes import Size, checked_size, parse_size
 from sqltree.model import Task
 
 DEFAULT_VALIDATION = 0.3
+MAX_BINS = 4096
+
+RARE = 0.5
+"""A class is rare if it has less than this share of the weight of another."""
 
 _PRESETS: dict[str, dict[str, Any]] = {
     "cart": {
@@ -28,7 +34,8 @@ _PRESETS: dict[str, dict[str, Any]] = {
 }
 _CHOICES = {
     "algorithm": tuple(_PRESETS),
-    "criterion": ("gini", "gain", "entropy", "gain_ratio", "squared_error"),
+    "criterion": (*CRITERIA, "entropy"),
+    "pruning_risk": ("error", "brier", "log_loss", "squared_error"),
     "categorical_splits": ("binary", "multiway"),
     "missing": ("learn", "fractional"),
     "prune": ("none", "pre", "post", "error", "cost_complexity"),
@@ -40,8 +47,7 @@ _NUMBERS = {
     "max_bins": (True, 2, math.inf),
     "seed": (True, 0, 2**63 - 1),
     "min_gain": (False, 0, math.inf),
-    "min_samples_split": (False, 0, math.inf),
-    "min_samples_leaf": (False, 0, math.inf),
+    "smoothing": (False, 0, math.inf),
     "ccp_alpha": (False, 0, math.inf),
     "min_validation_gain": (False, -math.inf, math.inf),
     "confidence": (False, 1e-9, 0.5),
@@ -49,11 +55,12 @@ _NUMBERS = {
 # An option that belongs to one way of pruning. Given alone, it selects that way.
 _OWNERS = {
     "ccp_alpha": "cost_complexity",
+    "pruning_risk": "cost_complexity",
     "confidence": "error",
     "prune_ties": "post",
     "min_validation_gain": "pre",
 }
-_DEFAULTS = {"confidence": 0.25, "prune_ties": True, "min_validation_gain": 0, "min_gain": 0}
+_DEFAULTS = {"confidence": 0.25, "prune_ties": True, "min_validation_gain": 0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,21 +75,36 @@ class Options:
     max_depth: int | None = None
     max_leaves: int | None = None
     min_gain: float = 0.0
-    min_samples_split: float = 0.0
-    min_samples_leaf: float = 0.0
+    min_samples_split: float | str = 0.0
+    min_samples_leaf: float | str = 0.0
+    first_splits: Any = None
     validation: float | str | None = None
     """The share of rows to hold out, or "data" where they are given."""
     ccp_alpha: float | None = None
+    pruning_risk: str | None = None
+    smoothing: float | None = None
     confidence: float = 0.25
     prune_ties: bool = True
     min_validation_gain: float = 0.0
     max_bins: int | None = None
     class_weight: Mapping[Any, float] | str | None = None
     seed: int = 0
+    weight: str | None = None
+    is_criterion_free: bool = False
+    """Whether the criterion is the preset's, and may follow the risk."""
 
     @property
-    def is_c45(self) -> bool:
-        return self.algorithm == "c45"
+    def leaf_size(self) -> Size:
+        return parse_size(self.min_samples_leaf, self.weight is not None)
+
+    @property
+    def split_size(self) -> Size:
+        return parse_size(self.min_samples_split, self.weight is not None)
+
+    @property
+    def ranks(self) -> bool:
+        """Whether held-out rows judge the tree's probabilities or numbers, and not just its errors."""
+        return self.chooses_strength and self.pruning_risk != "error"
 
     @property
     def chooses_strength(self) -> bool:
@@ -93,18 +115,23 @@ class Options:
 def resolve(asked: Mapping[str, Any]) -> Options:
     """Checks all that can be checked before the data is read. None leaves an option to its preset."""
     given = {name: _checked(name, value) for name, value in asked.items() if value is not None}
-    given = {
-        name: value for name, value in given.items() if name not in _DEFAULTS or value != _DEFAULTS[name]
-    }
+    _drop_idle_defaults(given)
     owned = [name for name in _OWNERS if name in given]
     if owned:
         given.setdefault("prune", _OWNERS[owned[0]])
     algorithm = given.setdefault("algorithm", "cart")
-    options = Options(**_PRESETS[algorithm] | given)
+    is_criterion_free = algorithm == "cart" and "criterion" not in given
+    options = Options(**_PRESETS[algorithm] | given, is_criterion_free=is_criterion_free)
 
     for name in owned:
         if options.prune != _OWNERS[name]:
             raise SqlTreeError(f"{name} belongs to prune={_OWNERS[name]!r}, not to prune={options.prune!r}.")
+    if options.pruning_risk and not options.chooses_strength:
+        raise SqlTreeError(
+            "pruning_risk judges the choice of a strength, and ccp_alpha has made that choice."
+        )
+    if options.chooses_strength and algorithm != "cart":
+        options = replace(options, pruning_risk=options.pruning_risk or "error")
     if options.prune in ("pre", "post"):
         options = replace(options, validation=options.validation or DEFAULT_VALIDATION)
     elif options.validation is not None and not options.chooses_strength:
@@ -113,20 +140,39 @@ def resolve(asked: Mapping[str, Any]) -> Options:
             f"validation would go unused with {reason}. Use prune='pre', 'post', or 'cost_complexity' "
             "without ccp_alpha."
         )
-    return _for_c45(options, given) if options.is_c45 else options
+    return _for_c45(options, given) if algorithm == "c45" else options
 
 
-def for_task(options: Options, task: Task, asked_criterion: object) -> Options:
+def _drop_idle_defaults(given: dict[str, Any]) -> None:
+    """An option at its default value selects its way of pruning only where nothing else speaks against it."""
+    at_default = [name for name, value in _DEFAULTS.items() if given.get(name) == value]
+    others = [name for name in ("prune", *_OWNERS) if name in given and name not in at_default]
+    if others or len(at_default) > 1 or (at_default == ["confidence"] and "validation" in given):
+        for name in at_default:
+            del given[name]
+
+
+def asks_for_regression(options: Options) -> bool:
+    return CRITERIA[options.criterion].task == "regression" or options.pruning_risk == "squared_error"
+
+
+def for_task(options: Options, task: Task) -> Options:
     """Finishes what `resolve` began, once the target is known."""
     if task == "classification":
-        if options.criterion == "squared_error":
-            raise SqlTreeError("criterion='squared_error' needs a target of numbers and task='regression'.")
+        if asks_for_regression(options):
+            name = "pruning_risk" if options.pruning_risk == "squared_error" else "criterion"
+            raise SqlTreeError(
+                f"{name}={getattr(options, name)!r} needs a target of numbers and task='regression'."
+            )
         return options
-    if options.algorithm == "cart" and asked_criterion is None:
-        options = replace(options, criterion="squared_error")
+    if options.is_criterion_free:
+        options = replace(options, criterion="squared_error", is_criterion_free=False)
+    is_for_classes = CRITERIA[options.criterion].task != task
+    is_presets = options.algorithm != "cart" and options.criterion == _PRESETS[options.algorithm]["criterion"]
     clashes = {
-        f"algorithm={options.algorithm!r}": options.criterion != "squared_error" and asked_criterion is None,
-        f"criterion={options.criterion!r}": options.criterion != "squared_error",
+        f"algorithm={options.algorithm!r}": is_presets,
+        f"criterion={options.criterion!r}": is_for_classes,
+        f"pruning_risk={options.pruning_risk!r}": options.pruning_risk in ("brier", "log_loss"),
         "prune='error'": options.prune == "error",
         "class_weight": options.class_weight is not None,
     }
@@ -137,6 +183,20 @@ def for_task(options: Options, task: Task, asked_criterion: object) -> Options:
                 "task='classification' if the target holds classes."
             )
     return options
+
+
+def with_risk(options: Options, class_weights: Sequence[float]) -> Options:
+    """Settles the risk of the automatic default: log loss where a class is rare, and else the Brier score.
+
+    Each is the held-out form of one impurity, by which the tree is then grown: entropy, or the Gini index.
+    """
+    if not options.chooses_strength:
+        return options
+    if not class_weights:
+        return replace(options, pruning_risk=options.pruning_risk or "squared_error")
+    risk = options.pruning_risk or ("log_loss" if min(class_weights) < RARE * max(class_weights) else "brier")
+    by_entropy = risk == "log_loss" and options.is_criterion_free
+    return replace(options, pruning_risk=risk, criterion="gain" if by_entropy else options.criterion)
 
 
 def _for_c45(options: Options, given: Mapping[str, Any]) -> Options:
@@ -151,9 +211,8 @@ def _for_c45(options: Options, given: Mapping[str, Any]) -> Options:
             "Use algorithm='id3' with criterion='gain_ratio' and prune='error'."
         )
     least = given.get("min_samples_leaf", 2.0)
-    return replace(
-        options, min_samples_leaf=least, min_samples_split=given.get("min_samples_split", 2 * least)
-    )
+    least_split = given.get("min_samples_split", 0.0 if isinstance(least, str) else 2 * least)
+    return replace(options, min_samples_leaf=least, min_samples_split=least_split)
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -163,7 +222,12 @@ def _checked(name: str, value: Any) -> Any:
             raise unknown(name, value, _CHOICES[name])
         return "gain" if choice == "entropy" else choice
     if name in _NUMBERS:
-        return _number(name, value, *_NUMBERS[name])
+        number = _number(name, value, *_NUMBERS[name])
+        return min(number, MAX_BINS) if name == "max_bins" else number
+    if name in ("min_samples_split", "min_samples_leaf"):
+        return checked_size(name, value)
+    if name in ("first_splits", "weight"):  # Checked against the data.
+        return value
     if name == "prune_ties":
         if value not in (True, False):
             raise SqlTreeError(f"prune_ties must be True or False, not {value!r}.")

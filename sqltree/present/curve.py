@@ -58,6 +58,10 @@ def _marks(least: int, most: int) -> Sequence[int]:
     return range(least, most + 1) if most <= 20 else sorted({*map(round, _round_levels(least, most))})
 
 
+_RISKS = {"error": "error", "misclassification": "error", "brier": "Brier score", "log_loss": "log loss"}
+"""By `pruning_risk`, which models of stored format 1 give as "misclassification"."""
+
+
 def _measure(model: Model, tree: TreeData) -> str:
     """What the steps' risks are."""
     method = tree.pruning[0].method
@@ -65,8 +69,9 @@ def _measure(model: Model, tree: TreeData) -> str:
         return "estimated errors"
     if not model.classes:
         return "MSE"
-    is_error = method != "cost_complexity" or model.options.get("pruning_risk") == "misclassification"
-    return "error" if is_error else "impurity"
+    if method != "cost_complexity":
+        return "error"
+    return _RISKS.get(model.options.get("pruning_risk") or "", "impurity")
 
 
 def _series(model: Model, tree: TreeData) -> dict[str, _Points]:

@@ -13,6 +13,7 @@ from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decisi
 from sqltree.model.dataset import Dataset
 from sqltree.model.rounding import rounded
 from sqltree.model.rules import listing
+from sqltree.model.smoothing import smoothed
 from sqltree.score.counting import Count, Counted, Counter
 from sqltree.score.pairs import paired
 from sqltree.score.quantiles import with_quantiles
@@ -43,7 +44,7 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
         if roots[at].weight
     )
     read = {name: getattr(rows, name) for name in ("target", "features", "source", "report")}
-    model = replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read)
+    model = smoothed(replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read))
     model = decision.relabelled(model) if model.classes else with_quantiles(engine, model, rows)
     return _with_true_neighbours(engine, with_spans(engine, model, rows), rows.relation)
 

@@ -4,15 +4,16 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 import numpy as np
 import pandas as pd
 
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine, Row, Trace
+from sqltree.sql.engine import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.sql.failures import StatementError, translated
+from sqltree.sql.query import as_sql
 
 _ARRAY_TYPES: dict[str, Any] = {
     "BOOLEAN": np.bool_,
@@ -20,8 +21,6 @@ _ARRAY_TYPES: dict[str, Any] = {
     "BIGINT": np.int64,
     "DOUBLE": np.float64,
 }
-_INLINE_VALUES = 2_000
-"""Up to here, numbers reach DuckDB sooner in a statement's text than in a DataFrame."""
 
 
 class DuckDBEngine(Engine):
@@ -29,6 +28,16 @@ class DuckDBEngine(Engine):
 
     dialect = "duckdb"
     can_update = True
+    tuning = Tuning(
+        block=32,
+        bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.
+        histogram_rows=20_000,
+        rows_a_bin=2,
+        subtract_rows_a_bin=16,
+        cells=600_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
+        values=3_000_000,
+        scans_by_column=True,
+    )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:
         super().__init__(trace)
@@ -40,9 +49,13 @@ class DuckDBEngine(Engine):
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
 
-    def rows(self, sql: str) -> list[Row]:
-        with self._running(sql):
-            return self.connection.execute(sql).fetchall()
+    def rows(self, sql: Statement) -> list[Row]:
+        with self._running(text := _text(sql)):
+            return self.connection.execute(text).fetchall()
+
+    def columns(self, select: Statement) -> Columns:
+        with self._running(text := _text(select)):
+            return cast(Columns, self.connection.execute(text).fetchnumpy())
 
     def frame(self, sql: str) -> pd.DataFrame:
         with self._running(sql):
@@ -75,10 +88,10 @@ class DuckDBEngine(Engine):
                 raise StatementError("It holds several statements.")
         return {name: sql_type for name, sql_type, *_ in self.rows(f"DESCRIBE {select}")}
 
-    def create(self, purpose: str, select: str) -> str:
+    def create(self, purpose: str, select: Statement) -> str:
         name = self.new_name(purpose)
         self._tables.add(name)
-        self.rows(f"CREATE TEMP TABLE {name} AS\n{select}")
+        self.rows(f"CREATE TEMP TABLE {name} AS\n{_text(select)}")
         return name
 
     def register(self, purpose: str, table: object) -> str:
@@ -89,24 +102,17 @@ class DuckDBEngine(Engine):
             self.connection.register(name, table)
         return name
 
-    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row]) -> str:
-        cells = zip(*rows, strict=True) if rows else [()] * len(types)
-        columns = {name: _typed(each, types[name]) for name, each in zip(types, cells, strict=True)}
+    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row] | Columns) -> str:
+        cells = by_column(types, rows)
+        columns = {name: _typed(cells[name], sql_type) for name, sql_type in types.items()}
+        if all(
+            isinstance(each, np.ndarray) and types[name] in _ARRAY_TYPES for name, each in columns.items()
+        ):
+            return self.register(purpose, columns)
         source = self.register(purpose, pd.DataFrame(columns, copy=False))
         table = self.create(purpose, self.render("store/values.sql", types=types, source=source))
         self.drop(source)
         return table
-
-    def put(self, purpose: str, types: Mapping[str, str], columns: Mapping[str, Sequence[Any]]) -> str:
-        if not set(types.values()) <= set(_ARRAY_TYPES):
-            return super().put(purpose, types, columns)
-        arrays: dict[str, Any] = {
-            name: np.array(columns[name], _ARRAY_TYPES[sql_type]) for name, sql_type in types.items()
-        }
-        if sum(map(len, arrays.values())) > _INLINE_VALUES:
-            return self.register(purpose, pd.DataFrame(arrays, copy=False))
-        texts = {name: ",".join(map(str, array.tolist())) for name, array in arrays.items()}
-        return self.render("store/inline.sql", types=types, columns=texts)
 
     def drop(self, *names: str) -> None:
         # A name is forgotten only once it is gone, so that `close` finishes what an interrupt cut short.
@@ -126,11 +132,17 @@ class DuckDBEngine(Engine):
                 self.drop(name)
 
 
+def _text(statement: Statement) -> str:
+    return statement if isinstance(statement, str) else as_sql(statement.steps, "MATERIALIZED ")
+
+
 def _typed(cells: Sequence[Any], sql_type: str) -> Any:
     """Given Python objects, DuckDB would guess their type from a sample, and round the others to it."""
     if sql_type in ("DOUBLE", "FLOAT"):
         return np.array(cells, dtype=np.float64)  # None becomes NaN, which DuckDB reads as NULL.
     if sql_type in ("BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT"):
-        return pd.array(list(cells), dtype="Int64") if None in cells else np.array(cells, dtype=np.int64)
+        if not isinstance(cells, np.ndarray) and None in cells:
+            return pd.array(list(cells), dtype="Int64")
+        return np.array(cells, dtype=_ARRAY_TYPES.get(sql_type, np.int64))
     text = json.dumps if sql_type.endswith("]") else str
     return pd.Series([None if cell is None else text(cell) for cell in cells], dtype=object)

@@ -4,14 +4,43 @@ import itertools
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
+from sqltree.sql.query import Query
 from sqltree.sql.render import render
 
 Trace = Callable[[str], object]
 Row = tuple[Any, ...]
+Statement = str | Query
+Columns = dict[str, NDArray[Any]]
+"""Arrays of one length, by name. In a result, an array is masked where it is NULL."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    """Where one way of counting becomes cheaper than another in an engine. No tree depends on these."""
+
+    block: int
+    """The most features in one histogram."""
+    bins: int
+    """The bins of an exact search on two million rows. They grow with the square root of the rows."""
+    histogram_rows: int
+    """With fewer rows at a level, a histogram's statements take longer to plan than the rows take to sort."""
+    rows_a_bin: int
+    """A node with fewer rows than this for each bin is quicker to sort."""
+    subtract_rows_a_bin: int
+    """And one with fewer than this is quicker to count than to derive from its parent."""
+    cells: int
+    """The most places that one statement counts into."""
+    values: int
+    """The most values that one statement sorts, unless they are all of one feature at one node."""
+    scans_by_column: bool
+    """Whether a scan for each feature costs no more than one scan for all."""
 
 
 class Engine(ABC):
@@ -21,6 +50,7 @@ class Engine(ABC):
     """
 
     dialect: str
+    tuning: Tuning
     can_update = False
     """Whether a work table's rows can be changed or added to in place."""
     may_limit_memory = False
@@ -34,8 +64,13 @@ class Engine(ABC):
     def render(self, template: str, /, **values: Any) -> str:
         return render(template, self.dialect, **values)
 
+    def steps(self, **values: Any) -> Query:
+        """A statement without steps yet, whose templates will all be given `values`."""
+        return Query(self.dialect, values)
+
     def new_name(self, purpose: str) -> str:
-        return f"{self._prefix}_{purpose}_{next(self._numbers)}"
+        """No name is a part of another."""
+        return f"{self._prefix}_{next(self._numbers)}_{purpose}"
 
     def announce(self, sql: str) -> None:
         if self._trace is not None:
@@ -46,8 +81,18 @@ class Engine(ABC):
         return True
 
     @abstractmethod
-    def rows(self, sql: str) -> list[Row]:
+    def rows(self, sql: Statement) -> list[Row]:
         """Runs any statement to its end and returns all that it gives."""
+
+    @abstractmethod
+    def columns(self, select: Statement) -> Columns:
+        """Runs a query of numbers, truth values, text and lists, and returns its result by column."""
+
+    def records(self, select: Statement) -> list[SimpleNamespace]:
+        """Like `columns`, as an object for each row. NULL is None."""
+        columns = self.columns(select)
+        rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return [SimpleNamespace(**dict(zip(columns, row, strict=True))) for row in rows]
 
     @abstractmethod
     def frame(self, sql: str) -> pd.DataFrame:
@@ -58,20 +103,16 @@ class Engine(ABC):
         """The names and types of a query's columns, without running it."""
 
     @abstractmethod
-    def create(self, purpose: str, select: str) -> str:
+    def create(self, purpose: str, select: Statement) -> str:
         """Runs a query into a work table and returns the table's name."""
 
-    def derive(self, purpose: str, select: str, source: str) -> str:
+    def derive(self, purpose: str, select: Statement, source: str) -> str:
         """Like `create`, for a query of the work table `source` that an engine may rerun at each read."""
         return self.create(purpose, select)
 
     @abstractmethod
-    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row]) -> str:
+    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row] | Columns) -> str:
         """Makes a work table of the driver's own decisions, such as a level's splits. None is NULL."""
-
-    def put(self, purpose: str, types: Mapping[str, str], columns: Mapping[str, Sequence[Any]]) -> str:
-        """Like `values`, by column and without NULL, for a relation that only a few statements will read."""
-        return self.values(purpose, types, list(zip(*(columns[name] for name in types), strict=True)))
 
     @abstractmethod
     def drop(self, *names: str) -> None:
@@ -80,3 +121,9 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None:
         """Releases everything that this engine made, after a failure too."""
+
+
+def by_column(types: Mapping[str, str], rows: Sequence[Row] | Columns) -> Mapping[str, Any]:
+    if isinstance(rows, dict):
+        return rows
+    return dict(zip(types, zip(*rows, strict=True) if rows else [()] * len(types), strict=True))

@@ -1,19 +1,26 @@
+from dataclasses import replace
+
 import pytest
 
-from sqltree.learn import encoding, histograms, worktable
+from sqltree.learn.matrix import table
+from sqltree.sql.duckdb_engine import DuckDBEngine
 
 
 @pytest.fixture
-def few_bins(monkeypatch):
+def tune(monkeypatch):
+    return lambda **changes: monkeypatch.setattr(
+        DuckDBEngine, "tuning", replace(DuckDBEngine.tuning, **changes)
+    )
+
+
+@pytest.fixture
+def few_bins(monkeypatch, tune):
     """Sends even small tables through the histograms, with so few bins that the bounds have work to do."""
 
     def force(n_bins):
-        monkeypatch.setattr(encoding, "bin_count", lambda *_: n_bins)
-        monkeypatch.setattr(encoding, "HISTOGRAM_ROWS", 0)
-        monkeypatch.setattr(histograms, "ROWS_A_BIN", 1)
-        monkeypatch.setattr(histograms, "HEIR_ROWS_A_BIN", 1)
-        monkeypatch.setattr(histograms, "PLACES_A_STATEMENT", 6 * n_bins)  # Deeper levels take several.
-        monkeypatch.setattr(worktable, "UPDATE_ROWS", 0)
+        monkeypatch.setattr(table, "bin_count", lambda *_: n_bins)
+        # Deeper levels take several statements.
+        tune(histogram_rows=0, rows_a_bin=1, subtract_rows_a_bin=1, cells=12 * n_bins)
 
     return force
 

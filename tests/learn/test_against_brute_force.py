@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import sqltree
-from sqltree.learn import encoding
 from tests import walker
 from tests.learn import oracle
 
@@ -84,11 +83,12 @@ def test_sorting_finds_the_oracles_tree(seed, n_classes, criterion):
 @pytest.mark.parametrize(("n_classes", "criterion"), TARGETS)
 @seeded
 @given(seed=st.integers(0, 10**6))
-def test_bound_and_refine_finds_the_oracles_tree(monkeypatch, few_bins, seed, n_classes, criterion):
+def test_bound_and_refine_finds_the_oracles_tree(tune, few_bins, seed, n_classes, criterion):
     few_bins(2 + seed % 7)
-    monkeypatch.setattr(encoding, "BLOCK", 2 + seed % 3)
+    tune(block=2 + seed % 3, values=[60, 10**6][seed % 2])
     frame, rows, options = random_case(seed, n_classes, criterion)
     statements = []
     tree = sqltree.train(frame, "y", prune="none", trace=statements.append, **options)
-    assert any("_histogram_" in statement for statement in statements)
+    has_numbers = any(column.is_ordered for column in tree._model.features)
+    assert any("_histogram" in statement for statement in statements) == has_numbers
     assert oracle.assert_agrees(tree._model, rows)

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.learn import fit
+from sqltree.learn import plan
+from sqltree.learn.prune.strength import BLIND_LEVELS
 from tests.learn.samples import mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -27,12 +28,12 @@ def test_folds_prune_away_noise_and_the_steps_are_kept():
     assert steps["leaves_after"].iloc[-1] == 1
     last = steps[steps["applied"]].iloc[-1]
     assert last["leaves_after"] == 2
-    assert last["validation_risk"] == pytest.approx(0.2, abs=0.04)
+    assert last["validation_risk"] == pytest.approx(2 * 0.2 * 0.8, abs=0.04)  # The Brier score of the truth
 
 
 def test_large_data_stops_early_and_is_refitted_on_all_rows(monkeypatch):
-    monkeypatch.setattr(fit, "TEN_FOLD_ROWS", 1000)
-    monkeypatch.setattr(fit, "FIVE_FOLD_ROWS", 2000)
+    monkeypatch.setattr(plan, "SMALL_ROWS", 1000)
+    monkeypatch.setattr(plan, "HOLDOUT_ROWS", 2000)
     frame = one_rule(6000)
     tree = sqltree.train(frame, "y")
     assert (tree.n_leaves, tree.options["pruning_judge"], tree.nodes["weight"][0]) == (2, "holdout", 6000)
@@ -40,7 +41,7 @@ def test_large_data_stops_early_and_is_refitted_on_all_rows(monkeypatch):
 
 
 def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(monkeypatch):
-    monkeypatch.setattr(fit, "TEN_FOLD_ROWS", 1000)
+    monkeypatch.setattr(plan, "SMALL_ROWS", 1000)
     frame = pd.DataFrame(np.random.default_rng(3).integers(12, size=(4000, 2)), columns=["a", "b"])
     frame["y"] = (frame["a"] > frame["b"]) ^ (frame["a"] * frame["b"] == 49)
     assert sqltree.train(frame, "y").evaluate(frame).accuracy == 1
@@ -48,8 +49,8 @@ def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(monkeyp
 
 def test_growth_ends_where_the_folds_reject_level_after_level():
     frame = one_rule(500)
-    assert sqltree.train(frame, "y").pruning["depth"].max() < fit.FIRST_REVIEW
-    assert sqltree.train(frame, "y", prune="none").depth > fit.FIRST_REVIEW
+    assert sqltree.train(frame, "y").pruning["depth"].max() < BLIND_LEVELS
+    assert sqltree.train(frame, "y", prune="none").depth > BLIND_LEVELS
 
 
 def test_growth_goes_on_while_the_folds_accept_it():

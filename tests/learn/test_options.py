@@ -9,7 +9,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
-from sqltree.learn import fit, grow, histograms
+from sqltree.learn import fit
+from sqltree.learn.tree import grower
 from tests.learn.samples import assert_same, mixed, outline
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -139,12 +140,12 @@ def test_a_wide_table_gives_the_tree_of_its_useful_columns(few_bins):
     assert_same(outline(sqltree.train(padded, "y", **options).nodes), outline(narrow.nodes))
 
 
-def test_a_large_histogram_is_counted_a_few_features_at_a_time(few_bins, monkeypatch):
+def test_a_large_histogram_is_counted_a_few_features_at_a_time(few_bins, tune):
     def grown(places):
-        monkeypatch.setattr(histograms, "PLACES_A_STATEMENT", places)
+        tune(cells=places)
         log = []
         tree = sqltree.train(mixed(500), "y", prune="none", max_depth=4, trace=log.append)
-        return outline(tree.nodes), any(statement.startswith("INSERT") for statement in log)
+        return outline(tree.nodes), any("INSERT INTO" in statement for statement in log)
 
     few_bins(8)
     (whole, was_divided), (in_parts, is_divided) = grown(10**6), grown(1)
@@ -158,9 +159,9 @@ def test_statements_grow_with_depth_and_not_with_nodes():
         tree = sqltree.train(mixed(2000), "y", prune="none", max_depth=depth, trace=log.append)
         return len(log), tree.n_leaves
 
-    (first, _), (second, _), (sixth, leaves) = map(statements, (1, 2, 6))
+    (first, _), (sixth, leaves) = map(statements, (1, 6))
     assert leaves > 30
-    assert sixth <= first + 5 * (second - first)
+    assert sixth <= first + 5 * 4  # Routing, numbers, categories, and the rows of the branches.
 
 
 @pytest.mark.parametrize(
@@ -200,6 +201,6 @@ def test_limits_name_the_likely_mistake(monkeypatch):
     )
     with pytest.raises(sqltree.SqlTreeError, match=r"'code' has 10,001 categories.*If it is an id"):
         sqltree.train(ids, "y", algorithm="id3")
-    monkeypatch.setattr(grow, "MAX_NODES", 10)
+    monkeypatch.setattr(grower, "MAX_NODES", 10)
     with pytest.raises(sqltree.SqlTreeError, match="past 10 nodes"):
         sqltree.train(mixed(200), "y", prune="none")

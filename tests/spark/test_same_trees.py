@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -9,7 +10,6 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.learn import encoding
 from tests.reference import TEXTBOOK
 from tests.spark.helpers import real_set, train_in_both
 
@@ -70,12 +70,14 @@ def test_real_sets(spark, tmp_path, name, options):
     ids=["exact", "max_bins", "regression", "many classes"],
 )
 def test_histograms(spark, tmp_path, monkeypatch, name, options):
-    monkeypatch.setattr(encoding, "HISTOGRAM_ROWS", 500)
+    from sqltree.sql.spark.engine import SparkEngine
+
+    monkeypatch.setattr(SparkEngine, "tuning", replace(SparkEngine.tuning, histogram_rows=500))
     monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 2_000)
     path, target = real_set(name, tmp_path)
     statements = []
     train_in_both(spark, path, target, exclude=["fold"], prune="none", trace=statements.append, **options)
-    assert any("_histogram_" in statement for statement in statements)
+    assert any("_histogram" in statement for statement in statements)
 
 
 def test_every_type_of_feature(spark, tmp_path):

@@ -6,7 +6,6 @@ import pytest
 
 import sqltree
 from sqltree import Query, SqlTreeError, Table
-from sqltree.sql.spark.steps import share_steps
 from tests.reference import PENGUINS
 from tests.spark.helpers import assert_same, held_by
 
@@ -80,7 +79,7 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
     from sqltree.sql.spark.engine import SparkEngine
 
     levels, fetched = [], []
-    derive, rows = SparkEngine.derive, SparkEngine.rows
+    derive, columns = SparkEngine.derive, SparkEngine.columns
 
     def measure(engine, *given):
         name = derive(engine, *given)
@@ -92,24 +91,8 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
     monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 500)
     monkeypatch.setattr("sqltree.sql.spark.engine.MAX_DEFERRED", 1)
     monkeypatch.setattr(SparkEngine, "derive", measure)
-    monkeypatch.setattr(SparkEngine, "rows", lambda *given: fetched.append(rows(*given)) or fetched[-1])
+    monkeypatch.setattr(SparkEngine, "columns", lambda *given: fetched.append(columns(*given)) or fetched[-1])
     stripes = spark.sql("SELECT id AS x, id DIV 1000 % 2 AS y FROM range(0, 6000, 1, 1)")
     assert sqltree.train(stripes, "y", prune="none").depth == len(levels) + 1 == 5
     assert levels[2:] == levels[:2]
-    assert max(map(len, fetched)) <= 4
-
-
-def test_only_steps_that_are_read_twice_are_stored():
-    stored = {}
-
-    def store(name, select):
-        stored[name] = select
-        return f"kept_{name}"
-
-    sql = r"""WITH a AS (SELECT ')\'(' AS `)`), -- a (comment
-        b AS (SELECT * FROM a), c AS (SELECT * FROM b) SELECT * FROM b JOIN c"""
-    shared = share_steps(sql, store)
-    assert stored == {"b": "WITH a AS (SELECT ')\\'(' AS `)`)\nSELECT * FROM a"}
-    assert " ".join(shared.split()) == (
-        "WITH b AS (SELECT * FROM kept_b), c AS (SELECT * FROM b) SELECT * FROM b JOIN c"
-    )
+    assert max(len(column) for result in fetched for column in result.values()) <= 4

@@ -1,8 +1,8 @@
 {#- Spark's spelling of prepare/survey.sql, in one pass: compiling a query for each feature takes longer. -#}
 {% import "prepare/keys.sql" as spell %}
-SELECT array({{ keys | join(", ", "feature") }})[position] AS f, cell, count(*) AS n, min(x) AS low, max(x) AS high
+SELECT array({{ keys | join(", ", "feature") }})[position] AS f, cell, count(*) AS n, CAST(min(x) AS {{ keys[0].result_type }}) AS low, CAST(max(x) AS {{ keys[0].result_type }}) AS high
 FROM (
-  SELECT position, CAST(x AS {{ key_type }}) AS x, CASE position
+  SELECT position, CAST(x AS {{ keys[0].shared_type }}) AS x, CASE position
 {% for key in keys %}
     WHEN {{ loop.index0 }} THEN {{ spell.cell(grids[key.feature], "x", grids[key.feature].size) }}
 {% endfor %}

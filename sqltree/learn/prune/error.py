@@ -5,9 +5,9 @@ from collections.abc import Generator, Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from sqltree.learn.prune.flows import Flows, Shape
 from sqltree.learn.prune.log import Cut, Log
-from sqltree.learn.sprout import Sprout
+from sqltree.learn.prune.raising import Recounts, Shape
+from sqltree.learn.tree.nodes import GrowingNode
 
 _TOLERANCE = 1e-6
 _COLLAPSE_SLACK = 1e-3
@@ -28,15 +28,15 @@ def estimated_errors(weight: float, errors: float, confidence: float) -> float:
     return weight * (f + z * z / (2 * weight) + spread) / (1 + z * z / weight)
 
 
-def collapse(root: Sprout, log: Log) -> None:
+def collapse(root: GrowingNode, log: Log) -> None:
     """From the root down, removes each subtree that makes no fewer training errors than a leaf."""
-    errors: dict[Sprout, float] = {}
+    errors: dict[GrowingNode, float] = {}
     for node in reversed(list(root.walk())):
         errors[node] = sum(errors[child] for child in node.children) if node.fork else node.error()
     for node in root.walk():
-        if node.fork and errors[node] >= node.error() - _COLLAPSE_SLACK:
+        if node.fork and not node.fork.split.is_forced and errors[node] >= node.error() - _COLLAPSE_SLACK:
             removed = node.count_leaves() - 1
-            log[root.seed].append(
+            log[root.tree].append(
                 Cut("error", "collapse", node, node.fork.split, removed, errors[node], node.error())
             )
             node.fork = None
@@ -54,7 +54,7 @@ class _Pruned(NamedTuple):
     then: "_Pruned | None" = None
 
 
-_Pruning = Generator[tuple[Sprout, Shape | None], _Pruned, _Pruned]
+_Pruning = Generator[tuple[GrowingNode, Shape | None], _Pruned, _Pruned]
 
 
 class ErrorPruner:
@@ -64,26 +64,26 @@ class ErrorPruner:
     round's questions at once.
     """
 
-    def __init__(self, flows: Flows, confidence: float) -> None:
-        self._flows, self._confidence = flows, confidence
-        self._settled: dict[tuple[Sprout, Shape | None], _Pruned] = {}
-        self._estimates: dict[Sprout, float] = {}
+    def __init__(self, recounts: Recounts, confidence: float) -> None:
+        self._recounts, self._confidence = recounts, confidence
+        self._settled: dict[tuple[GrowingNode, Shape | None], _Pruned] = {}
+        self._estimates: dict[GrowingNode, float] = {}
 
-    def prune(self, roots: Sequence[Sprout], log: Log) -> None:
+    def prune(self, roots: Sequence[GrowingNode], log: Log) -> None:
         shapes = [_shape_of(root) for root in roots]
         while True:
             results = [self._run(root, shape) for root, shape in zip(roots, shapes, strict=True)]
             if all(result.is_settled for result in results):
                 break
-            self._flows.measure()
+            self._recounts.measure()
         for root, result in zip(roots, results, strict=True):
-            log[root.seed] += _cuts(result)
+            log[root.tree] += _cuts(result)
             pending = [(root, result.shape)]
             for node, shape in pending:
-                node.fork = self._flows.fork(node, shape) if shape else None
+                node.fork = self._recounts.fork(node, shape) if shape else None
                 pending += zip(node.children, shape.branches if shape else (), strict=True)
 
-    def _run(self, root: Sprout, shape: Shape | None) -> _Pruned:
+    def _run(self, root: GrowingNode, shape: Shape | None) -> _Pruned:
         """Calls `_prune` recursively, on a stack of our own."""
         stack = [((root, shape), self._prune(root, shape))]
         result: Any = None
@@ -102,29 +102,34 @@ class ErrorPruner:
                     stack.append((inner, self._prune(*inner)))
         return _Pruned(*result)
 
-    def _prune(self, node: Sprout, shape: Shape | None) -> _Pruning:
+    def _prune(self, node: GrowingNode, shape: Shape | None) -> _Pruning:
         as_leaf = self._as_leaf(node)
-        if shape is None or not node.tally.weight:
+        if shape is None or not node.stats.weight:
             return _Pruned(None, as_leaf, 1)
-        fork = self._flows.fork(node, shape)
+        fork = self._recounts.fork(node, shape)
         if fork is None:
-            self._flows.ask([(node, shape)])
+            self._recounts.ask([(node, shape)])
             return _Pruned(shape, 0.0, 1, is_settled=False)
         parts = []
         for pair in zip(fork.children, shape.branches, strict=True):
             parts.append((yield pair))
         as_tree, leaves = sum(part.estimate for part in parts), sum(part.leaves for part in parts)
+        is_settled = all(part.is_settled for part in parts)
+        kept = _Pruned(
+            Shape(shape.split, [part.shape for part in parts]), as_tree, leaves, is_settled, (), parts
+        )
+        if shape.split.is_forced:
+            return kept
 
         heaviest, weight = 0, 0.0
         for number, child in enumerate(fork.children):
-            if child.tally.weight > weight - _TOLERANCE:
-                heaviest, weight = number, child.tally.weight
+            if child.stats.weight > weight - _TOLERANCE:
+                heaviest, weight = number, child.stats.weight
         branch = parts[heaviest]
         as_branch, unknown = self._as_shape(node, branch.shape)
-        is_settled = all(part.is_settled for part in parts)
         # What is still to be counted only adds errors, so a branch that has lost already is not counted on.
         if unknown and as_branch <= as_tree + _SLACK + _TOLERANCE:
-            self._flows.ask(unknown)
+            self._recounts.ask(unknown)
             as_branch, is_settled = math.inf, False
 
         if as_leaf <= min(as_tree, as_branch) + _SLACK + _TOLERANCE:
@@ -134,31 +139,31 @@ class ErrorPruner:
             cut = Cut("error", "raise", node, shape.split, leaves - branch.leaves, as_tree, as_branch)
             then = yield node, branch.shape
             return _Pruned(*then[:3], is_settled and then.is_settled, [cut], parts, then)
-        return _Pruned(
-            Shape(shape.split, [part.shape for part in parts]), as_tree, leaves, is_settled, (), parts
-        )
+        return kept._replace(is_settled=is_settled)
 
-    def _as_leaf(self, node: Sprout) -> float:
+    def _as_leaf(self, node: GrowingNode) -> float:
         if node not in self._estimates:
-            self._estimates[node] = estimated_errors(node.tally.weight, node.error(), self._confidence)
+            self._estimates[node] = estimated_errors(node.stats.weight, node.error(), self._confidence)
         return self._estimates[node]
 
-    def _as_shape(self, node: Sprout, shape: Shape | None) -> tuple[float, list[tuple[Sprout, Shape]]]:
+    def _as_shape(
+        self, node: GrowingNode, shape: Shape | None
+    ) -> tuple[float, list[tuple[GrowingNode, Shape]]]:
         """The estimate if all the node's rows went through `shape`, without the parts yet to be counted."""
         estimate, unknown = 0.0, []
         pending = [(node, shape)]
         for here, part in pending:
-            if part is None or not here.tally.weight:
+            if part is None or not here.stats.weight:
                 estimate += self._as_leaf(here)
-            elif fork := self._flows.fork(here, part):
+            elif fork := self._recounts.fork(here, part):
                 pending += zip(fork.children, part.branches, strict=True)
             else:
                 unknown.append((here, part))
         return estimate, unknown
 
 
-def _shape_of(root: Sprout) -> Shape | None:
-    shapes: dict[Sprout, Shape | None] = {}
+def _shape_of(root: GrowingNode) -> Shape | None:
+    shapes: dict[GrowingNode, Shape | None] = {}
     for node in reversed(list(root.walk())):
         branches = [shapes[child] for child in node.children]
         shapes[node] = Shape(node.fork.split, branches) if node.fork else None

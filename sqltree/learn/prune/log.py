@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from sqltree.learn.sprout import Seed, Split, Sprout
+from sqltree.learn.tree.nodes import GrowingNode, Split, TreeState
 
 
 class Cut(NamedTuple):
@@ -11,7 +11,7 @@ class Cut(NamedTuple):
 
     method: Literal["pre", "post", "error", "cost_complexity"]
     action: Literal["prune", "raise", "collapse"]
-    node: Sprout
+    node: GrowingNode
     split: Split
     leaves_removed: int
     risk_before: float
@@ -21,4 +21,4 @@ class Cut(NamedTuple):
     validation_risk: float | None = None
 
 
-Log = defaultdict[Seed, list[Cut]]
+Log = defaultdict[TreeState, list[Cut]]

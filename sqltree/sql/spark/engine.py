@@ -1,19 +1,19 @@
 """Runs statements in Spark."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine, Row, Trace
+from sqltree.sql.engine import Columns, Engine, Row, Statement, Trace, Tuning, by_column
+from sqltree.sql.query import Step, as_sql
 from sqltree.sql.spark import sessions, settings
 from sqltree.sql.spark.failures import translated
-from sqltree.sql.spark.steps import share_steps
 from sqltree.sql.spark.types import duckdb_type
 
 MAX_DEFERRED = 4
@@ -45,6 +45,16 @@ class SparkEngine(Engine):
     """
 
     dialect = "spark"
+    tuning = Tuning(
+        block=32,
+        bins=254,
+        histogram_rows=20_000,
+        rows_a_bin=2,
+        subtract_rows_a_bin=16,
+        cells=2**62,  # A cluster has the memory, and each further statement is another scan.
+        values=2**62,
+        scans_by_column=False,
+    )
 
     def __init__(self, caller: Any, trace: Trace | None = None) -> None:
         super().__init__(trace)
@@ -59,9 +69,14 @@ class SparkEngine(Engine):
             self.session = sessions.copy_of(caller)
             self._settings = settings.Settings(self.session)
 
-    def rows(self, sql: str) -> list[Row]:
+    def rows(self, sql: Statement) -> list[Row]:
         with self.query(sql) as result:
             return [tuple(row) for row in result.collect()]
+
+    def columns(self, select: Statement) -> Columns:
+        with self.query(select) as result:
+            table = result.toArrow()
+        return {name: _array(table[name]) for name in table.column_names}
 
     def frame(self, sql: str) -> pd.DataFrame:
         with translated():
@@ -75,7 +90,7 @@ class SparkEngine(Engine):
         with translated():
             return {name: duckdb_type(sql_type) for name, sql_type in self.session.sql(select).dtypes}
 
-    def create(self, purpose: str, select: str) -> str:
+    def create(self, purpose: str, select: Statement) -> str:
         name = self.new_name(purpose)
         with self.query(select) as result:
             checkpoint = sessions.checkpoint(result)
@@ -83,7 +98,7 @@ class SparkEngine(Engine):
             self._publish(name, checkpoint, _Table(checkpoint, sessions.compute(checkpoint)))
         return name
 
-    def derive(self, purpose: str, select: str, source: str) -> str:
+    def derive(self, purpose: str, select: Statement, source: str) -> str:
         table = self._tables[source]
         if table.n_rows <= settings.SMALL_ROWS or table.n_deferred == MAX_DEFERRED:
             return self.create(purpose, select)
@@ -113,36 +128,44 @@ class SparkEngine(Engine):
             frame.createGlobalTempView(name)
         return f"{self._shared}.{name}"
 
-    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row]) -> str:
-        cells = zip(*rows, strict=True) if rows else [()] * len(types)
+    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row] | Columns) -> str:
+        cells = by_column(types, rows)
         columns = {
-            name: pa.array(each, _ARROW_TYPES[types[name]]) for name, each in zip(types, cells, strict=True)
+            name: pa.array(cells[name], _ARROW_TYPES[sql_type], from_pandas=True)
+            for name, sql_type in types.items()
         }
         with translated(), sessions.quietly():
             frame = self.caller.createDataFrame(pa.table(columns)).hint("broadcast")
         return self._share(self.new_name(purpose), frame, is_users=False)
 
     @contextmanager
-    def query(self, sql: str) -> Iterator[Any]:
+    def query(self, sql: Statement) -> Iterator[Any]:
         """A statement as a DataFrame, which must be used up within the block."""
-        steps: list[str] = []
-
-        def store(name: str, select: str) -> str:
-            steps.append(self.create(name, select))
-            return steps[-1]
-
-        sql = share_steps(sql, store)
-        self.announce(sql)
+        stored: list[str] = []
+        text = sql if isinstance(sql, str) else self._last_part(sql.steps, stored)
+        self.announce(text)
         with translated():
-            self._settings.suit(sql, self._size(sql))
-            yield self.session.sql(sql)
-        self.drop(*steps)
+            self._settings.suit(text, self._size(text))
+            yield self.session.sql(text)
+        self.drop(*stored)
+
+    def _last_part(self, steps: Sequence[Step], stored: list[str]) -> str:
+        """Stores each shared step. Spark would copy it to each place that reads it, and plan every copy."""
+        kept: list[Step] = []
+        pending: list[Step] = []
+        for step in steps[:-1]:
+            pending.append(step)
+            if step.is_shared:
+                stored.append(self.create(step.name, as_sql(kept + pending)))
+                kept.append(step._replace(select=f"SELECT * FROM {stored[-1]}"))
+                pending = []
+        return as_sql([*kept, *pending, steps[-1]])
 
     def _size(self, sql: str) -> int | None:
-        names = re.findall(rf"{self._prefix}\w+", sql)
-        if any(self._registered.get(name) for name in names):
+        """The rows of the largest work table that a statement names; None if it names the user's data."""
+        if any(is_users and name in sql for name, is_users in self._registered.items()):
             return None
-        return max((self._tables[name].n_rows for name in names if name in self._tables), default=0)
+        return max((table.n_rows for name, table in self._tables.items() if name in sql), default=0)
 
     def drop(self, *names: str) -> None:
         with translated():
@@ -163,3 +186,9 @@ class SparkEngine(Engine):
             self.session.interruptAll()
             self.drop(*self._tables, *self._registered)
             sessions.discard(self.session)
+
+
+def _array(column: Any) -> Any:
+    if not column.null_count:
+        return column.to_numpy()
+    return np.ma.masked_array(column.to_numpy(), column.is_null().to_numpy())

@@ -1,0 +1,2 @@
+{#- In: a stored `histogram`. Out: its cells. -#}
+SELECT * FROM {{ histogram }}

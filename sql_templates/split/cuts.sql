@@ -1,0 +1,19 @@
+{#- In: `sides`. Out: how far the loss falls at each cut, or NULL where the cut is not allowed.
+    Where cells are bins, no cut inside one or at its ends makes it fall by more than `reach`. -#}
+{% import criterion as criterion %}
+{% import rules as rules %}
+SELECT {{ sequence }}, v, next_v, tolerance, {{ stats.side | join(", ") }},
+  CASE WHEN ({{ rules.may_cut_between("v", "next_v", total) if is_ordered else "next_v > v" }}
+{% if splits_off_missing %}
+      OR (variant = 0 AND next_v IS NULL AND v IS NOT NULL AND missing > 0)
+{% endif %}
+    ){{ " AND %s >= min_side AND %s >= min_side" | format(left.size, right.size) if has_limit }}
+    THEN {{ total.loss }} - {{ criterion.loss(left) }} - {{ criterion.loss(right) }}
+  END AS fall
+{% if is_bounded %}
+  , {{ bin.w }} AS bin_weight,
+  {{ "CASE WHEN %s >= min_side AND %s - %s >= min_side THEN" | format(left.size, total.size, before.size) if has_limit }}
+  {{ total.loss }} - ({{ criterion.least_loss(bin, before, right, total) }}) + slack
+  {{ "END" if has_limit }} AS reach
+{% endif %}
+FROM sides

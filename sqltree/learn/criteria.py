@@ -1,0 +1,43 @@
+"""The criteria. A new one is an entry here and a template in sql_templates/criteria/."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqltree.learn.tree.node_stats import NodeStats
+from sqltree.model import Task
+
+
+@dataclass(frozen=True, slots=True)
+class Criterion:
+    task: Task
+    """Which decides the sums that it is computed from: class weights, or moments."""
+    template: str
+    """Its loss and its bound, in SQL."""
+    impurity: Callable[[NodeStats], float]
+    """Of one node, from the sums that the database gave."""
+    noise: Callable[[NodeStats], float]
+    """The fall in impurity, times the node's rows, that stands for a chi-squared statistic of 1."""
+    by_ratio: bool = False
+    """Whether features are compared by their gain over their split information."""
+    least_target: float = -math.inf
+
+
+def _variation(stats: NodeStats) -> float:
+    return stats.variation
+
+
+def _bits(stats: NodeStats) -> float:
+    return stats.entropy / math.log(2)
+
+
+def _bits_of_noise(stats: NodeStats) -> float:
+    return (len(stats.classes) - 1) / math.log(4)
+
+
+CRITERIA = {
+    "gini": Criterion("classification", "criteria/gini.sql", _variation, _variation),
+    "gain": Criterion("classification", "criteria/entropy.sql", _bits, _bits_of_noise),
+    "gain_ratio": Criterion("classification", "criteria/entropy.sql", _bits, _bits_of_noise, by_ratio=True),
+    "squared_error": Criterion("regression", "criteria/squared_error.sql", _variation, _variation),
+}

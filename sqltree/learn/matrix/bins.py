@@ -1,0 +1,141 @@
+"""Bins for ordered features, made from exact counts on a fine grid, so that no sample has a say in them."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sqltree.learn.matrix.keys import Key, Number
+from sqltree.model.dataset import Dataset
+from sqltree.sql.engine import Engine
+
+_CELLS = 2048
+_PER_OCTAVE = 64
+_OCTAVES = 40
+_HUGE = 1e300
+_WIDE = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A map from values to `size` cells that keeps their order. Outside `low` to `high` lie the end cells."""
+
+    size: int
+    low: float
+    high: float
+    origin: float
+    scale: float
+    is_closed: bool = False
+    """Whether no value lies outside."""
+    is_logarithmic: bool = False
+    middle: float = 0.0
+    density: float = _PER_OCTAVE / math.log(2)
+
+
+@dataclass(frozen=True, slots=True)
+class Bins:
+    """Runs of a grid's cells: `lookup` gives each cell's bin, or else the runs are of equal length."""
+
+    grid: Grid
+    limit: int
+    lookup: tuple[int, ...]
+    lows: Mapping[int, Number]
+    highs: Mapping[int, Number]
+    """The least and the greatest value in each bin that holds any."""
+    mixed: Sequence[int]
+    """The bins that hold more than one value."""
+
+
+class _Cell(NamedTuple):
+    place: int
+    rows: int
+    low: Number
+    high: Number
+
+
+def make_bins(
+    engine: Engine, data: Dataset, keys: Sequence[Key], grids: Mapping[int, Grid], limit: int, is_final: bool
+) -> dict[int, Bins]:
+    """Bins for keys of one shared type. `is_final` bins are never looked into, so they must be more even."""
+    slack = 2.5 if is_final else 4.5
+    cells = _survey(engine, data, keys, grids)
+    grids = dict(grids)
+    crowded = []
+    for key in keys:
+        found = cells[key.feature]
+        _, n, low, high = max(found, key=lambda cell: cell.rows * (cell.low != cell.high))
+        if low != high and n > slack / 2 * sum(cell.rows for cell in found) / limit:
+            grids[key.feature] = _logarithmic(grids[key.feature], float(low), float(high))
+            crowded.append(key)
+    if crowded:
+        cells |= _survey(engine, data, crowded, grids)
+    return {f: _merged(grids[f], found, limit, slack, is_final) for f, found in cells.items()}
+
+
+def linear_grid(low: float, high: float, limit: int, is_closed: bool) -> Grid:
+    """Its size is `limit` times a power of two, so that equal runs of cells can be had without rounding."""
+    size = limit * 2 ** max(1, math.ceil(math.log2(_CELLS / limit)))
+    is_closed = is_closed and max(abs(low), abs(high)) <= _HUGE
+    low, high = (min(max(end, -_HUGE), _HUGE) for end in (low, high))
+    scale = size * (1 - 1e-9) / (high - low) if high - low > 1 / _HUGE else 0.0
+    return Grid(size, low, high, low, scale, is_closed)
+
+
+def _logarithmic(linear: Grid, low: float, high: float) -> Grid:
+    """A grid that is finest at the start of the crowd from `low` to `high`, and coarser on both sides."""
+    low, high = (min(max(end, linear.low), linear.high) for end in (low, high))
+    scale = 2**20 / max(high - low, 1e-290)
+    span = min(2**_OCTAVES / scale, _HUGE)
+    start, end = max(linear.low, low - span), min(linear.high, low + span)
+    below, above = (math.ceil(math.log2(1 + d * scale) * _PER_OCTAVE) + 2 for d in (low - start, end - low))
+    return Grid(below + above + 1, start, end, low, scale, is_logarithmic=True, middle=below + 0.5)
+
+
+def _survey(
+    engine: Engine, data: Dataset, keys: Sequence[Key], grids: Mapping[int, Grid]
+) -> dict[int, list[_Cell]]:
+    """For each feature, its occupied cells in order."""
+    values = {"keys": keys, "grids": grids, "is_wide": len(data.features) > _WIDE}
+    found = engine.columns(engine.render("prepare/survey.sql", relation=data.relation, **values))
+    columns = (
+        found["f"],
+        found["cell"],
+        found["n"],
+        *(keys[0].numbers(found[end]) for end in ("low", "high")),
+    )
+    cells: dict[int, list[_Cell]] = {key.feature: [] for key in keys}
+    for f, *cell in sorted(zip(*(column.tolist() for column in columns), strict=True)):
+        cells[f].append(_Cell(*cell))
+    return {f: each or [_Cell(0, 0, 0.0, 0.0)] for f, each in cells.items()}
+
+
+def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: bool) -> Bins:
+    places, counts = np.array([cell.place for cell in cells]), np.array([cell.rows for cell in cells])
+    if not grid.is_logarithmic:
+        bins = _bins(grid, cells, places // (grid.size // limit), limit, ())
+        sizes = np.bincount(places // (grid.size // limit), counts)
+        is_even = all(sizes[number] <= slack * counts.sum() / limit for number in bins.mixed)
+        if len(bins.lows) == len(cells) or (is_even and len(cells) > limit):
+            return bins
+    if len(cells) <= limit:
+        numbers = np.arange(len(cells))
+    else:
+        quantiles = (counts.cumsum() - counts / 2) / counts.sum()
+        if not is_final:  # Bounds are loosest in the tails, so the bins there are made finer.
+            quantiles = np.arcsin(2 * quantiles - 1) / math.pi + 0.5
+        numbers = (quantiles * limit).astype(int)
+    before = np.maximum(np.searchsorted(places, np.arange(grid.size), side="right") - 1, 0)
+    return _bins(grid, cells, numbers, limit, tuple(numbers[before].tolist()))
+
+
+def _bins(grid: Grid, cells: list[_Cell], numbers: np.ndarray, limit: int, lookup: tuple[int, ...]) -> Bins:
+    lows, highs = {}, {}
+    for number, run in itertools.groupby(zip(numbers.tolist(), cells, strict=True), key=lambda pair: pair[0]):
+        members = [cell for _, cell in run]
+        lows[number], highs[number] = members[0].low, members[-1].high
+    return Bins(
+        grid, limit, lookup, lows, highs, [number for number in lows if lows[number] != highs[number]]
+    )

@@ -1,0 +1,1 @@
+"""Growing trees a level at a time."""
