@@ -35,9 +35,23 @@ def _bits_of_noise(stats: NodeStats) -> float:
     return (len(stats.classes) - 1) / math.log(4)
 
 
+def _half_deviance(stats: NodeStats) -> float:
+    """The mean of y ln(y / mean). Where y varies little beside its size, that difference loses its digits."""
+    if stats.is_pure:
+        return 0.0
+    if stats.high - stats.low < 1e-3 * stats.mean:
+        return _dispersion(stats)
+    return max(stats.term - stats.mean * math.log(stats.mean), 0.0)
+
+
+def _dispersion(stats: NodeStats) -> float:
+    return stats.variation / (2 * stats.mean)
+
+
 CRITERIA = {
     "gini": Criterion("classification", "criteria/gini.sql", _variation, _variation),
     "gain": Criterion("classification", "criteria/entropy.sql", _bits, _bits_of_noise),
     "gain_ratio": Criterion("classification", "criteria/entropy.sql", _bits, _bits_of_noise, by_ratio=True),
     "squared_error": Criterion("regression", "criteria/squared_error.sql", _variation, _variation),
+    "poisson": Criterion("regression", "criteria/poisson.sql", _half_deviance, _dispersion, least_target=0),
 }
