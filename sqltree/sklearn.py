@@ -113,7 +113,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
     """A classification tree. It takes text, categories, dates and missing values as they are.
 
     The parameters are the options of `sqltree.train`, and None leaves one at its default. `random_state` is
-    the seed, `categorical` takes positions as well as names, and `validation` is a fraction. The least sizes
+    the seed, `categorical` takes names, positions or a mask, and `validation` is a fraction. The least sizes
     count rows, or are shares of them. After `fit`, `tree_` is the `sqltree.Tree`.
     """
 
@@ -227,8 +227,17 @@ def _unused(name: str, taken: Sequence[str]) -> str:
 
 def _named(columns: Sequence[str | int], names: Sequence[str]) -> list[str]:
     """A position or name that X lacks is left for `train` to refuse."""
-    by_position: dict[object, str] = dict(enumerate(names))
-    return [by_position.get(each, str(each)) for each in ([columns] if isinstance(columns, str) else columns)]
+    given = [columns] if np.isscalar(columns) else list(columns)
+    is_flag = [isinstance(each, bool | np.bool_) for each in given]
+    if not any(is_flag):
+        by_position: dict[object, str] = dict(enumerate(names))
+        return [by_position.get(each, str(each)) for each in given]
+    if not all(is_flag) or len(given) != len(names):
+        raise EstimatorError(
+            f"As a mask, categorical must have True or False for each of the {len(names)} columns of X, "
+            f"not {columns!r}."
+        )
+    return [name for name, is_chosen in zip(names, given, strict=True) if is_chosen]
 
 
 def _in_rows(size: object, may_be_all: bool) -> object:

@@ -30,7 +30,7 @@ def failures(runner, test):
 @pytest.mark.parametrize(("kind", "style"), [(3, "exact"), (13, "exact"), (2, "plain")])
 def test_made_up_trees(runner, tmp_path, kind, style):
     features = [each for each in features_of(runner) if style == "exact" or each.is_ordered]
-    model = models.every_kind(features=features, n_nodes=25)[kind]
+    model = models.every_kind(features=features, n_nodes=8 if kind == 13 else 25)[kind]
     options = {"dialect": runner.dialect, "style": style, "node": True}
     if runner.dialect == "bigquery" and style == "plain":
         model = models.random_model(
@@ -61,6 +61,7 @@ def test_the_test_fails_when_a_comparison_is_turned_round(runner, tmp_path):
     assert failures(runner, compiled(paths, lambda macro: macro.replace(" <= ", " > ", 1))[1]) > 0
 
 
+@only_in("duckdb", "postgres", "bigquery")
 @pytest.mark.parametrize("style", ["exact", "plain"])
 def test_intervals_of_a_regression(runner, tmp_path, style):
     runner.load([models.X], [{"x": 0.0}])

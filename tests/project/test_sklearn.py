@@ -77,6 +77,16 @@ def test_categorical_takes_positions_and_a_column_may_be_named_as_the_target_is(
     assert fitted.predict(frame).tolist() == [0, 1, 0] * 4
 
 
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series])
+def test_categorical_takes_a_mask(kind):
+    cells, y = np.tile([[1], [2], [3]], (4, 3)), [0, 1, 0] * 4
+    for mask in ([False, False, True], [False] * 3):
+        fitted = TreeClassifier(categorical=kind(mask), prune="none").fit(cells, y)
+        assert [column.kind == "categorical" for column in fitted.tree_.load_report.columns[:3]] == mask
+    with pytest.raises(ValueError, match="As a mask, categorical must have True or False for each of the 3"):
+        TreeClassifier(categorical=kind([True, False])).fit(cells, y)
+
+
 def test_a_bad_parameter_is_both_kinds_of_error():
     with pytest.raises(ValueError, match="Did you mean 'c45'") as caught:
         TreeClassifier(algorithm="c4.5").fit(X, Y)
