@@ -1,5 +1,6 @@
 """Turns a grown tree into the immutable one that a model holds."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -62,7 +63,7 @@ class Freezer:
             share=node.share,
             takes_missing=origin is not None and origin.children[origin.takes_missing] is node,
             takes_unseen=is_categorical and _takes_unseen(node),
-        )
+        ).with_std(None if labels else math.sqrt(stats.variation))
 
     def _neighbours(self, split: Split) -> tuple[Threshold, Threshold] | None:
         key, low, high = self._encoding.keys.get(split.feature), split.chosen.low, split.chosen.high

@@ -1,7 +1,5 @@
 """How far the training target spread at a regression node."""
 
-import math
-
 from sqltree.errors import SqlTreeError
 from sqltree.model.tree import QUANTILES, Model, Node, TreeData
 
@@ -15,7 +13,7 @@ def spread(tree: TreeData, node: Node) -> dict[str, float]:
     source = node
     while not source.weight and source.parent is not None:
         source = tree.nodes[source.parent]
-    return dict(zip(QUANTILES, node.quantiles, strict=False)) | {"std": math.sqrt(source.impurity)}
+    return dict(zip(QUANTILES, node.quantiles, strict=False)) | {"std": source.std}
 
 
 def has_quantiles(model: Model) -> bool:

@@ -1,7 +1,8 @@
 """Nodes, trees and models."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -67,6 +68,8 @@ class Node:
     label: int | None = None
     """A position in `Model.classes`."""
     value: float | None = None
+    deviation: float | None = None
+    """The target's standard deviation, where that is not the root of `impurity`, as under `poisson`."""
     quantiles: tuple[float, ...] = ()
     """The target's `QUANTILES` among a regression node's training rows, where they are known."""
     rows: int | None = None
@@ -96,6 +99,14 @@ class Node:
     @property
     def is_leaf(self) -> bool:
         return not self.children
+
+    @property
+    def std(self) -> float:
+        return math.sqrt(self.impurity) if self.deviation is None else self.deviation
+
+    def with_std(self, std: float | None) -> "Node":
+        is_other = self.value is not None and self.weight and std != math.sqrt(max(self.impurity, 0.0))
+        return replace(self, deviation=std) if is_other else self
 
 
 class PruningStep(NamedTuple):

@@ -41,7 +41,7 @@ def prediction(model: Model, node: Node) -> str:
 
 def mean(model: Model, value: float) -> str:
     """With enough digits to show the target's spread on top of a large offset."""
-    spread = math.sqrt(model.trees[0].nodes[0].impurity)
+    spread = model.trees[0].nodes[0].std
     ratio = min(abs(value) / spread, 1e12) if spread else 1e12
     return figure(value, 3 + math.ceil(math.log10(max(ratio, 10))))
 
@@ -72,7 +72,7 @@ def certainty(model: Model, tree: TreeData, node: Node) -> str:
     if not node.weight:
         return ""
     if node.label is None:
-        return f"sd {figure(math.sqrt(node.impurity), 3)}"
+        return f"sd {figure(node.std, 3)}"
     share = percent(node.class_weights[node.label] / node.weight)
     if not is_reweighted(model):
         return share

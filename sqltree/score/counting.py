@@ -28,6 +28,8 @@ class Count:
     """Each class's weight, without `class_weight`."""
     mean: float = 0.0
     squares: float = 0.0
+    logs: float = 0.0
+    """Under `poisson`, the weighted sum of y ln y."""
 
     def absorb(self, other: "Count", part: float = 1.0) -> "Count":
         if added := other.weight * part:
@@ -35,6 +37,7 @@ class Count:
             self.rows, self.weight = self.rows + other.rows, before + added
             self.mean += gap * (added / self.weight)
             self.squares += other.squares * part + gap * before * (added / self.weight) * gap
+            self.logs += other.logs * part
             for label, weight in other.classes.items():
                 self.classes[label] = self.classes.get(label, 0.0) + weight * part
         return self
@@ -130,9 +133,14 @@ class Counter:
 
     def _cells(self, table: str) -> _Cells:
         cells = _Cells(Count)
-        sql = self._engine.render("score/counts.sql", rows=table, is_regression=not self._model.classes)
-        for number, step, rows, weight, label, mean, squares in self._engine.rows(sql):
-            cells[number, step].absorb(Count(rows, weight, {label: weight}, mean, squares))
+        sql = self._engine.render(
+            "score/counts.sql",
+            rows=table,
+            is_regression=not self._model.classes,
+            is_poisson=self._model.options["criterion"] == "poisson",
+        )
+        for number, step, rows, weight, label, *moments in self._engine.rows(sql):
+            cells[number, step].absorb(Count(rows, weight, {label: weight}, *moments))
         return cells
 
     def _gaps(self) -> Iterator[tuple[int, int]]:

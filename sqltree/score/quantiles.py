@@ -1,6 +1,5 @@
 """Gives a regression model the quantiles of the training target at each node where a row can stop."""
 
-import math
 from collections import defaultdict
 from dataclasses import replace
 
@@ -45,7 +44,7 @@ def _measure(engine: Engine, model: Model, data: Dataset, first_tree: int) -> Qu
     scorer = dataset_scorer(engine, model, data.relation)
     numbering = scorer.numbering
     owners = [
-        (stop, number, node.value, math.sqrt(node.impurity) / BINS_A_DEVIATION or 1.0)
+        (stop, number, node.value, node.std / BINS_A_DEVIATION or 1.0)
         for number, (tree_id, node) in enumerate(numbering.nodes, 1)
         if tree_id >= first_tree and _can_stop(model, tree_id, node)
         for stop in range(number, numbering.last[tree_id, node.id] + 1)

@@ -65,6 +65,10 @@ def _read(engine: Engine, model: Model, data: Data) -> Dataset:
     relation = work_relation(engine, scoring.relation, columns, materialise=not scoring.source.is_cheap)
     found = profile(engine, relation, list(columns), numeric_target=is_regression)
     check_rows(found, label, model.target.name, weight, is_regression)
+    if model.options["criterion"] == "poisson" and (least := found.figures["least_y"]) < 0:
+        raise SqlTreeError(
+            f"The model has criterion='poisson', for counts, but {model.target.name!r} holds {least:g}."
+        )
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
     relation = engine.render("score/weighty.sql", relation=relation, ignored=ignored)
@@ -129,7 +133,7 @@ def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeDa
             probabilities, value = tuple(each / weight for each in weights), None
             impurity = _impurity(model.options, probabilities)
         else:
-            probabilities, value, impurity = (), count.mean, count.squares / weight
+            probabilities, value, impurity = (), count.mean, _spread(model.options, count)
         nodes.append(
             replace(
                 node,
@@ -139,12 +143,23 @@ def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeDa
                 class_weights=weights,
                 probabilities=probabilities,
                 value=value,
+                deviation=None,
                 share=counted.share,
                 n_missing=counted.n_missing,
                 candidates=() if node.is_leaf else node.candidates,
-            )
+            ).with_std(math.sqrt(count.squares / (weight or 1)))
         )
     return replace(tree, nodes=tuple(nodes), is_stale=False)
+
+
+def _spread(options: Mapping[str, object], count: Count) -> float:
+    """The variance, or half the Poisson deviance; its leading term, where rounding would swamp it."""
+    variance = count.squares / count.weight
+    if options["criterion"] != "poisson" or not variance:
+        return variance
+    if variance < (1e-4 * count.mean) ** 2:
+        return variance / (2 * count.mean)
+    return max(count.logs / count.weight - count.mean * math.log(count.mean), 0.0)
 
 
 def _impurity(options: Mapping[str, object], shares: Sequence[float]) -> float:

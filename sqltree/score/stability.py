@@ -117,7 +117,7 @@ def _has_moved(model: Model, tree_id: int, node: Node, now: _Arrival) -> bool | 
         now.known * per_weight,
     )
     pooled = (n_before * before + n_after * after) / (n_before + n_after)
-    variance = pooled * abs(1 - pooled) if model.classes else node.impurity
+    variance = pooled * abs(1 - pooled) if model.classes else node.std**2
     error = math.sqrt(variance * (1 / n_before + 1 / n_after))
     is_far = abs(after - before) > STANDARD_ERRORS * error and not math.isclose(after, before)
     return is_far and min(n_before, n_after) >= FEWEST_ROWS

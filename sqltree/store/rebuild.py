@@ -190,7 +190,7 @@ class _Reader:
             share=record.branch_share,
             takes_missing=record.takes_missing,
             takes_unseen=record.takes_unseen,
-        )
+        ).with_std(record.std)
 
     def candidate(self, record: Record) -> Candidate:
         figures = record.gain, record.split_info, record.gain_ratio, record.gini_index, record.improvement

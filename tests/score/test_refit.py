@@ -32,7 +32,8 @@ def assert_same_figures(found, expected):
             for name in (field.name for field in fields(due)):
                 value = getattr(due, name)
                 if (
-                    name in ("weight", "impurity", "class_weights", "probabilities", "value", "share")
+                    name
+                    in ("weight", "impurity", "class_weights", "probabilities", "value", "share", "deviation")
                     and value
                 ):
                     value = pytest.approx(value, rel=1e-6 if name == "impurity" else 1e-12, abs=1e-12)
@@ -50,6 +51,9 @@ def assert_same_figures(found, expected):
         FULL | {"by": "region", "class_weight": "balanced", "positive": "top", "threshold": 0.2},
         FULL | {"target": "v", "weight": "w", "by": "region"},
         FULL | {"target": "v", "missing": "fractional"},
+        FULL | {"smoothing": 20, "by": "region", "weight": "w"},
+        FULL | {"target": "v", "smoothing": 20},
+        FULL | {"target": "w", "criterion": "poisson"},
     ],
     ids=str,
 )
@@ -123,6 +127,17 @@ def test_a_subtree_without_rows_predicts_as_the_node_above_it():
     assert found.predict(far).tolist() == [2.0]
     assert found.predict_interval(far)["std"].tolist() == [1.0]
     assert np.isfinite(found.predict_interval(far).to_numpy()).all()
+
+
+def test_a_poisson_tree_has_true_deviations_and_refuses_negative_counts(con):
+    rows = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 4, 100, 140]})
+    tree = sqltree.train(rows, "y", task="regression", criterion="poisson", prune="none")
+    tree.save(con, "m")
+    assert sqltree.load(con, "m")._model.trees == tree._model.trees
+    assert tree.predict_interval(rows)["std"].tolist() == pytest.approx([2, 2, 20, 20])
+    assert tree.refit(rows * 2).predict_interval(rows)["std"].tolist() == pytest.approx([4, 4, 40, 40])
+    with pytest.raises(SqlTreeError, match="'y' holds -1"):
+        tree.refit(rows - 1)
 
 
 def test_a_group_without_rows_falls_to_the_tree_of_all_rows(con):
