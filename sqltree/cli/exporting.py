@@ -69,7 +69,7 @@ def dbt(
     ],
     spelling: Spelling,
     ref: Annotated[str | None, option(None, "MODEL", "The dbt model or seed to score.", "--ref")] = None,
-    source: Annotated[str | None, option(None, "SOURCE.TABLE", "Or else the dbt source.")] = None,
+    source: Annotated[str | None, option(None, "NAME", "Or else the dbt source, as source.table.")] = None,
     macro: Annotated[bool, option(None, None, "Write only the macro, and no model.", "--macro")] = False,
     probabilities: Annotated[
         bool, option(None, None, "Add probability_<class> for every class.", "--probabilities")

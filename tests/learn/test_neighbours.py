@@ -1,5 +1,6 @@
 """The training values around each threshold, and the shortest threshold between them."""
 
+import re
 from decimal import Decimal
 
 import duckdb
@@ -80,13 +81,15 @@ def test_an_edited_threshold_is_kept_and_so_are_those_that_it_sends_new_rows_to(
     assert [node.threshold for node in nodes if node.children] == expected
 
 
-@pytest.mark.parametrize(("algorithm", "expected"), [("cart", "0.15"), ("c45", "0.1")])
+@pytest.mark.parametrize(("algorithm", "expected"), [("cart", "46.55"), ("c45", "46.4")])
 def test_a_float_threshold_is_printed_short_everywhere(algorithm, expected):
-    frame = pd.DataFrame({"x": np.float32([0.1, 0.2] * 10), "y": list("ab") * 10})
+    frame = pd.DataFrame({"x": np.float32([46.4, 46.7] * 10), "y": list("ab") * 10})
     tree = sqltree.train(frame, "y", algorithm=algorithm)
-    for text in (str(tree), tree.to_dot(), tree.to_mermaid(), tree.to_svg(), str(tree.to_dict())):
+    texts = [str(tree), tree.to_dot(), tree.to_mermaid(), tree.to_svg(), str(tree.to_dict())]
+    texts += [tree.to_sql(dialect) for dialect in ("duckdb", "postgres", "mysql", "spark")]
+    for text in (*texts, tree.explain(frame)[0], *tree.rules["rule"], *tree.rules["where_sql"]):
         assert expected in text
-        assert expected + "000" not in text
+        assert not re.search(r"46\.\d{3}", text)
 
 
 def test_a_long_float_threshold_of_a_stored_model_is_printed_short():

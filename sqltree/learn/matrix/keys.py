@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqltree.model import Column, Threshold
+from sqltree.model.rounding import as_printed
 
 Number = float | int | Decimal
 """A key's value as the database returns it."""
@@ -75,6 +76,8 @@ class Key:
         if self.source.is_float:
             middle = float(low) / 2 + float(high) / 2
             rounded = float(f"{middle:.15g}")
+            if self.source.sql_type == "FLOAT":  # Those that print as 0.1 and 0.2 are divided at 0.15.
+                rounded = float(f"{as_printed(float(low)) / 2 + as_printed(float(high)) / 2:.12g}")
             return rounded if low <= rounded < high else middle if low <= middle < high else float(low)
         if self.source.kind != "numeric":
             if high == INFINITE_UNITS:
