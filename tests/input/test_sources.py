@@ -48,7 +48,7 @@ formats = pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
         lambda rows: pd.DataFrame(rows, dtype=object),
         lambda rows: pd.DataFrame(rows).convert_dtypes(),
         lambda rows: pd.DataFrame(rows).convert_dtypes(dtype_backend="pyarrow"),
-        lambda rows: pd.DataFrame(rows).astype("category"),
+        lambda rows: pd.DataFrame(rows).astype({"k": "category", "y": "category"}),
         lambda rows: pd.DataFrame(rows).astype({"x": "Sparse[float]"}),
         lambda rows: pd.DataFrame(rows, index=[7, 7, 0]).astype({"x": "float16"}),
         pl.DataFrame,
