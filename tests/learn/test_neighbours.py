@@ -69,6 +69,7 @@ def test_rounding_moves_no_training_row_and_survives_saving(options):
         assert stops[0] == stops[1]
 
 
+@pytest.mark.filterwarnings("ignore:The splits of")
 @pytest.mark.parametrize(("edited", "expected"), [("3.25", [3.25, 30.0]), ("0.5", [0.5, 26.0])])
 def test_an_edited_threshold_is_kept_and_so_are_those_that_it_sends_new_rows_to(edited, expected):
     frame = pd.DataFrame({"x": [1.0, 1.0, 1.0, 11.0, 41.0], "y": list("aaabc")})
