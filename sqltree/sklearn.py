@@ -1,5 +1,6 @@
 """scikit-learn estimators over `sqltree.train`, for pipelines, grid searches and ensembles."""
 
+import inspect
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -54,6 +55,11 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             self.tree_.importance.set_index("feature")["importance"].rename(inputs).groupby(level=0).sum()
         )
         return shares.reindex(self._names(), fill_value=0.0).to_numpy(dtype=np.float64)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Parameters that an earlier release did not have take their defaults."""
+        parameters = inspect.signature(type(self)).parameters
+        super().__setstate__({name: each.default for name, each in parameters.items()} | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

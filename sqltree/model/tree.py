@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from sqltree.model.columns import Column, LoadReport, Threshold
+from sqltree.model.pickling import pickled_by_name
 
 TIE = 1e-9
 """Scores, weights and probabilities closer than this share of their scale are equal."""
@@ -52,6 +53,10 @@ class Candidate(NamedTuple):
     exact: bool
 
 
+@pickled_by_name(
+    "id parent depth weight impurity class_weights probabilities label value children feature split "
+    "threshold n_missing candidates categories share takes_missing takes_unseen"
+)
 @dataclass(frozen=True, slots=True)
 class Node:
     """One node. Its id is its position in `TreeData.nodes`, breadth first from the root at 0."""
@@ -135,6 +140,7 @@ class PruningStep(NamedTuple):
     """Under `cost_complexity`, the held-out risk of the tree after this step."""
 
 
+@pickled_by_name("nodes group pruning")
 @dataclass(frozen=True, slots=True)
 class TreeData:
     nodes: tuple[Node, ...]
@@ -180,6 +186,10 @@ class Model:
     def __post_init__(self) -> None:
         if self.positive is None:
             object.__setattr__(self, "positive", self.rarer_class)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     @property
     def rarer_class(self) -> int | None:

@@ -1,6 +1,7 @@
 """Models that the first release saved still load and predict as they did."""
 
 import gzip
+import pickle
 from pathlib import Path
 
 import duckdb
@@ -57,6 +58,30 @@ def check_predictions(db, name):
             f"SELECT sqltree_predict_{name}(r) FROM read_csv(?) AS r", [str(ROWS)]
         ).fetchall()
     assert [prediction for (prediction,) in scored] == expected
+
+
+@pytest.fixture(scope="module")
+def pickled():
+    return pickle.loads(gzip.decompress((FOLDER / "trees.pickle.gz").read_bytes()))
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+@pytest.mark.parametrize("name", NAMES)
+def test_a_pickled_tree_is_the_stored_one(db, pickled, name):
+    found, stored = pickled[name], sqltree.load(db, name)
+    assert found.predict(ROWS).equals(stored.predict(ROWS))
+    assert (found.to_sql(), found.to_dict()) == (stored.to_sql(), stored.to_dict())
+    assert (str(found), found.positive, found.options) == (str(stored), stored.positive, stored.options)
+    found.save(db, name, replace=True)
+    check_predictions(db, name)
+
+
+def test_a_pickled_estimator_predicts_and_is_fitted_again(pickled):
+    estimator, rows = pickled["estimator"], pd.DataFrame({"x": [6, 7]})
+    assert estimator.predict(rows).tolist() == ["no", "yes"]
+    assert estimator.tree_.positive == "yes"
+    assert "yes" in str(estimator.tree_)
+    assert estimator.fit(rows, ["b", "a"]).predict(rows).tolist() == ["b", "a"]
 
 
 def test_the_file_takes_new_models_beside_them(db):
