@@ -195,7 +195,7 @@ def _best(model: Model, conditions: Conditions, labels: dict[int, str]) -> str:
     if len(labels) > 3:
         each = [blends.blend(model, conditions, partial(_merit, model, position)) for position in positions]
         return render(
-            "score/likeliest.sql", engine=dialect.name, labels=[*labels.values()], blends=each, tie=tie
+            "score/argmax.sql", engine=dialect.name, labels=[*labels.values()], blends=each, tie=tie
         )
     # Up to three classes there are no more pairs than classes, so plain comparisons are as short.
     lines = ["CASE"]
