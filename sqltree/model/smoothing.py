@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sqltree.model.decision import relabelled
-from sqltree.model.tree import Model, TreeData
+from sqltree.model.tree import Model, Node, TreeData
 
 
 def strength(model: Model, tree: TreeData) -> float:
@@ -11,11 +11,31 @@ def strength(model: Model, tree: TreeData) -> float:
     return float(by_group.get(tree.group, model.options.get("smoothing") or 0.0))
 
 
+def is_smoothed(model: Model) -> bool:
+    return any(strength(model, tree) for tree in model.trees)
+
+
 def smoothed(model: Model) -> Model:
     """From a model whose nodes predict as their own rows do, one with the smoothing of its `options`."""
-    if not any(strength(model, tree) for tree in model.trees):
+    if not is_smoothed(model):
         return model
     return relabelled(replace(model, trees=tuple(_tree(tree, strength(model, tree)) for tree in model.trees)))
+
+
+def observed_mean(model: Model, tree: TreeData, node: Node) -> float:
+    """The mean of a regression node's own rows, which is its value with the smoothing undone."""
+    smoothing, shrunk = strength(model, tree), 0.0
+    below = node
+    while smoothing and below.parent is not None:
+        parent = tree.nodes[below.parent]
+        if trust := _trust(parent, smoothing):
+            shrunk += ((below.value or 0.0) - (parent.value or 0.0)) * (1 / trust - 1)
+        below = parent
+    return (node.value or 0.0) + shrunk
+
+
+def _trust(parent: Node, smoothing: float) -> float:
+    return parent.weight / (parent.weight + smoothing) if parent.weight else 0.0
 
 
 def _tree(tree: TreeData, smoothing: float) -> TreeData:
@@ -24,7 +44,7 @@ def _tree(tree: TreeData, smoothing: float) -> TreeData:
     estimates, nodes = [own[0]], [tree.nodes[0]]
     for node in tree.nodes[1:]:
         parent = tree.nodes[node.parent or 0]
-        trust = parent.weight / (parent.weight + smoothing) if parent.weight else 0.0
+        trust = _trust(parent, smoothing)
         steps = zip(estimates[parent.id], own[parent.id], own[node.id], strict=True)
         estimates.append(tuple(estimate + trust * (to - start) for estimate, start, to in steps))
         if node.probabilities:  # Only rounding can lead outside 0 to 1.

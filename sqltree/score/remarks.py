@@ -2,7 +2,8 @@
 
 import re
 
-from sqltree.model import Model
+from sqltree.model import TIE, Model
+from sqltree.model.smoothing import observed_mean
 from sqltree.score.routes import Stop
 
 _HARMLESS = re.compile(r"[\w <>=+.,()&/-]{1,60}")
@@ -19,7 +20,10 @@ def remark(model: Model, stop: Stop, about: int | None) -> str:
     if not node.weight:
         return f"{size}, so as the split above"
     if node.value is not None:
-        return f"{size}, mean {float(f'{node.value:.4g}'):,.10g}"
+        mean = observed_mean(model, model.trees[stop.tree], node)
+        if abs(mean) < TIE * abs(node.value):  # What rounding leaves of a mean of 0.
+            mean = 0.0
+        return f"{size}, mean {float(f'{mean:.4g}'):,.10g}"
     position = next(each for each in (about, model.positive, node.label) if each is not None)
     weights, label = model.real_weights(model.trees[stop.tree], node), model.classes[position]
     name = label if _HARMLESS.fullmatch(label) else f"class {position + 1}"

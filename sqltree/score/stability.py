@@ -9,9 +9,10 @@ import pandas as pd
 
 from sqltree.data import Data
 from sqltree.errors import SqlTreeError, warn
-from sqltree.model import TIE, Column, Model, Node
+from sqltree.model import TIE, Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
+from sqltree.model.smoothing import observed_mean
 from sqltree.score.reading import open_data, target_column
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
@@ -60,7 +61,6 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
         for node, rule in zip(tree.nodes, rules(model if tree_id else ungrouped, tree), strict=True):
             count, its_weight, outcome, *_ = arrivals.get((tree_id, node.id), _NONE)
             before, share = node.weight / model.trees[0].nodes[0].weight, its_weight / total
-            prediction, train_outcome = _training_outcome(model, node)
             records.append(
                 {
                     "tree_id": tree_id,
@@ -71,8 +71,8 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
                     "train_share": before,
                     "share": share,
                     "n_rows": count,
-                    "prediction": prediction,
-                    "train_outcome": train_outcome,
+                    "prediction": repr(node.value) if node.label is None else model.classes[node.label],
+                    "train_outcome": _training_outcome(model, tree, node),
                     "outcome": math.nan if outcome is None else outcome,
                 }
                 | _positives(model, tree_id, node, arrivals)
@@ -106,7 +106,7 @@ def _index(leaves: pd.DataFrame, least: float) -> float:
 def _has_moved(model: Model, tree_id: int, node: Node, now: _Arrival) -> bool | None:
     """A z-test of the rate or mean. Unequal weights make for fewer effective rows, by Kish's rule."""
     tree, after = model.trees[tree_id], now.outcome
-    before = _training_outcome(model, node)[1]
+    before: float | None = _training_outcome(model, tree, node)
     if model.positive is not None and now.known:
         before, after = segment(model, tree, node).rate, now.positives / now.known
     if before is None or after is None or not node.weight:
@@ -131,12 +131,12 @@ def _unseen_groups(scorer: Scorer, by: Column) -> list[int]:
     return list(scorer.engine.rows(scorer.engine.render("score/new_groups.sql", **values))[0])
 
 
-def _training_outcome(model: Model, node: Node) -> tuple[str, float | None]:
+def _training_outcome(model: Model, tree: TreeData, node: Node) -> float:
+    if not node.weight:
+        return math.nan
     if node.label is None:
-        return repr(node.value), node.value if node.weight else math.nan
-    return model.classes[node.label], node.class_weights[
-        node.label
-    ] / node.weight if node.weight else math.nan
+        return observed_mean(model, tree, node)
+    return node.class_weights[node.label] / node.weight
 
 
 def _positives(model: Model, tree_id: int, node: Node, arrivals: _Arrivals) -> dict[str, float]:

@@ -147,3 +147,14 @@ def test_unseen_groups_are_counted_and_raise_the_index():
 def test_the_index_is_the_sum_over_the_leaves():
     found = STUMP.drift(pd.DataFrame({"x": [0] * 8 + [1] * 2}))
     assert found.attrs["psi"] == pytest.approx(0.3 * math.log(4))
+
+
+def test_smoothing_is_not_taken_for_a_change_in_the_outcome():
+    rows = pd.DataFrame({"x": [0, 1, 2] * 20, "y": [0.0, 10.0, 50.0] * 20})
+    tree = sqltree.train(rows, "y", task="regression", prune="none", smoothing=40)
+    assert tree.predict(rows)[2] == pytest.approx(38)
+    found = tree.drift(rows)
+    assert sorted(found["train_outcome"]) == pytest.approx([0, 5, 10, 20, 50])
+    assert not found["outcome_moved"].any()
+    remarks = [line.partition("-- ")[2] for line in tree.to_sql(style="plain").splitlines() if "--" in line]
+    assert sorted(remarks) == ["20 rows, mean 0", "20 rows, mean 10", "20 rows, mean 50"]
