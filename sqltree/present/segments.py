@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from sqltree.model import Model
+from sqltree.model import Model, Node, TreeData
 from sqltree.model.rules import Rule
-from sqltree.model.segments import segment, standing
+from sqltree.model.segments import Segment, segment, standing
 from sqltree.present import words
 from sqltree.present.outline import Item, tree_of
 
-SHOWN = 20
+ALL_SHOWN, SHOWN = 20, 10
+"""Up to so many segments are all listed, and so many of more."""
 
 
 def ranked(model: Model, items: Sequence[Item]) -> list[int]:
@@ -39,12 +40,8 @@ def figures(model: Model, items: Sequence[Item]) -> dict[str, list[str]]:
         if all(item.node.rows is not None for item in items):
             columns["rows"] = [f"{item.node.rows:,}" for item in items]
         columns["weight"] = [words.figure(item.node.weight, 3) for item in items]
-    unit = "weight" if model.options.get("weight") else "rows"
-    return columns | {
-        f"of group's {unit}" if model.by else f"share of {unit}": [
-            words.percent(each.size or 0.0) for each in found
-        ]
-    }
+    part = "of group's" if model.by else "share of"
+    return columns | {f"{part} {_unit(model)}": [words.percent(each.size or 0.0) for each in found]}
 
 
 def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[str]:
@@ -52,11 +49,41 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
     order = ranked(model, items)
     if model.positive is None or len(order) < 2:
         return []
-    best = order[:SHOWN]
+    best, closing = (order, []) if len(order) <= ALL_SHOWN else _chief(model, items, order)
     columns = []
     for heading, cells in figures(model, [items[at] for at in best]).items():
         width = max(map(cell_len, (heading, *cells)))
         columns.append([" " * (width - cell_len(cell)) + cell for cell in (heading, *cells)])
     columns.append(["rule", *(paths[at].words(words.LISTED) for at in best)])
-    rest = [f"… {len(order) - SHOWN:,} more among the rules"] if len(order) > SHOWN else []
-    return ["  ".join(row) for row in zip(*columns, strict=True)] + rest
+    return ["  ".join(row) for row in zip(*columns, strict=True)] + closing
+
+
+def _chief(model: Model, items: Sequence[Item], order: list[int]) -> tuple[list[int], list[str]]:
+    """The segments with the most positives beyond chance, and lines that sum them up.
+
+    The highest rates of a large tree are those of slivers, which are too small to trust or to act on.
+    """
+
+    def counts(tree: TreeData, node: Node) -> tuple[float, float]:
+        weights = model.real_weights(tree, node)
+        return sum(weights), weights[model.positive or 0]
+
+    all_weight, all_positives = counts(model.trees[0], model.trees[0].nodes[0])
+    found = {at: counts(tree_of(model, items[at]), items[at].node) for at in order}
+    excess = {
+        at: positives - weight * all_positives / all_weight for at, (weight, positives) in found.items()
+    }
+    most = sorted(order, key=lambda at: -excess[at])[:SHOWN]
+    best = [at for at in order if at in most and excess[at] > 0] or most
+    weight, positives = map(sum, zip(*(found[at] for at in best), strict=True))
+    together, name = Segment.of(weight, positives, all_weight, all_positives), words.positive(model)
+    return best, [
+        f"Together: {words.percent(together.size or 0.0)} of the {_unit(model)}, with "
+        f"{words.percent(together.share or 0.0)} of all {name}, at a rate of "
+        f"{words.percent(together.rate or 0.0)}.",
+        f"Of {len(order):,} segments, these have the most {name} beyond chance. The rules list them all.",
+    ]
+
+
+def _unit(model: Model) -> str:
+    return "weight" if model.options.get("weight") else "rows"

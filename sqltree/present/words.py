@@ -3,8 +3,10 @@
 import math
 
 from sqltree.model import TIE, Model, Node, TreeData
+from sqltree.model.decision import decide
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED, segment
+from sqltree.model.smoothing import is_smoothed
 from sqltree.present.outline import Item, tree_of
 
 LISTED = 8
@@ -107,7 +109,19 @@ def support(model: Model, item: Item) -> str:
     parts = positives(model, tree, node)
     if model.positive is None and item.column is None:
         parts = [certainty(model, tree, node), interval(model, node)]
+    if item.column is None:
+        parts.append(_overruled(model, node))
     return ", ".join(filter(None, (size(model, node), *parts)))
+
+
+def _overruled(model: Model, node: Node) -> str:
+    """The probability, where smoothing has a leaf predict another class than its own rows would."""
+    if node.label is None or not node.weight or not is_smoothed(model):
+        return ""
+    if decide(model, [weight / node.weight for weight in node.class_weights]) == node.label:
+        return ""
+    about = node.label if model.positive is None else model.positive
+    return f"smoothed to a probability of {percent(node.probabilities[about])}"
 
 
 def caption(model: Model, item: Item) -> list[str]:

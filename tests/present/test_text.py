@@ -185,3 +185,23 @@ def test_a_deep_chain_becomes_json():
     text = to_json(chain(2000))
     assert text.count("{") == text.count("}") == 4000
     assert '">1999.5": "c0"' in text
+
+
+def test_slivers_do_not_crowd_out_the_large_segments_of_a_large_tree():
+    root = split(0, 22.5, leaf(30, 20), split(0, 23.5, leaf(10, 40), leaf(1000, 0)))
+    for at in reversed(range(22)):
+        root = split(0, at + 0.5, leaf(0, 1) if at % 2 else leaf(8, 0), root)
+    lines = to_text(build(root, classes=("no", "yes"))).partition("Segments")[2].splitlines()
+    assert [line.split()[0] for line in lines[2:-2]] == ["100%"] * 8 + ["80%", "40%"]
+    assert lines[-2:] == [
+        "Together: 9% of the rows, with 95.8% of all yes, at a rate of 63%.",
+        "Of 25 segments, these have the most yes beyond chance. The rules list them all.",
+    ]
+
+
+def test_a_leaf_that_smoothing_overrules_shows_its_probability():
+    rows = pd.DataFrame({"x": [0] * 18 + [1] * 2, "y": ["no"] * 18 + ["yes"] * 2})
+    lines = str(sqltree.train(rows, "y", prune="none", smoothing=60)).splitlines()
+    assert [line[4:] for line in lines if "smoothed" in line] == [
+        "x > 0.5 → no  (2 rows, 100% yes, lift 10, 100% of all yes, smoothed to a probability of 32.5%)"
+    ]
