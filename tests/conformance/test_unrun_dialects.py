@@ -12,6 +12,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.score import to_sql
 from sqltree.score.scorer import tested_columns as columns_needed
+from sqltree.sql.dialects.servers import count_terms
 from tests import models
 from tests.conformance.engines import ZONED
 from tests.models import X, build, leaf, split
@@ -144,3 +145,8 @@ def test_plain_sql_parses(dialect):
         sql = to_sql(model, dialect, "node", table="t", style="plain", blend=False, case_sensitive=True)
         named = {column.name for column in sqlglot.parse_one(sql, dialect).find_all(exp.Column)}
         assert named == {column.name for column in columns_needed(model)}
+
+
+def test_sql_server_s_limit_counts_names_and_constants_but_no_comments():
+    sql = "WHEN [a]] 1'] > -1.5e-07 COLLATE L1_100_BIN2 THEN N'it''s -- [2]'  -- 14 rows\nELSE 3 -- 5"
+    assert count_terms(sql) == 4

@@ -82,7 +82,6 @@ class TSQL(WithoutInfinity):
     float32 = "CAST(CAST('{}' AS REAL) AS FLOAT)"
     is_float32 = "SQL_VARIANT_PROPERTY({}, 'BaseType') = 'real'"
     MAX_TERMS = 65_535
-    _TERM = re.compile(r"\[(?:[^\]]|\]\])*\]|N?'(?:[^']|'')*'|\b\d[\d.]*(?:e[-+]?\d+)?")
 
     def text(self, value: str) -> str:
         # A backslash before a line break joins the two lines.
@@ -114,7 +113,28 @@ class TSQL(WithoutInfinity):
         return f"({text} + N'|') COLLATE Latin1_General_100_BIN2"
 
     def check_size(self, sql: str) -> str | None:
-        terms = len(self._TERM.findall(sql))
+        terms = count_terms(sql)
         if terms > self.MAX_TERMS:
             return f"it has {terms:,} identifiers and constants, and the limit is {self.MAX_TERMS:,}"
         return None
+
+
+def count_terms(sql: str) -> int:
+    """The bracketed names, texts and numbers of T-SQL. Comments have none."""
+    count = at = 0
+    while at < len(sql):
+        character, before = sql[at], sql[at - 1 : at]
+        if closing := {"[": "]", "'": "'"}.get(character):
+            count += 1
+            at = sql.find(closing, at + 1)
+            while at > 0 and sql.startswith(closing * 2, at):
+                at = sql.find(closing, at + 2)
+        elif sql.startswith("--", at):
+            at = sql.find("\n", at)
+        elif character.isdigit():
+            is_exponent = before in ("+", "-") and sql[at - 2 : at - 1] == "e"
+            count += not (before.isalnum() or before in ("_", ".") or is_exponent)
+        if at < 0:
+            break
+        at += 1
+    return count
