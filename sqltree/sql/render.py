@@ -7,12 +7,15 @@ from typing import Any
 
 import jinja2
 
+from sqltree.sql.dialects import dialect_named
 from sqltree.sql.spark.types import spark_type
+
+_spelling = functools.cache(dialect_named)
+"""Names and text are quoted as in exported SQL."""
 
 
 def identifier(name: str, dialect: str = "duckdb") -> str:
-    quote = "`" if dialect == "spark" else '"'
-    return quote + name.replace(quote, quote * 2) + quote
+    return _spelling(dialect).quoted(name)
 
 
 def literal(value: object, dialect: str = "duckdb") -> str:
@@ -30,9 +33,7 @@ def literal(value: object, dialect: str = "duckdb") -> str:
         return text if "e" in text else text + "e0"
     if not isinstance(value, str):
         raise TypeError(f"No SQL literal for a {type(value).__name__}")
-    if dialect == "spark":
-        return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'"
-    return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+    return _spelling(dialect).text(value)
 
 
 @functools.cache

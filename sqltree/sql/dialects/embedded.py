@@ -9,12 +9,16 @@ from decimal import Decimal
 
 from sqltree.model import Column
 from sqltree.sql.dialects.base import Dialect, is_temporal, temporal_type
-from sqltree.sql.render import literal
 
 _SHORT_LIST = 100
 """Comparing a text with this many others takes about as long as hashing it."""
 
 _INFINITIES = frozenset({"infinity", "-infinity"})
+
+
+def _spliced(quoted: str, nul: str) -> str:
+    """A statement ends at a NUL character, so the expression `nul` stands for it."""
+    return "(" + quoted.replace("\0", f"' || {nul} || '") + ")" if "\0" in quoted else quoted
 
 
 class DuckDB(Dialect):
@@ -25,7 +29,7 @@ class DuckDB(Dialect):
     float32 = "'{}'::FLOAT::DOUBLE"
 
     def text(self, value: str) -> str:
-        return f"({literal(value)})" if "\0" in value else literal(value)
+        return _spliced(super().text(value), "chr(0)")
 
     def exact(self, value: Decimal) -> str:
         digits = super().exact(value)
@@ -56,7 +60,7 @@ class DuckDB(Dialect):
         for text in texts:
             digest = hashlib.md5(text.encode(), usedforsecurity=False).digest()
             buckets[int.from_bytes(digest, "little") & mask].append(text)
-        table = f"""from_json({literal(json.dumps(buckets))}, '[["VARCHAR"]]')"""
+        table = f"""from_json({self.text(json.dumps(buckets))}, '[["VARCHAR"]]')"""
         return f"list_contains({table}[1 + CAST(md5_number({sql}) & {mask} AS INTEGER)], {sql})"
 
 
@@ -72,8 +76,7 @@ class SQLite(Dialect):
     max_brackets = 60
 
     def text(self, value: str) -> str:
-        quoted = super().text(value)
-        return "(" + quoted.replace("\0", "' || char(0) || '") + ")" if "\0" in value else quoted
+        return _spliced(super().text(value), "char(0)")
 
     def double(self, value: float) -> str:
         """SQLite can misread the last bit of a long decimal, but it multiplies by powers of two exactly."""

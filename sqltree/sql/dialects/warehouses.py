@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from sqltree.model import Column
 from sqltree.sql.dialects.base import ZONED, Dialect, backslashed, is_text
-from sqltree.sql.render import literal
 
 
 def _places(value: Decimal) -> int:
@@ -62,7 +61,8 @@ class Spark(Dialect):
     max_brackets = 80
 
     def text(self, value: str) -> str:
-        return literal(value, "spark")
+        # Spark substitutes variables for ${...} before it parses, in text too.
+        return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'"
 
     def moment(self, sql_type: str, text: str) -> str:
         if sql_type == ZONED:
