@@ -88,6 +88,10 @@ def _names(data: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _lake_advice(folder: str, kind: str) -> str:
+    return f"Name the table with sqltree.Table(...), or load it with spark.read.format({kind.lower()!r})."
+
+
 def _refuse_lake(engine: SparkEngine, path: str) -> None:
     """For a URL or a pattern, whose folders only Spark can look into."""
     parts = path.rstrip("/").split("/")
@@ -99,7 +103,7 @@ def _refuse_lake(engine: SparkEngine, path: str) -> None:
                     engine.caller.read.format("binaryFile").load(f"{folder}/{mark}").inputFiles()
             except StatementError:  # It is not there, or the folder is closed to us.
                 continue
-            raise lake_error(folder, kind, engine.dialect)
+            raise lake_error(folder, kind, _lake_advice)
 
 
 def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
@@ -108,7 +112,7 @@ def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
     for position, name in enumerate(names):
         path = spark_path(name)
         if os.path.exists(path):  # noqa: PTH110
-            refuse_lake_files([Path(path, "any")], engine.dialect)
+            refuse_lake_files([Path(path, "any")], _lake_advice)
             path = escaped(path)
         else:
             _refuse_lake(engine, path)
