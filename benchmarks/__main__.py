@@ -26,7 +26,9 @@ def main() -> None:
     known = [*training.WORKLOADS, *OTHERS]
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
-    names = parser.parse_args().names or known
+    parser.add_argument("--repeats", type=int, default=3, help="the runs of which a time is the median")
+    arguments = parser.parse_args()
+    names = arguments.names or known
     if unknown := set(names) - set(known):
         parser.error(f"no benchmark {min(unknown)}; there are {', '.join(known)}")
 
@@ -36,7 +38,7 @@ def main() -> None:
         training.start()
     for name in workloads:
         with _unless_unavailable(name):
-            training.compare(name)
+            training.compare(name, arguments.repeats)
     for name in (name for name in names if name in OTHERS):
         with _unless_unavailable(name):
             importlib.import_module(f"benchmarks.{name}").main()

@@ -1,7 +1,10 @@
 """The tables that benchmarks train on. Generated ones are made once, from fixed seeds, in benchmarks/data."""
 
+import io
 import json
 import os
+import subprocess
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 FOLDER = Path(__file__).parent / "data"
+RELEASE = "221650a"
 HELD_OUT_ROWS = 200_000
 _CHUNK = 100_000
 
@@ -30,7 +34,7 @@ class Files:
 
 
 class UnavailableError(Exception):
-    """The reference data sets are not at hand."""
+    """Something that a benchmark needs is not at hand."""
 
 
 def generated(kind: str, rows: int) -> Files:
@@ -96,6 +100,26 @@ def _regression(random: np.random.Generator, rows: int) -> Columns:
     return features | {"y": signal}
 
 
+def _normal(random: np.random.Generator, rows: int) -> Columns:
+    x = random.standard_normal((20, rows), np.float32)
+    signal = x[0] * x[1] + 0.5 * x[2] * x[3] + np.cos(2 * x[4]) + 0.5 * x[5] + random.normal(0, 0.5, rows)
+    return {f"x{f}": column for f, column in enumerate(x)} | {"y": (signal > 0).astype(np.int8)}
+
+
+def _uniform(random: np.random.Generator, rows: int) -> Columns:
+    """Only three features matter, and deep nodes hold little but noise, so bounds exclude least here."""
+    x = random.random((20, rows))
+    classes = x[0] * x[1] + x[2] + random.random(rows) > 1.2
+    return {f"x{f}": column for f, column in enumerate(x)} | {"y": classes.astype(np.int8)}
+
+
+def _grouped(random: np.random.Generator, rows: int) -> Columns:
+    """One more column, of 20 groups that each shift the signal."""
+    features, signal = _signal(random, rows)
+    groups = random.integers(20, size=rows)
+    return features | {"code": pa.array(groups).cast(pa.string()), "y": (signal > groups / 20 - 0.5).astype(np.int8)}
+
+
 def _skewed(random: np.random.Generator, rows: int) -> Columns:
     """Even features are log-normal, odd ones are counts with many ties, and a tenth of values are NULL."""
     normal = random.standard_normal((20, rows))
@@ -126,9 +150,24 @@ def _many_categories(random: np.random.Generator, rows: int) -> Columns:
 
 _MAKERS: dict[str, Maker] = {
     "standard": _two_classes(20),
+    "normal": _normal,
+    "uniform": _uniform,
+    "grouped": _grouped,
     "wide": _two_classes(500),
     "regression": _regression,
     "skewed": _skewed,
     "classes": _hundred_classes,
     "categories": _many_categories,
 }
+
+
+def release() -> Path:
+    """A folder with the source of the first release, from this repository's history."""
+    folder = FOLDER / RELEASE
+    if not folder.exists():
+        command = ["git", "archive", "--format=zip", RELEASE, "sqltree", "sql_templates"]
+        archive = subprocess.run(command, cwd=FOLDER.parent.parent, capture_output=True, check=False)
+        if archive.returncode:
+            raise UnavailableError(f"this clone lacks commit {RELEASE}")
+        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+    return folder

@@ -9,7 +9,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,13 @@ def sqltree(task: Task) -> Callable[[], Fitted]:
         return Fitted(tree.predict, tree.n_leaves, splits)
 
     return fit
+
+
+def release(task: Task) -> Callable[[], Fitted]:
+    """sqltree as it was first released."""
+    options = dict(task.options)
+    sys.path.insert(0, options.pop("folder"))
+    return sqltree(replace(task, options=options))
 
 
 def sklearn(task: Task) -> Callable[[], Fitted]:
@@ -142,10 +149,11 @@ def _texts(table: pd.DataFrame) -> list[str]:
 
 
 def measure(learner: str, task: Task) -> dict[str, Any]:
-    fit = {each.__name__: each for each in (sqltree, sklearn, ydf, lightgbm, c50py)}[learner](task)
-    start = time.perf_counter()
+    fit = {each.__name__: each for each in (sqltree, release, sklearn, ydf, lightgbm, c50py)}[learner](task)
+    start, cpu_start = time.perf_counter(), time.process_time()
     fitted = fit()
     figures = {"seconds": time.perf_counter() - start, "peak": peak_bytes(), "leaves": fitted.leaves}
+    figures["cpu"] = time.process_time() - cpu_start
     if task.test:
         rows = pd.read_parquet(task.test)
         truth = rows.pop(task.target).to_numpy()
@@ -154,7 +162,7 @@ def measure(learner: str, task: Task) -> dict[str, Any]:
             figures["rmse"] = float(np.sqrt(np.mean((predicted - truth) ** 2)))
         else:
             figures["accuracy"] = float(np.mean(predicted == truth))
-    return figures | {"splits": fitted.splits()}
+    return figures | {"splits": {} if "by" in task.options else fitted.splits()}
 
 
 def peak_bytes() -> int:

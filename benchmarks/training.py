@@ -7,9 +7,10 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from statistics import median
 from typing import Any
 
-from benchmarks.datasets import Files, generated, reference
+from benchmarks.datasets import Files, generated, reference, release
 from benchmarks.learners import Splits, Task
 from benchmarks.table import print_row, start_table
 
@@ -42,11 +43,21 @@ def _doubled(kind: str, rows: int) -> list[Run]:
     ]
 
 
+def _tenfold(kind: str) -> list[Run]:
+    return [
+        Run("sqltree", _generated(kind, 2_000_000), UNPRUNED, "2M rows"),
+        Run("sqltree", _generated(kind, 20_000_000), UNPRUNED | {"memory_limit": "1GB"}, "20M rows"),
+    ]
+
+
 STANDARD = _generated("standard", 2_000_000)
 
 # Each row's time is compared with that of its workload's first.
 WORKLOADS = {
-    "standard": _against(STANDARD, UNPRUNED, sklearn=DEEP, ydf=DEEP),
+    "standard": _against(STANDARD, UNPRUNED, sklearn=DEEP),
+    "normal": _against(_generated("normal", 2_000_000), UNPRUNED, sklearn=DEEP),
+    "uniform": _against(_generated("uniform", 2_000_000), UNPRUNED, sklearn=DEEP),
+    "ydf": _against(STANDARD, UNPRUNED, ydf=DEEP),
     "binned": _against(STANDARD, UNPRUNED | {"max_bins": 255}, lightgbm=DEEP | {"max_bin": 255}),
     "skewed": _against(
         _generated("skewed", 1_000_000), UNPRUNED | {"max_depth": 8}, sklearn={"max_depth": 8}
@@ -56,9 +67,14 @@ WORKLOADS = {
         for name, options in (("sqltree", UNPRUNED), ("sklearn", DEEP))
     ],
     "default": [Run("sqltree", STANDARD, UNPRUNED, "depth 10"), Run("sqltree", STANDARD, {}, "default")],
-    "large": [
-        Run("sqltree", STANDARD, UNPRUNED, "2M rows"),
-        Run("sqltree", _generated("standard", 20_000_000), UNPRUNED | {"memory_limit": "1GB"}, "20M rows"),
+    "large": _tenfold("standard"),
+    "large-uniform": _tenfold("uniform"),
+    "no-options-adult": _against(functools.partial(reference, "adult"), {}, release={}),
+    "no-options-bank": _against(functools.partial(reference, "bank-marketing"), {}, release={}),
+    "no-options-wide": _against(_generated("wide", 5_000), {}, release={}),
+    "groups": [
+        Run("sqltree", _generated("grouped", 100_000), {}, "without `by`"),
+        Run("sqltree", _generated("grouped", 100_000), {"by": "code"}, "20 groups"),
     ],
     "wide": _doubled("wide", 100_000),
     "classes": _doubled("classes", 200_000),
@@ -75,21 +91,27 @@ WORKLOADS = {
 
 
 def start() -> None:
-    start_table("workload", "learner", "seconds", "ratio", "peak MB", "leaves", "held out", "splits")
+    start_table("workload", "learner", "seconds", "spread", "ratio", "CPU seconds", "peak MB", "leaves", "held out", "splits")
 
 
-def compare(workload: str) -> None:
+def compare(workload: str, repeats: int) -> None:
     first: dict[str, Any] = {}
     for run in WORKLOADS[workload]:
         files = run.files()
-        task = Task(str(files.train), str(files.test), files.target, run.is_regression, dict(run.options))
-        figures = _measured(json.dumps([run.learner, asdict(task)]))
+        options = dict(run.options) | ({"folder": str(release())} if run.learner == "release" else {})
+        task = Task(str(files.train), str(files.test), files.target, run.is_regression, options)
+        trials = [_measured(json.dumps([run.learner, asdict(task)]), trial) for trial in range(repeats)]
+        figures = trials[0] | {name: median(each[name] for each in trials) for name in ("seconds", "cpu")}
+        figures["peak"] = max(each["peak"] for each in trials)
+        seconds = [each["seconds"] for each in trials]
         first = first or figures
         print_row(
             workload,
             ", ".join(filter(None, (run.learner, run.label))),
             f"{figures['seconds']:.1f}",
+            f"{(max(seconds) - min(seconds)) / figures['seconds']:.0%}" if repeats > 1 else "",
             f"{figures['seconds'] / first['seconds']:.2f}",
+            f"{figures['cpu']:.1f}",
             f"{figures['peak'] / 1e6:,.0f}",
             f"{figures['leaves']:,}" if figures["leaves"] else "",
             f"RMSE {figures['rmse']:.4f}" if run.is_regression else f"{figures['accuracy']:.2%}",
@@ -116,8 +138,8 @@ def agreement(ours: Splits, theirs: Splits) -> str:
 
 
 @functools.cache
-def _measured(request: str) -> dict[str, Any]:
-    """A run that several workloads share is made once."""
+def _measured(request: str, trial: int) -> dict[str, Any]:
+    """A trial that several workloads share is made once."""
     command = [sys.executable, "-m", "benchmarks.learners", request]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     figures: dict[str, Any] = json.loads(output.splitlines()[-1])
