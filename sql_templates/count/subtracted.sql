@@ -4,7 +4,7 @@
 SELECT * FROM counted
 UNION ALL
 SELECT * FROM (
-  SELECT derived AS node, {{ stats.keys("f, v") }}
+  SELECT {{ stats.keys("derived AS node") }}, f, v
     {%- for name in stats.bin %}, sum(sign * {{ sums.shifted(name) }}) AS {{ name }}{% endfor %}
 
   FROM (

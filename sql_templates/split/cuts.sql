@@ -1,5 +1,6 @@
 {#- In: `sides`. Out: how far the loss falls at each cut, or NULL where the cut is not allowed.
-    Where cells are bins, no cut inside one or at its ends makes it fall by more than `reach`. -#}
+    Where cells are bins, no cut inside one or at its ends makes it fall by more than `reach`. A run of bins that
+    are closed already has none. -#}
 {% import criterion as criterion %}
 {% import rules as rules %}
 SELECT {{ sequence }}, v, next_v, tolerance, {{ stats.side | join(", ") }},
@@ -12,8 +13,9 @@ SELECT {{ sequence }}, v, next_v, tolerance, {{ stats.side | join(", ") }},
   END AS fall
 {% if is_bounded %}
   , {{ bin.w }} AS bin_weight,
-  {{ "CASE WHEN %s >= min_side AND %s - %s >= min_side THEN" | format(left.size, total.size, before.size) if has_limit }}
-  {{ total.loss }} - ({{ criterion.least_loss(bin, before, right, total) }}) + slack
-  {{ "END" if has_limit }} AS reach
+  CASE WHEN {{ "v = floor(v)" if has_runs else "v IS NOT NULL" }}
+    {{- " AND %s >= min_side AND %s - %s >= min_side" | format(left.size, total.size, before.size) if has_limit }}
+    THEN {{ total.loss }} - ({{ criterion.least_loss(bin, before, right, total) }}) + slack
+  END AS reach
 {% endif %}
 FROM sides

@@ -4,6 +4,6 @@ SELECT figures.*, best.pair AS bounded_pair, best_reach AS reach, open_bins, ope
 FROM best LEFT JOIN figures ON figures.pair = best.pair LEFT JOIN (
   SELECT pair, array_agg(v) AS open_bins, sum(bin_weight) AS open_weight
   FROM cuts JOIN best USING (pair)
-  WHERE reach >= coalesce(to_beat, -1e0) AND v IS NOT NULL
+  WHERE reach >= coalesce(to_beat, -1e0)
   GROUP BY pair
 ) AS opened ON opened.pair = best.pair

@@ -2,11 +2,18 @@
 
     DuckDB streams a window without partitions, which is several times faster than computing one with them. So all
     sequences are sorted into one, and each ends with a row that takes its totals away again. The sums are exact,
-    so they come back to 0. -#}
-SELECT * FROM (
+    so they come back to 0. Each running sum is costly, so whole counts below `base` go two to a double. -#}
+{% set base = 2 ** 26 %}
+{% set groups = stats.running | batch(2 if level.matrix.has_whole_counts and level.matrix.n_rows < base else 1) | list %}
+SELECT *
+{% for low, high in groups | selectattr("1", "defined") %}
+  , floor({{ low }}_{{ high }} / {{ base }}) AS upto_{{ high }}, {{ low }}_{{ high }} - upto_{{ high }} * {{ base }} AS upto_{{ low }}
+{% endfor %}
+FROM (
   SELECT *, lead(v) OVER () AS next_v
-    {%- for c in stats.running %}, sum({{ c }}) OVER (ROWS UNBOUNDED PRECEDING) AS upto_{{ c }}{% endfor %}
-
+{% for names in groups %}
+    , sum({{ names | join(" + " ~ base ~ " * ") }}) OVER (ROWS UNBOUNDED PRECEDING) AS {{ "upto_" if names | length == 1 }}{{ names | join("_") }}
+{% endfor %}
   FROM (
     SELECT {{ keys }}, v, {{ (stats.running + extra) | join(", ") }} FROM sequences
     UNION ALL

@@ -78,7 +78,7 @@ class _Fitter:
             fit.n_parts, self._held_parts[fit] = plan.held_parts(fit, data, options)
 
         rules = C45Rules if options.algorithm == "c45" else Rules
-        work_rows = sum(fit.n_rows * len(parts) for fit, parts in self._held_parts.items())
+        work_rows = sum(fit.n_rows * max(len(parts) - 1, 1) for fit, parts in self._held_parts.items())
         self._matrix = make_matrix(
             engine, data, validation, options, self._fits, work_rows=work_rows, sorts_all=rules.needs_values
         )

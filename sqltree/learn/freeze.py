@@ -95,7 +95,11 @@ class Freezer:
         """A large tree has millions, so this works by column. Rounding can leave a figure just below 0."""
         keys, features = self._encoding.keys, candidates.values("feature")
         thresholds = [
-            split.threshold if f == split.feature else None if high is None else keys[f].midpoint(low, high)
+            split.threshold
+            if f == split.feature
+            else None
+            if high is None
+            else keys[f].rough_midpoint(low, high)
             for f, low, high in zip(
                 features, candidates.values("low"), candidates.values("high"), strict=True
             )

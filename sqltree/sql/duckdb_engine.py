@@ -34,8 +34,9 @@ class DuckDBEngine(Engine):
         histogram_rows=20_000,
         rows_a_bin=2,
         subtract_rows_a_bin=16,
-        cells=600_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
-        values=3_000_000,
+        cells=2_000_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
+        values=4_000_000,
+        recount_rows=300_000,
         scans_by_column=True,
     )
 

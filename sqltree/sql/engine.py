@@ -39,6 +39,8 @@ class Tuning:
     """The most places that one statement counts into."""
     values: int
     """The most values that one statement sorts, unless they are all of one feature at one node."""
+    recount_rows: int
+    """From this many rows in open bins, counting them again by finer bins is quicker than sorting them."""
     scans_by_column: bool
     """Whether a scan for each feature costs no more than one scan for all."""
 

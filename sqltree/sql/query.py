@@ -1,5 +1,6 @@
 """A statement that is built from named steps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -8,6 +9,7 @@ from sqltree.sql.render import render
 
 class Step(NamedTuple):
     name: str
+    template: str
     select: str
     is_shared: bool
     """Whether several later steps read it, so that it must be computed once and kept."""
@@ -15,11 +17,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """Each step is one template, which reads earlier steps by their names. The last gives the result.
-
-    A step that is not shared must be read before the next shared one ends: Spark runs a query in parts, and
-    carries only the shared steps from one part to the next.
-    """
+    """Each step is one template, which reads earlier steps by their names. The last gives the result."""
 
     dialect: str
     values: dict[str, Any]
@@ -28,7 +26,9 @@ class Query:
 
     def then(self, name: str, template: str, /, *, shared: object = False, **values: Any) -> Self:
         select = render(template, self.dialect, **self.values | values)
-        return type(self)(self.dialect, self.values, (*self.steps, Step(name, select, bool(shared))))
+        return type(self)(
+            self.dialect, self.values, (*self.steps, Step(name, template, select, bool(shared)))
+        )
 
     def given(self, **values: Any) -> Self:
         """The same query, with more values for the steps that follow."""
@@ -39,7 +39,16 @@ class Query:
         return self.steps[-1].name
 
 
-def as_sql(steps: tuple[Step, ...] | list[Step], shared_keyword: str = "") -> str:
+def as_sql(steps: Sequence[Step], shared_keyword: str = "") -> str:
     *earlier, last = steps
-    named = [f"{step.name} AS {shared_keyword * step.is_shared}(\n{step.select}\n)" for step in earlier]
-    return ("WITH " + ",\n".join(named) + "\n" if named else "") + last.select
+    named = [f"-- {s.template}\n{s.name} AS {shared_keyword * s.is_shared}(\n{s.select}\n)" for s in earlier]
+    return ("WITH\n" + ",\n".join(named) + f"\n-- {last.template}\n" if named else "") + last.select
+
+
+def needed(steps: Sequence[Step]) -> list[Step]:
+    """Without the steps whose names no later one holds. To keep one too many does no harm."""
+    kept = [steps[-1]]
+    for step in reversed(steps[:-1]):
+        if any(step.name in later.select for later in kept):
+            kept.append(step)
+    return kept[::-1]

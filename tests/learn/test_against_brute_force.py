@@ -2,12 +2,15 @@
 
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import sqltree
+from sqltree.learn.matrix import bins
+from sqltree.learn.tree import refine
 from tests import walker
 from tests.learn import oracle
 
@@ -92,3 +95,67 @@ def test_bound_and_refine_finds_the_oracles_tree(tune, few_bins, seed, n_classes
     has_numbers = any(column.is_ordered for column in tree._model.features)
     assert any("_histogram" in statement for statement in statements) == has_numbers
     assert oracle.assert_agrees(tree._model, rows)
+
+
+def wide_case(seed, n_classes, weights):
+    """Enough rows for deep trees, whose bins hold several cells of the grid, and cells several values."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(2500, 3)), columns=list("abc"))
+    frame["c"] = np.exp(3 * frame["c"]).round(2)
+    signal = frame["a"] + frame["b"] * (frame["c"] > 1) + random.normal(size=2500)
+    y = pd.qcut(signal, n_classes, labels=False) if n_classes else signal + 1e6
+    frame["b"] = frame["b"].mask(random.random(2500) < 0.1 * (seed % 2))
+    return frame.assign(y=y, w=10 ** random.uniform(-weights, weights, 2500))
+
+
+def best_fall(rows, criterion, n_classes):
+    """The greatest fall in impurity of any threshold, with missing values on either side."""
+    y, w = rows["y"].to_numpy(), rows["w"].to_numpy()
+    sums = np.eye(n_classes)[y] * w[:, None] if n_classes else np.c_[w, w * (y - np.average(y, weights=w))]
+
+    def loss(part):
+        if not n_classes:
+            return -(part[..., 1] ** 2) / part[..., 0]
+        shares = part / part.sum(-1, keepdims=True)
+        return (part * (1 - shares if criterion == "gini" else -np.log2(shares + 1e-300))).sum(-1)
+
+    best = 0.0
+    for x in rows[list("abc")].to_numpy().T:
+        for filled in (np.nan_to_num(x, nan=1e300), np.nan_to_num(x, nan=-1e300)):
+            order = np.argsort(filled)
+            left, right = sums[order].cumsum(0)[:-1], sums[order][::-1].cumsum(0)[-2::-1]
+            falls = (loss(sums.sum(0)) - loss(left) - loss(right))[np.diff(filled[order]) > 0]
+            best = max(best, falls.max(initial=0))
+    return best / w.sum()
+
+
+@pytest.mark.parametrize("weights", [0, 9], ids=["unweighted", "extreme weights"])
+@pytest.mark.parametrize(("n_classes", "criterion"), [t for t in TARGETS if t[1] != "gain_ratio"])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_split_of_a_deep_tree_is_the_best(
+    monkeypatch, tune, few_bins, seed, n_classes, criterion, weights
+):
+    few_bins([5, 16, 60][seed])
+    monkeypatch.setattr(bins, "_CELLS", 64)
+    monkeypatch.setattr(refine, "_ROWS_A_CELL", 0)
+    tune(recount_rows=[0, 0, 10**6][seed], cells=10**6)
+    frame = wide_case(seed, n_classes, weights)
+    options = {"weight": "w"} if weights else {"exclude": ["w"]}
+    model = sqltree.train(frame, "y", criterion=criterion, prune="none", max_depth=6, **options)._model
+    nodes = model.trees[0].nodes
+    pending = [(nodes[0], frame)]
+    for node, rows in pending:
+        assert node.rows == len(rows)
+        if node.children:
+            (chosen,) = (each for each in node.candidates if each.feature == node.feature)
+            assert chosen.exact
+            best = best_fall(rows, criterion, n_classes)
+            assert chosen.improvement == pytest.approx(best, abs=1e-8 * node.impurity + 1e-13)
+            x, left = rows["abc"[node.feature]], nodes[node.children[0]]
+            if node.threshold is None:
+                goes_left = x.notna()
+            else:
+                goes_left = (x <= node.threshold) | (x.isna() & left.takes_missing)
+                assert node.threshold == pytest.approx((x[goes_left].max() + x[~goes_left].min()) / 2)
+            pending += [(left, rows[goes_left]), (nodes[node.children[1]], rows[~goes_left])]
+    assert len(pending) > 20

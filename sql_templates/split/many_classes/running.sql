@@ -1,11 +1,21 @@
-{#- In: `by_class`. Out: for each value, what its rows add to the left side's q and h (dl_) and take from the right
-    side's (dr_), and the sums of those up to it.
-    Each cell changes one class's term, so the cost does not grow with the number of classes. -#}
+{#- In: `by_class`. Out: for each value, what its rows add to the q and h of those before it (dl_) and of those
+    after it (dr_), and the sums over the rows before it (b_).
+    Each cell changes one class's term, so the cost does not grow with the number of classes.
+
+    With weights, the rows after it (r_) are summed from the other end. As the total less the rest, a light side
+    would be lost in the rounding. -#}
 {% import "count/sums.sql" as sums %}
 {% import "criteria/terms.sql" as terms %}
+{% macro so_far(x, order) -%}
+coalesce(sum({{ x }}) OVER (PARTITION BY {{ keys }} ORDER BY {{ order }} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+{%- endmacro %}
+{% set backwards = order | replace(",", " DESC,") ~ " DESC" %}
 SELECT *, lead(v) OVER (PARTITION BY {{ keys }} ORDER BY {{ order }}) AS next_v
-  {%- for c in stats.running %}, sum({{ c }}) OVER upto AS l_{{ c }}{% endfor %},
-  sum(dl_q) OVER upto AS l_q, sum(dr_q) OVER upto AS gone_q, sum(dl_h) OVER upto AS l_h, sum(dr_h) OVER upto AS gone_h
+{% for c in stats.running + ("q", "h") %}
+{% set left, right = (c, c) if c in stats.running else ("dl_" ~ c, "dr_" ~ c) %}
+  , {{ so_far(left, order) }} AS b_{{ c }},
+  {{ so_far(right, backwards) ~ " AS r_" ~ c if stats.weighted else so_far(right, order) ~ " + " ~ right ~ " AS gone_" ~ c }}
+{% endfor %}
 FROM (
   SELECT {{ keys }}, {{ order }}, {{ sums.of_cells(stats.running) }},
     sum(w * (2 * c_before + w)) AS dl_q, sum(w * (2 * c_after + w)) AS dr_q,
@@ -14,4 +24,3 @@ FROM (
   FROM by_class
   GROUP BY {{ keys }}, {{ order }}
 ) AS changes
-WINDOW upto AS (PARTITION BY {{ keys }} ORDER BY {{ order }} ROWS UNBOUNDED PRECEDING)

@@ -3,12 +3,13 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from sqltree.learn.matrix.keys import Key, Number
+from sqltree.learn.matrix.scales import Ends
 from sqltree.model.dataset import Dataset
 from sqltree.sql.engine import Engine
 
@@ -42,11 +43,14 @@ class Bins:
     grid: Grid
     limit: int
     lookup: tuple[int, ...]
-    lows: Mapping[int, Number]
-    highs: Mapping[int, Number]
-    """The least and the greatest value in each bin that holds any."""
-    mixed: Sequence[int]
-    """The bins that hold more than one value."""
+    ends: Ends
+    cell_ends: Ends
+    """Those of the grid's cells, if they are wanted."""
+
+    @property
+    def mixed(self) -> list[int]:
+        """The bins that hold more than one value."""
+        return [number for number, (low, high) in self.ends.items() if low != high]
 
 
 class _Cell(NamedTuple):
@@ -72,7 +76,13 @@ def make_bins(
             crowded.append(key)
     if crowded:
         cells |= _survey(engine, data, crowded, grids)
-    return {f: _merged(grids[f], found, limit, slack, is_final) for f, found in cells.items()}
+    binning = {f: _merged(grids[f], found, limit, slack, is_final) for f, found in cells.items()}
+    if is_final or data.n_rows < engine.tuning.recount_rows:
+        return binning
+    return {
+        f: replace(bins, cell_ends={c.place: (c.low, c.high) for c in cells[f]})
+        for f, bins in binning.items()
+    }
 
 
 def linear_grid(low: float, high: float, limit: int, is_closed: bool) -> Grid:
@@ -118,7 +128,7 @@ def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: 
         bins = _bins(grid, cells, places // (grid.size // limit), limit, ())
         sizes = np.bincount(places // (grid.size // limit), counts)
         is_even = all(sizes[number] <= slack * counts.sum() / limit for number in bins.mixed)
-        if len(bins.lows) == len(cells) or (is_even and len(cells) > limit):
+        if len(bins.ends) == len(cells) or (is_even and len(cells) > limit):
             return bins
     if len(cells) <= limit:
         numbers = np.arange(len(cells))
@@ -132,10 +142,8 @@ def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: 
 
 
 def _bins(grid: Grid, cells: list[_Cell], numbers: np.ndarray, limit: int, lookup: tuple[int, ...]) -> Bins:
-    lows, highs = {}, {}
+    ends = {}
     for number, run in itertools.groupby(zip(numbers.tolist(), cells, strict=True), key=lambda pair: pair[0]):
         members = [cell for _, cell in run]
-        lows[number], highs[number] = members[0].low, members[-1].high
-    return Bins(
-        grid, limit, lookup, lows, highs, [number for number in lows if lows[number] != highs[number]]
-    )
+        ends[number] = members[0].low, members[-1].high
+    return Bins(grid, limit, lookup, ends, {})

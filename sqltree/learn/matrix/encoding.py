@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from sqltree.learn.matrix.bins import Bins, linear_grid, make_bins
 from sqltree.learn.matrix.keys import INFINITE_UNITS, Key, make_key, needs_range
+from sqltree.learn.matrix.scales import Scale, make_scale
 from sqltree.model import Column, Threshold
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Columns, Engine, Tuning
+from sqltree.sql.engine import Engine, Tuning
 
 T = TypeVar("T")
 
@@ -42,6 +43,8 @@ class Encoding:
     """Whether thresholds are looked for inside bins too."""
     keeps_values: bool
     """Whether the matrix holds the values of ordered features, and not only their bins."""
+    varied: Set[int]
+    """The features that seem to have few repeated values."""
 
     @property
     def n_features(self) -> int:
@@ -72,53 +75,44 @@ class Encoding:
             return 0.0, "0"
         key = self.keys[feature]
         if not self.keeps_values:
-            highs = self.binning[feature].highs
-            numbers = list(highs)
-            return numbers[
-                bisect.bisect_right(numbers, threshold, key=lambda n: key.threshold(highs[n])) - 1
-            ], "0"
+            ends = self.binning[feature].ends
+            numbers = list(ends)
+            above = bisect.bisect_right(numbers, threshold, key=lambda number: key.threshold(ends[number][1]))
+            return numbers[above - 1], "0"
         return float(threshold), "0" if key.is_double else key.text(threshold)
 
     @cached_property
-    def is_mixed(self) -> NDArray[np.bool_]:
-        """By feature and bin: whether it holds more than one value."""
-        mixed = np.zeros((self.n_features, self.n_bins), dtype=bool)
+    def bins(self) -> Scale:
+        ends = {f: bins.ends for f, bins in self.binning.items()}
+        return make_scale(
+            self.n_features, self.n_bins, ends, all(key.is_double for key in self.keys.values())
+        )
+
+    @cached_property
+    def cells(self) -> Scale | None:
+        """The finer scale of the grids, where the table is large enough to need it."""
+        ends = {
+            f: bins.cell_ends for f, bins in self.binning.items() if bins.cell_ends and self.keys[f].is_double
+        }
+        return make_scale(self.n_features, self.bin_of_cell.shape[1], ends, True) if ends else None
+
+    @cached_property
+    def bin_of_cell(self) -> NDArray[Any]:
+        found = np.full(
+            (self.n_features, max(bins.grid.size for bins in self.binning.values())), self.n_bins, np.int16
+        )
         for f, bins in self.binning.items():
-            mixed[f, list(bins.mixed)] = True
-        return mixed
+            size = bins.grid.size
+            found[f, :size] = bins.lookup or np.arange(size) // (size // self.n_bins)
+        return found
 
     @cached_property
-    def lows(self) -> NDArray[Any]:
-        """By feature and bin: the least value in it or in any later one. One more bin holds NaN."""
-        return self._ends({f: bins.lows for f, bins in self.binning.items()})
-
-    @cached_property
-    def _highs(self) -> NDArray[Any]:
-        return self._ends({f: bins.highs for f, bins in self.binning.items()})
-
-    def _ends(self, by_feature: Mapping[int, Mapping[int, Any]]) -> NDArray[Any]:
-        is_double = all(key.is_double for key in self.keys.values())
-        ends = np.full((self.n_features, self.n_bins + 1), math.nan, dtype=float if is_double else object)
-        for f, values in by_feature.items():
-            following = np.searchsorted(list(values), np.arange(self.n_bins + 1))
-            ends[f] = np.array([*values.values(), math.nan], dtype=ends.dtype)[following]
-        return ends
-
-    def between_bins(self, found: Columns) -> Columns:
-        """Turns cuts between two bins into cuts between their nearest values."""
-        features = found["feature"]
-        below, above = (np.nan_to_num(found[end], nan=self.n_bins).astype(int) for end in ("low", "high"))
-        ends = {"low": self._highs[features, below], "high": self.lows[features, above]}
-        return found | ends | {"exact": np.count_nonzero(self.is_mixed, axis=1)[features] == 0}
+    def first_cell(self) -> NDArray[Any]:
+        return np.array([np.searchsorted(own, np.arange(self.n_bins + 1)) for own in self.bin_of_cell])
 
     def is_continuous(self, keys: Sequence[Key]) -> bool:
         """Whether most of these features seem to have few repeated values. Only speed depends on it."""
-        varied = [
-            2 * len(bins.mixed) > len(bins.lows) if (bins := self.binning.get(key.feature)) else False
-            for key in keys
-            if key.source.is_float
-        ]
-        return 2 * sum(varied) > len(keys)
+        return 2 * sum(key.feature in self.varied for key in keys) > len(keys)
 
 
 def encode(
@@ -141,7 +135,21 @@ def encode(
             binning |= make_bins(engine, data, block, grids, n_bins, not is_exact)
     dictionaries = {f: _dictionary(engine, names) for f, names in enumerate(data.categories) if f not in keys}
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
-    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values)
+    varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
+    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, varied)
+
+
+def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]) -> set[int]:
+    if binning:
+        return {
+            key.feature
+            for key in keys
+            if 2 * len(binning[key.feature].mixed) > len(binning[key.feature].ends)
+        }
+    if data.n_rows * len(keys) < engine.tuning.histogram_rows or not keys:
+        return set()
+    counts = engine.columns(engine.render("prepare/variety.sql", relation=data.relation, keys=keys))
+    return {key.feature for key in keys if 4 * counts[key.column][0] > data.n_rows}
 
 
 def bin_count(tuning: Tuning, n_rows: int, work_rows: int) -> int:

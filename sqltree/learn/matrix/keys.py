@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqltree.model import Column, Threshold
-from sqltree.model.rounding import as_printed
 
 Number = float | int | Decimal
 """A key's value as the database returns it."""
@@ -20,6 +19,7 @@ INFINITE_UNITS = 2**63 - 1
 
 _EXACT = Context(prec=90)
 _SHORT = Context(prec=15)
+_GREATEST_FLOAT = 3e38
 _DOUBLE_DIGITS = 1e15
 _NARROW = ("FLOAT", "DOUBLE", "TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER")
 
@@ -76,8 +76,6 @@ class Key:
         if self.source.is_float:
             middle = float(low) / 2 + float(high) / 2
             rounded = float(f"{middle:.15g}")
-            if self.source.sql_type == "FLOAT":  # Those that print as 0.1 and 0.2 are divided at 0.15.
-                rounded = float(f"{as_printed(float(low)) / 2 + as_printed(float(high)) / 2:.12g}")
             return rounded if low <= rounded < high else middle if low <= middle < high else float(low)
         if self.source.kind != "numeric":
             if high == INFINITE_UNITS:
@@ -87,6 +85,26 @@ class Key:
         exact = _EXACT.divide(_EXACT.add(below, above), 2)
         short = _SHORT.plus(exact)
         return short if below <= short < above else exact
+
+    def split_point(self, low: Number, high: Number) -> Threshold:
+        """The midpoint; for FLOATs, in the fewest digits that send every FLOAT the same way."""
+        middle = self.midpoint(low, high)
+        if self.source.sql_type != "FLOAT" or not abs(middle) < _GREATEST_FLOAT:
+            return middle
+        single = np.float32(middle)
+        below = single if float(single) <= middle else np.nextafter(single, np.float32(-np.inf))
+        start, end = float(below), float(np.nextafter(below, np.float32(np.inf)))
+        shortened = (float(f"{(start + end) / 2:.{digits}g}") for digits in range(1, 11))
+        return next((each for each in shortened if start <= each < end), middle) if middle else 0.0
+
+    def rough_midpoint(self, low: Number, high: Number) -> Threshold:
+        """Quicker, for a threshold that is only shown."""
+        if (
+            self.sql_type == "FLOAT"
+            and low <= (short := float(f"{(float(low) + float(high)) / 2:.7g}")) < high
+        ):
+            return short
+        return self.midpoint(low, high)
 
     def text(self, threshold: Threshold) -> str:
         """The greatest value of an exact key that is within the threshold, for SQL to cast."""

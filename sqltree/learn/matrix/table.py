@@ -1,6 +1,6 @@
 """Makes the matrix: the one prepared and binned table that all trees of a model share."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from sqltree.learn.criteria import CRITERIA, Criterion
@@ -21,12 +21,13 @@ class Matrix:
 
     engine: Engine
     table: str
+    n_rows: int
     encoding: Encoding
     stats: Statistics
     criterion: Criterion
     terms: Mapping[str, str]
     """The functions of a regression's target that each node keeps the mean of."""
-    with_missing: Collection[int]
+    with_missing: Set[int]
     has_weights: bool
     """Whether the user gave any, so that a node's weight is not its number of rows."""
     has_held: bool
@@ -90,7 +91,18 @@ def make_matrix(
     )
     terms = {name: term for name, term in terms.items() if term}
     return Matrix(
-        engine, table, encoding, stats, criterion, terms, with_missing, has_weights, has_held, scopes, repeats
+        engine,
+        table,
+        data.n_rows,
+        encoding,
+        stats,
+        criterion,
+        terms,
+        with_missing,
+        has_weights,
+        has_held,
+        scopes,
+        repeats,
     )
 
 

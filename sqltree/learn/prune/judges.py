@@ -19,8 +19,11 @@ SMOOTHINGS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1_000.0, 3_000.0, 10_000.
 STANDARD_ERRORS = 0.1
 """A larger tree must win by about this much. CART's own 1 costs accuracy."""
 
+TRIFLE = 0.01
+"""And by this share of the least risk or, if that is less, of what the best tree saves."""
+
 ERROR_STANDARD_ERRORS = 0.25
-"""The same for a count of errors, which jumps about."""
+"""A count of errors jumps about, so there a larger tree must win by more."""
 
 EVIDENCE = math.log(20)
 """Held-out rows must be 20 times likelier under the best tree than under its root."""
@@ -83,7 +86,8 @@ class Judges:
             spread = ERROR_STANDARD_ERRORS * math.sqrt(least * abs(1 - least)) * self._has_classes
         else:
             spread = STANDARD_ERRORS * (math.sqrt(least) if self._has_classes else math.sqrt(2) * least)
-        margin = TIE * risk[-1] + spread / math.sqrt(self._n_rows)
+        trifle = 0.0 if by_error else TRIFLE * min(least, risk[-1] - least)
+        margin = TIE * risk[-1] + max(spread / math.sqrt(self._n_rows), trifle)
         beats_root = by_error or self._evidence(loss[-1], loss.min()) >= min(
             EVIDENCE, EVIDENCE_A_ROW * self._n_rows
         )

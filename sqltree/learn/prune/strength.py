@@ -15,6 +15,9 @@ LEAST_STRENGTH = 1e-4
 BLIND_LEVELS = 10
 """Growth goes this deep even if held-out rows see nothing in it, so that XOR and its kin are learnt."""
 
+LEAST_LEVELS = 6
+"""And this deep in any case, since the held-out risk of a small table falls by fits and starts."""
+
 BARREN_LEVELS = 3
 """It ends once this many levels in a row have not lowered the held-out risk."""
 
@@ -65,8 +68,8 @@ class StrengthChooser:
         if ranks:
             self._least_risks.append(verdict.least_risk)
             earlier = self._least_risks[:-BARREN_LEVELS]
-            is_barren = bool(earlier) and min(earlier) - min(self._least_risks) <= verdict.margin
-            is_done = is_barren and (verdict.beats_root or depth >= BLIND_LEVELS)
+            is_barren = bool(earlier) and min(earlier) - min(self._least_risks) <= verdict.margin / 2
+            is_done = is_barren and depth >= (LEAST_LEVELS if verdict.beats_root else BLIND_LEVELS)
         else:
             is_done = path.depth(verdict.alpha) <= depth - UNUSED_LEVELS
         for tree in self._trees if is_done else ():

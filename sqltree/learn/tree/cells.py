@@ -6,8 +6,8 @@ from sqltree.learn.tree.level import Level
 from sqltree.learn.tree.nodes import GrowingNode
 from sqltree.sql.query import Query
 
-_PIVOT_ROWS = 4
-"""With this many rows for each place, counting by class and pivoting is quicker than a sum for each."""
+_PIVOT_ROWS = 32
+"""With this many rows for each bin, counting by class and pivoting is quicker than a sum for each."""
 
 
 def count_rows(nodes: Sequence[GrowingNode]) -> int:
@@ -32,9 +32,17 @@ def by_code(
     """A step `name` of cells for columns of small whole numbers, which suits many rows."""
     stats, n_rows = level.stats, count_rows(nodes)
     places = {f: _places(level, nodes, f) for f in columns}
-    query = level.with_rows(level.steps(nodes), {f: [column] for f, column in columns.items()})
+    by_column = level.engine.tuning.scans_by_column
+    pivots = (
+        by_column and bool(stats.classes) and n_rows >= _PIVOT_ROWS * max(places.values()) / stats.n_classes
+    )
+    # At the root a copy of the rows would be a copy of them all, and there is no node to tell apart.
+    is_packed = by_column and (pivots or stats.by_class) and (level.partition.is_narrow or nodes[0].depth > 0)
+    query = level.with_rows(
+        level.steps(nodes, is_packed=is_packed), {f: [each] for f, each in columns.items()}
+    )
     query = query.given(columns=columns, sparse={f for f in columns if places[f] > 2 * n_rows})
-    if len(stats.classes) > 2 and n_rows >= _PIVOT_ROWS * max(places.values()):
+    if pivots:
         names = ["w", *["n"] * stats.counts_rows]
         query = query.then("by_class", "count/histogram.sql", by_class=True, names=names)
         return query.then(name, "count/pivot.sql", shared=shared)
@@ -62,4 +70,4 @@ def _places(level: Level, nodes: Sequence[GrowingNode], feature: int) -> int:
     """How many cells the feature could have."""
     stats, encoding = level.stats, level.matrix.encoding
     size = encoding.n_bins if feature in encoding.keys else encoding.n_outcomes(feature)
-    return len(nodes) * size * (stats.n_classes if stats.n_classes > 2 else 1)
+    return len(nodes) * size * max(stats.n_classes, 1)

@@ -23,7 +23,12 @@ def best_thresholds(
     Cells that are bins may be bounded too.
     """
     stats = level.stats
+    features, matrix = list(features), level.matrix
     places_missing = level.rules.places_missing(features)
+    # Where the cells are all the rows of their nodes, their totals are known, and they are read only once.
+    knows_totals = (
+        cells.values["is_whole"] and matrix.has_whole_counts and matrix.with_missing.isdisjoint(features)
+    )
     # With many classes a variant is a sequence of its own. Else the missing cell's sums are added to a side.
     is_doubled = places_missing and stats.by_class
     query = cells.given(
@@ -39,7 +44,7 @@ def best_thresholds(
     query = query.then(
         "unplaced" if is_doubled else "sequences",
         "split/sequences.sql",
-        shared=True,
+        shared=is_doubled or not (knows_totals or cells.values["is_stored"]),
         source=cells.last,
         kept=["v", *query.values["extra"]],
         skips_missing=not places_missing,
@@ -52,9 +57,10 @@ def best_thresholds(
     if level.matrix.has_whole_counts and not level.partition.has_held:
         prefixes = ("l_", "t_", "m_") if places_missing else ("l_", "t_")
         kept |= {prefix + name: prefix + name for prefix in prefixes for name in stats.classes}
-    return best_cuts(
-        level, with_totals(level, query, "v IS NULL" if places_missing else None), kept, is_bounded
-    )
+    if knows_totals:
+        query = query.then("sums", "split/node_sums.sql", features=features)
+        return best_cuts(level, query.then("totals", "split/totals.sql", shared=True), kept, False)
+    return best_cuts(level, with_totals(level, query, "v IS NULL" if places_missing else None), kept, False)
 
 
 def with_totals(level: Level, sequences: Query, is_missing: str | None) -> Query:
@@ -88,9 +94,7 @@ def best_cuts(level: Level, totals: Query, kept: Mapping[str, str], shared: bool
     query = query.then("winners", "split/winners.sql")
     if level.stats.n_classes:
         query = query.then("binary_splits", "split/binary.sql")
-    return query.then(
-        "figures", "split/figures.sql", shared=shared and not is_bounded, source=query.last, kept=kept
-    )
+    return query.then("figures", "split/figures.sql", shared=shared, source=query.last, kept=kept)
 
 
 def between_values(level: Level, cells: Query, keys: Sequence[Key]) -> Columns:

@@ -59,13 +59,21 @@ class Level:
             "rules": self.rules.template,
             "has_limit": self.rules.has_limit,
             "centres": self.stats.is_centred,
+            "names": self.stats.cell,
+            "has_runs": False,
+            "is_stored": False,
+            "is_whole": False,
+            "reads_all": False,
+            "is_packed": False,
         }
         return self.partition.steps(**shared | values)
 
     def with_rows(self, query: Query, columns: Mapping[int, Sequence[str]]) -> Query:
         """Gives the query `sources`: for each feature, a relation of the nodes' rows with its `columns`."""
         by_column = self.engine.tuning.scans_by_column
-        if by_column and not (self.partition.is_narrow or query.values["centres"]):
+        if by_column and not (
+            self.partition.is_narrow or query.values["centres"] or query.values["is_packed"]
+        ):
             apart = {f: query.then("", "count/node_rows.sql", columns=each) for f, each in columns.items()}
             return query.given(sources={f: f"({each.steps[-1].select}) AS r" for f, each in apart.items()})
         together = [column for each in columns.values() for column in each]
@@ -106,6 +114,10 @@ def open_level(partition: Partition, rules: Rules, nodes: Sequence[GrowingNode])
         "n_classes": [len(node.tree.root.stats.classes) for node in nodes],
     }
     figures |= {f"large_{name}": [3 * node.stats.reach(name) for node in nodes] for name in stats.rounded}
+    if partition.matrix.has_whole_counts:
+        figures |= {
+            f"node_{c}": [node.stats.classes.get(y, 0) for node in nodes] for y, c in enumerate(stats.classes)
+        }
     figures = {name: np.asarray(column, dtype=float) for name, column in figures.items()}
     types = {"node": "INTEGER"} | dict.fromkeys(figures, "DOUBLE")
     frontier = engine.values("frontier", types, figures | {"node": np.array([node.slot for node in nodes])})

@@ -1,4 +1,8 @@
-"""The search at large nodes: score the bins' edges, bound what each hides, and sort those that could win."""
+"""The search at large nodes: score the bins' edges, bound what each hides, and look into those that could win.
+
+Open bins that hold many rows are first counted again by the cells of their fine grid, which are bounded in
+the same way. Only what is still open then is sorted.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,113 +10,91 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sqltree.learn.matrix.scales import Scale
 from sqltree.learn.tree import cuts
 from sqltree.learn.tree.candidates import selected
 from sqltree.learn.tree.histograms import Histogram
 from sqltree.learn.tree.level import Level
+from sqltree.learn.tree.open_bins import OpenBins
 from sqltree.sql.engine import Columns
 
-_OPENED = {"f": "INTEGER", "slot": "BIGINT", "centre": "DOUBLE"}
-_RUNS = {"pair": "INTEGER", "first_bin": "INTEGER", "last_bin": "INTEGER"}
+_ROWS_A_CELL = 3
+"""With fewer rows than this for each cell of the grid, counting by cell saves nothing."""
 
 
 def search_histograms(level: Level, histograms: Sequence[Histogram]) -> Iterator[Columns]:
     """Each candidate is exact, unless it is sure to lose."""
-    edges = [_best_edges(level, histogram) for histogram in histograms]
+    scale = level.matrix.encoding.bins
+    edges = [_best_edges(level, histogram, scale) for histogram in histograms]
     best = np.full(len(level.nodes), -1.0)
     for found in edges:
-        np.fmax.at(best, found["node"] - level.first, found["improvement"])
+        _raise_best(level, best, found)
     for histogram, found in zip(histograms, edges, strict=True):
-        if "reach" in found:
-            is_own = level.rules.needs_every_best
-            to_beat = np.fmax(found["improvement"], -1.0) if is_own else best[found["node"] - level.first]
-            yield from _refined(level, histogram, found, to_beat)
-        else:
-            yield found
+        yield from _refined(level, histogram, scale, found, best) if "reach" in found else [found]
 
 
-def _best_edges(level: Level, histogram: Histogram) -> Columns:
+def _raise_best(level: Level, best: NDArray[Any], found: Columns) -> None:
+    np.fmax.at(best, found["node"] - level.first, found["improvement"])
+
+
+def _best_edges(level: Level, histogram: Histogram, scale: Scale) -> Columns:
     encoding, features = level.matrix.encoding, [key.feature for key in histogram.keys]
-    is_bounded = encoding.is_exact and bool(encoding.is_mixed[features].any())
-    cells = level.steps().then("cells", "count/stored.sql", histogram=histogram.table)
-    query = cuts.best_thresholds(level, cells, features, is_bounded=is_bounded)
-    if not is_bounded:
-        return encoding.between_bins(level.candidates(query))
-    return encoding.between_bins(
-        level.candidates(query.then("bounds", "split/open_bins.sql"), "bounded_pair")
+    is_bounded = encoding.is_exact and bool(scale.is_mixed[features].any())
+    cells = level.steps(
+        is_stored=not level.stats.rounded,
+        has_runs=scale is not encoding.bins,
     )
+    cells = cells.then("cells", "count/stored.sql", histogram=histogram.table)
+    query = cuts.best_thresholds(level, cells, features, is_bounded=is_bounded)
+    if is_bounded:
+        return scale.between_bins(
+            level.candidates(query.then("bounds", "split/open_bins.sql"), "bounded_pair")
+        )
+    return scale.between_bins(level.candidates(query))
 
 
-def _refined(level: Level, histogram: Histogram, edges: Columns, to_beat: NDArray[Any]) -> Iterator[Columns]:
-    is_mixed, at = level.matrix.encoding.is_mixed, edges["node"] - level.first
-    weights = level.figures["weight"][at]
+def _refined(
+    level: Level, histogram: Histogram, scale: Scale, edges: Columns, best: NDArray[Any]
+) -> Iterator[Columns]:
+    """One candidate for each of the `edges`. `best` is the greatest improvement known at each node."""
+    at, features = edges["node"] - level.first, edges["feature"]
+    weights, pairs = level.figures["weight"][at], at * level.stride + features
     reach, open_bins = edges.pop("reach") / weights, edges.pop("open_bins")
     open_rows = edges.pop("open_weight") / weights * level.figures["n_rows"][at]
-    floor = to_beat - 2 * level.figures["tolerance"][at] / weights
-    pairs = at * level.stride + edges["feature"]
+    to_beat = np.fmax(edges["improvement"], -1.0) if level.rules.needs_every_best else best[at]
+    floor = to_beat - level.figures["slack"][at] / 2 / weights
+
     # A bin of one value hides nothing. It is opened only because a cut beside it needs that value.
-    contenders = [
-        row
-        for row in np.flatnonzero((reach >= to_beat) & (open_rows >= 0)).tolist()
-        if is_mixed[edges["feature"][row], open_bins[row]].any()
-    ]
-    contenders.sort(key=lambda row: (edges["feature"][row], at[row]))
-    row_of = dict(zip(pairs[contenders].tolist(), contenders, strict=True))
-    is_open = np.zeros(len(pairs), dtype=bool)
-    is_open[contenders] = True
+    is_open = (reach >= to_beat) & (open_rows >= 0)
+    for row in np.flatnonzero(is_open).tolist():
+        is_open[row] = scale.is_mixed[features[row], open_bins[row].astype(int)].any()
     edges["exact"] |= ~is_open & (edges["improvement"] >= floor)
 
     stands = ~np.isnan(edges["improvement"])
+    contenders = np.flatnonzero(is_open)[np.lexsort((at[is_open], features[is_open]))]
     batch_numbers = np.cumsum(open_rows[contenders]) // level.engine.tuning.values
+    by_pair = np.argsort(pairs)
     for number in np.unique(batch_numbers):
-        batch = np.array(contenders)[batch_numbers == number]
-        found = _sort_open_bins(level, histogram, pairs[batch], open_bins[batch])
-        numbers = (found["node"] - level.first) * level.stride + found["feature"]
-        rows = np.array([row_of[pair] for pair in numbers.tolist()], dtype=int)
-        is_best = found["improvement"] >= floor[rows]
-        stands[rows[is_best]] = False
-        yield selected(found, is_best)
+        batch = contenders[batch_numbers == number]
+        opened = OpenBins(level, histogram, scale, pairs[batch], open_bins[batch])
+        for found in _look_into(level, opened, float(open_rows[batch].sum()), best):
+            numbers = (found["node"] - level.first) * level.stride + found["feature"]
+            rows = by_pair[np.searchsorted(pairs, numbers, sorter=by_pair)]
+            is_best = (found["improvement"] >= floor[rows]) & found.get("exact", True)
+            stands[rows[is_best]] = False
+            yield selected(found, is_best)
     yield selected(edges, stands)
 
 
-def _sort_open_bins(level: Level, histogram: Histogram, pairs: NDArray[Any], bins: NDArray[Any]) -> Columns:
-    """The best cut of each pair, among the values of its open bins and the runs of closed ones."""
-    engine, encoding = level.engine, level.matrix.encoding
-    # Each pair has a place for each bin, and one before and after them.
-    width = encoding.n_bins + 2
-    starts = pairs.astype(np.int64) * width
-    places = np.unique(np.repeat(starts + 1, [len(each) for each in bins]) + np.concatenate(list(bins)))
-    at, features = np.divmod(places // width, level.stride)
-    slots = (at - at.min()) * encoding.n_bins + places % width - 1
-    columns = {"f": features, "slot": slots, "centre": level.figures["centre"][at]}
-    opened = engine.values("opened", _OPENED, columns)
-    keys = [encoding.keys[f] for f in np.unique(features).tolist()]
-    runs = _closed_runs(level, pairs, np.sort(np.concatenate([places, starts, starts + width - 1])), width)
-
-    query = level.steps(level.nodes[at.min() : at.max() + 1], centres=False, n_bins=encoding.n_bins)
-    query = level.with_rows(query, {key.feature: [key.column, key.bin] for key in keys})
-    query = query.then("feature_values", "count/open_values.sql", keys=keys, opened=opened)
-    is_grouped = level.stats.by_class or not encoding.is_continuous(keys)
-    query = query.then("open_cells", "count/grouped.sql" if is_grouped else "count/single.sql")
-    values = {"histogram": histogram.table, "runs": runs, "key_type": keys[0].shared_type}
-    found = cuts.between_values(level, query.then("cells", "count/with_closed.sql", **values), keys)
-    engine.drop(opened, runs)
-    return found
-
-
-def _closed_runs(level: Level, pairs: NDArray[Any], ends: NDArray[Any], width: int) -> str:
-    """A table of the runs of bins between `ends`, and of each pair's missing values."""
-    encoding = level.matrix.encoding
-    has_gap = np.diff(ends) > 1
-    has_gap &= ends[:-1] // width == ends[1:] // width
-    (run_pairs, first), last = np.divmod(ends[:-1][has_gap], width), ends[1:][has_gap] % width - 2
-    key = encoding.keys[int(pairs[0] % level.stride)]
-    lows = np.concatenate([encoding.lows[run_pairs % level.stride, first], np.full(len(pairs), np.nan)])
-    missing = np.full(len(pairs), -1)
-    columns = {
-        "pair": np.concatenate([run_pairs, pairs]),
-        "first_bin": np.concatenate([first, missing]),
-        "last_bin": np.concatenate([last, missing]),
-        "low": lows if key.is_double else np.array([None if v != v else key.text(v) for v in lows]),
-    }
-    return level.engine.values("runs", _RUNS | {"low": "DOUBLE" if key.is_double else "VARCHAR"}, columns)
+def _look_into(level: Level, opened: OpenBins, n_rows: float, best: NDArray[Any]) -> Iterator[Columns]:
+    """A candidate is right only if it could win, since it may else lie beside a run of closed bins."""
+    grid = level.matrix.encoding.cells
+    n_cells = opened.count_cells() if grid and opened.scale is not grid and opened.keys[0].is_double else 0
+    if not (grid and n_cells and n_rows >= max(level.engine.tuning.recount_rows, _ROWS_A_CELL * n_cells)):
+        with opened.by_value() as cells:
+            yield cuts.between_values(level, cells, opened.keys)
+        return
+    with opened.by_cell() as histogram:
+        edges = _best_edges(level, histogram, grid)
+        _raise_best(level, best, edges)
+        yield from _refined(level, histogram, grid, edges, best) if "reach" in edges else [edges]

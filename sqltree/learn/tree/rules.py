@@ -75,7 +75,7 @@ class Rules:
             if chosen.low is None or chosen.high is None:
                 return Split(chosen, candidates, "is_missing", 2, {0: 0, 1: 0, MISSING: 1}, None, details)
             branch_of = {0: 0, 1: 1} | ({MISSING: 1 - chosen.variant} if learns_missing else {})
-            threshold = key.midpoint(chosen.low, chosen.high)
+            threshold = key.split_point(chosen.low, chosen.high)
             return Split(chosen, candidates, "threshold", 2, branch_of, threshold, details)
         if self.options.categorical_splits == "binary":
             return Split(chosen, candidates, "subset", 2, {}, None, details)

@@ -19,8 +19,10 @@ def search_sorted(level: Level, nodes: Sequence[GrowingNode], keys: Sequence[Key
     for block in blocks(keys, max(1, level.engine.tuning.values // n_rows)):
         repeats = not (encoding.is_exact and encoding.is_continuous(block)) and n_rows > _TINY * len(nodes)
         columns = {key.feature: key.column if encoding.is_exact else key.bin for key in block}
-        query = cells.by_value(level.steps(nodes), columns, grouped=repeats or level.stats.by_class)
+        query = cells.by_value(
+            level.steps(nodes, is_whole=True), columns, grouped=repeats or level.stats.by_class
+        )
         if encoding.is_exact:
             yield cuts.between_values(level, query, block)
         else:
-            yield encoding.between_bins(level.candidates(cuts.best_thresholds(level, query, columns)))
+            yield encoding.bins.between_bins(level.candidates(cuts.best_thresholds(level, query, columns)))

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Columns, Engine, Row, Statement, Trace, Tuning, by_column
-from sqltree.sql.query import Step, as_sql
+from sqltree.sql.query import Step, as_sql, needed
 from sqltree.sql.spark import sessions, settings
 from sqltree.sql.spark.failures import translated
 from sqltree.sql.spark.types import duckdb_type
@@ -53,6 +53,7 @@ class SparkEngine(Engine):
         subtract_rows_a_bin=16,
         cells=2**62,  # A cluster has the memory, and each further statement is another scan.
         values=2**62,
+        recount_rows=2**62,
         scans_by_column=False,
     )
 
@@ -151,15 +152,13 @@ class SparkEngine(Engine):
 
     def _last_part(self, steps: Sequence[Step], stored: list[str]) -> str:
         """Stores each shared step. Spark would copy it to each place that reads it, and plan every copy."""
-        kept: list[Step] = []
-        pending: list[Step] = []
+        done: list[Step] = []
         for step in steps[:-1]:
-            pending.append(step)
             if step.is_shared:
-                stored.append(self.create(step.name, as_sql(kept + pending)))
-                kept.append(step._replace(select=f"SELECT * FROM {stored[-1]}"))
-                pending = []
-        return as_sql([*kept, *pending, steps[-1]])
+                stored.append(self.create(step.name, as_sql(needed([*done, step]))))
+                step = step._replace(select=f"SELECT * FROM {stored[-1]}")
+            done.append(step)
+        return as_sql(needed([*done, steps[-1]]))
 
     def _size(self, sql: str) -> int | None:
         """The rows of the largest work table that a statement names; None if it names the user's data."""
