@@ -117,7 +117,10 @@ def _grouped(random: np.random.Generator, rows: int) -> Columns:
     """One more column, of 20 groups that each shift the signal."""
     features, signal = _signal(random, rows)
     groups = random.integers(20, size=rows)
-    return features | {"code": pa.array(groups).cast(pa.string()), "y": (signal > groups / 20 - 0.5).astype(np.int8)}
+    return features | {
+        "code": pa.array(groups).cast(pa.string()),
+        "y": (signal > groups / 20 - 0.5).astype(np.int8),
+    }
 
 
 def _skewed(random: np.random.Generator, rows: int) -> Columns:

@@ -91,7 +91,18 @@ WORKLOADS = {
 
 
 def start() -> None:
-    start_table("workload", "learner", "seconds", "spread", "ratio", "CPU seconds", "peak MB", "leaves", "held out", "splits")
+    start_table(
+        "workload",
+        "learner",
+        "seconds",
+        "spread",
+        "ratio",
+        "CPU seconds",
+        "peak MB",
+        "leaves",
+        "held out",
+        "splits",
+    )
 
 
 def compare(workload: str, repeats: int) -> None:
