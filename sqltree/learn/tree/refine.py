@@ -1,4 +1,4 @@
-"""The search at large nodes: score the bins' edges, bound what each hides, and look into those that could win.
+"""The search at large nodes: score the bins' edges, bound what each hides, and open those that could win.
 
 Open bins that hold many rows are first counted again by the cells of their fine grid, which are bounded in
 the same way. Only what is still open then is sorted.
