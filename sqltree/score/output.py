@@ -14,6 +14,7 @@ from sqltree.score.predictions import check_has_probabilities
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
 from sqltree.score.scorer import Scorer
+from sqltree.score.selects import probability_names
 from sqltree.sql.engine import Engine
 
 MEGABYTES_A_THREAD = 250
@@ -50,7 +51,7 @@ def score_into(
 
     added = {"prediction": _prediction(scorer)}
     if probabilities:
-        added |= dict(zip(_probability_names(model), scorer.probabilities, strict=True))
+        added |= dict(zip(probability_names(model, scorer.dialect), scorer.probabilities, strict=True))
     if interval:
         added |= {name: scorer.spread(name) for name in FIGURES}
     if node:
@@ -99,14 +100,3 @@ def _prediction(scorer: Scorer) -> str:
     if model.task == "regression":
         return "value"
     return scorer.engine.render("score/label.sql", classes=model.classes, sql_type=model.target.sql_type)
-
-
-def _probability_names(model: Model) -> list[str]:
-    """Engines ignore case in names, so of the classes `Yes` and `yes` the second gets a number."""
-    names: dict[str, str] = {}
-    for position, label in enumerate(model.classes):
-        name = f"probability_{label}"
-        while name.casefold() in names:
-            name += f"_{position}"
-        names[name.casefold()] = name
-    return list(names.values())

@@ -40,6 +40,17 @@ def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
     return name
 
 
+def probability_names(model: Model, dialect: Dialect) -> list[str]:
+    """Engines ignore case in names, so of the classes `Yes` and `yes` the second gets a number."""
+    names: dict[str, str] = {}
+    for position, label in enumerate(model.classes):
+        name = dialect.column_name(f"probability_{label}")
+        while name.casefold() in names:
+            name += f"_{position}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
 def alias(model: Model, dialect: Dialect, table: str) -> str:
     """In BigQuery, the name of a table stands for its whole row, and hides a column of that name."""
     return " AS sqltree_input" if dialect.name == "bigquery" and _is_column(model, table) else ""

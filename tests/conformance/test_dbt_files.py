@@ -95,3 +95,13 @@ def test_probes_in_the_rarer_forms_of_text(runner, tmp_path, name):
 def test_probes_of_an_interval(runner, tmp_path):
     frame = pd.DataFrame({"x": [timedelta(seconds=1.5), timedelta(days=2), None], "y": list("abc")})
     assert_probes_reach_each_class(runner, sqltree.train(frame, "y", prune="none"), tmp_path)
+
+
+def test_classes_whose_names_an_engine_confuses_each_get_a_column(runner, tmp_path):
+    runner.load([models.X], [{"x": 0.0}])
+    root = models.split(0, 0.5, models.leaf(1, 2, 3, 4), models.leaf(8, 4, 2, 1))
+    tree = sqltree.Tree(models.build(root, classes=("1.5", "1_5", "Yes", "yes")))
+    select, test = compiled(tree.to_dbt(tmp_path, "m", ref="t", dialect=runner.dialect, probabilities=True))
+    assert failures(runner, test) == 0
+    assert "probability_yes_3" in select
+    assert runner.query(select)[0][-4:] == pytest.approx([0.1, 0.2, 0.3, 0.4])

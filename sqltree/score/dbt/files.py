@@ -17,11 +17,12 @@ from sqltree.model.importance import importance
 from sqltree.model.naming import renamed
 from sqltree.model.rounding import rounded
 from sqltree.model.rules import plain
+from sqltree.model.segments import REWEIGHTED
 from sqltree.model.spread import FIGURES
 from sqltree.score import predictions, reason_codes
 from sqltree.score.dbt.probes import as_select, probes
 from sqltree.score.export import Export
-from sqltree.score.selects import added_name, alias, jinja_text
+from sqltree.score.selects import added_name, alias, jinja_text, probability_names
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.engine import Engine
 
@@ -209,13 +210,9 @@ class DbtFiles:
         engine, model, export, rows = self._engine, self._original, self._export, self._rows()
         dialect, target = dialect_named(self._dialect.name), plain(model.target.name)
 
-        def number(
-            output: str, meaning: str, answers: "pd.Series[float]", label: object = None
-        ) -> tuple[str, _Added]:
-            name, sql = export.column(output, label)
-            return name, _Added(
-                sql, meaning, [dialect.factor(float(each)) for each in answers], is_float=True
-            )
+        def number(output: str, meaning: str, answers: "pd.Series[float]", label: object = None) -> _Added:
+            expected = [dialect.factor(float(each)) for each in answers]
+            return _Added(export.column(output, label)[1], meaning, expected, is_float=True)
 
         if model.classes or additions.probabilities:
             chances = predictions.predict_proba(engine, model, rows)
@@ -227,16 +224,20 @@ class DbtFiles:
                     sql, f"The predicted {target}.", [dialect.value(model.target, each) for each in labels]
                 ),
             )
+            caution = f" {REWEIGHTED}" if model.options.get("class_weight") else ""
+            names = probability_names(model, dialect)
             for at, label in enumerate(model.classes):
                 if additions.probabilities or at == model.positive:
-                    meaning = f"The probability that {target} is {plain(label)}."
-                    yield number("probability", meaning, chances.iloc[:, at], label)
+                    meaning = f"The probability that {target} is {plain(label)}.{caution}"
+                    yield names[at], number("probability", meaning, chances.iloc[:, at], label)
         else:
-            yield number("prediction", f"The predicted {target}.", predictions.predict(engine, model, rows))
+            values = predictions.predict(engine, model, rows)
+            yield "prediction", number("prediction", f"The predicted {target}.", values)
         if additions.interval:
             spreads = predictions.predict_interval(engine, model, rows)
             for figure in FIGURES:
-                yield number(figure, f"{_SPREADS[figure]} of {target} in the row's leaf.", spreads[figure])
+                meaning = f"{_SPREADS[figure]} of {target} in the row's leaf."
+                yield figure, number(figure, meaning, spreads[figure])
         if additions.node:
             name, sql = export.column("node")
             nodes = [str(each) for each in predictions.apply(engine, model, rows)]
