@@ -8,7 +8,7 @@ import pandas as pd
 from sqltree.data import Data
 from sqltree.data.profile import work_relation
 from sqltree.data.scoring import open_scoring
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, warn
 from sqltree.model import TIE, Model
 from sqltree.model.rules import rules
 from sqltree.score.comparison import Comparison
@@ -50,6 +50,8 @@ def compare(engine: Engine, a: Model, b: Model, data: Data) -> Comparison:
     else:
         cells, changes = _with_classes(cells, class_values(a), class_values(b))
     has_target = bool(cells["n_known"].any())
+    if has_target:
+        _warn_of_other_positive(a, b)
     return Comparison(
         n_rows=int(cells["n_rows"].sum()),
         n_changed=int(cells["n_changed"].sum()),
@@ -58,6 +60,22 @@ def compare(engine: Engine, a: Model, b: Model, data: Data) -> Comparison:
         changes=changes,
         segments=_segments(cells, first, second),
     )
+
+
+def _warn_of_other_positive(a: Model, b: Model) -> None:
+    """The default is the rarer class, which can change from one training to the next."""
+    if a.positive is None or b.positive is None:
+        return
+    first, second = class_values(a)[a.positive], class_values(b)[b.positive]
+    if _differ(first, second):
+        warn(
+            f"The first model's positive class is {first!r} and the second's {second!r}, so their average "
+            "precision and other figures of that class cannot be compared. Give both the same `positive`."
+        )
+
+
+def _differ(first: object, second: object) -> bool:
+    return first != second and str(first) != str(second)
 
 
 def _read(engine: Engine, a: Model, b: Model, data: Data) -> tuple[Scorer, Scorer, list[str]]:
@@ -83,7 +101,7 @@ def _with_classes(
     pairs = [
         (of_a[first], of_b[second]) for first, second in zip(cells["label_a"], cells["label_b"], strict=True)
     ]
-    is_changed = [first != second and str(first) != str(second) for first, second in pairs]
+    is_changed = [_differ(first, second) for first, second in pairs]
     counts = cells.pivot_table("n_rows", "label_a", "label_b", aggfunc="sum", fill_value=0)
     counts = counts.reindex(range(len(of_a)), fill_value=0).reindex(columns=range(len(of_b)), fill_value=0)
     counts = counts.set_axis(pd.Index(of_a, name="a")).set_axis(pd.Index(of_b, name="b"), axis="columns")

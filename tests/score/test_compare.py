@@ -107,3 +107,8 @@ def test_a_regressions_segments_are_ordered_by_their_whole_move():
 def test_refusals(other, data, message):
     with pytest.raises(SqlTreeError, match=message):
         sqltree.compare(OLD, other, data)
+
+
+def test_figures_of_different_positive_classes_are_not_compared_in_silence():
+    with pytest.warns(sqltree.SqlTreeWarning, match="positive class is 'a' and the second's 'b'"):
+        sqltree.compare(OLD.with_decision(positive="a"), OLD.with_decision(positive="b"), ROWS)
