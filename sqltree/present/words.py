@@ -4,6 +4,7 @@ import math
 
 from sqltree.model import TIE, Model, Node, TreeData
 from sqltree.model.decision import decide
+from sqltree.model.notation import is_number_text
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED, segment
 from sqltree.model.smoothing import is_smoothed
@@ -65,8 +66,10 @@ def size(model: Model, node: Node) -> str:
 
 
 def positive(model: Model) -> str:
+    """A class that is a number is called one, since `22% 1` does not read."""
     assert model.positive is not None
-    return plain(model.classes[model.positive])
+    label = model.classes[model.positive]
+    return f"class {label}" if is_number_text(label) else plain(label)
 
 
 def certainty(model: Model, tree: TreeData, node: Node) -> str:
@@ -143,7 +146,7 @@ def notes(model: Model) -> list[str]:
 def _interest(model: Model) -> str:
     if model.positive is None:
         return ""
-    name = f"Positive class: {positive(model)}"
+    name = f"Positive class: {plain(model.classes[model.positive])}"
     weights = model.real_weights(model.trees[0], model.trees[0].nodes[0])
     is_rarer = len(weights) == 2 and weights[model.positive] < weights[1 - model.positive] * (1 - TIE)
     return f"{name}, the rarer one." if is_rarer else f"{name}."

@@ -41,7 +41,7 @@ def check(model: Model, top: object, name: str = "top") -> int:
     if model.classes and model.positive is None:
         raise SqlTreeError(
             f"Reasons are for one class, and {model.target.name!r} has {len(model.classes)}. "
-            f"Name it when you train or in with_decision, such as positive={model.classes[-1]!r}."
+            f"Name it when you train or set a decision, such as positive={model.classes[-1]!r}."
         )
     return int(top)
 

@@ -205,3 +205,9 @@ def test_a_leaf_that_smoothing_overrules_shows_its_probability():
     assert [line[4:] for line in lines if "smoothed" in line] == [
         "x > 0.5 → no  (2 rows, 100% yes, lift 10, 100% of all yes, smoothed to a probability of 32.5%)"
     ]
+
+
+def test_a_class_that_is_a_number_is_not_mistaken_for_a_figure():
+    lines = to_text(build(split(0, 0.5, leaf(9, 1), leaf(5, 5)), classes=("0", "1"))).splitlines()
+    assert "Positive class: 1, the rarer one." in lines
+    assert "└── x > 0.5 → 0  (10 rows, 50% class 1, lift 1.67, 83.3% of all class 1)" in lines
