@@ -1,5 +1,5 @@
 {# In: an `engine` other than DuckDB, a column's `value` there, its `type` in the model, and its `notation` as text,
-   which is of a number or in ISO form. With `fields`, it is a date whose numbers have those places.
+   which is of a number, of a duration such as 34:45, or in ISO form. With `fields`, it is a date whose numbers have those places.
    Out: an expression for the value in that type, or NULL where the text is none. #}
 {% set as_text = {
     "postgres": 'btrim(%s::text COLLATE "C")',
@@ -60,8 +60,8 @@ TRY_CAST(CASE WHEN {{ text }} LIKE '{{ "%:%" if type == "TIME" else "____-__-__%
 {%- endmacro %}
 
 {# The number at a place, counted from 1, between the marks. #}
-{% macro field(at) -%}
-{% set mark = fields.mark | literal %}
+{% macro field(at, text, mark) -%}
+{% set mark = mark | literal %}
 {% if engine == "sqlite" -%}
 json_extract('[' || replace(json_quote({{ text }}), {{ mark }}, '","') || ']', '$[{{ at - 1 }}]')
 {%- elif engine == "mysql" -%}
@@ -82,11 +82,16 @@ split_part({{ text }}, {{ mark }}, {{ at }})
 {%- endmacro %}
 
 {% macro two_digits(at) -%}
-{{ ("substr(%s, -2)" if engine == "sqlite" else "RIGHT(%s, 2)") % joined(["'0'", field(at)]) }}
+{{ ("substr(%s, -2)" if engine == "sqlite" else "RIGHT(%s, 2)") % joined(["'0'", field(at, text, fields.mark)]) }}
 {%- endmacro %}
 
-{% if fields %}
-{% set parts = [field(fields.Y), "'-'", two_digits(fields.m), "'-'", two_digits(fields.d) if "d" in fields else "'01'"] %}
+{% if notation.is_duration %}
+{% set clock = joined(["CASE WHEN " ~ text ~ " LIKE '%:%:%' THEN '' ELSE '0:' END", "REPLACE(" ~ text ~ ", '-', '')"]) %}
+(CASE WHEN {{ text }} LIKE '-%:%' THEN -1 WHEN {{ text }} LIKE '%:%' THEN 1 END * ROUND(1000000 * (
+{%- for seconds in (3600, 60, 1) %}{{ seconds }} * {{ number(field(loop.index, clock, ":")) }}{{ " + " if not loop.last }}{% endfor -%}
+)) / 1000000)
+{% elif fields %}
+{% set parts = [field(fields.Y, text, fields.mark), "'-'", two_digits(fields.m), "'-'", two_digits(fields.d) if "d" in fields else "'01'"] %}
 COALESCE({{ moment(text) }}, {{ moment(joined(parts)) }})
 {% elif type != "DOUBLE" %}
 {{ moment(text) }}

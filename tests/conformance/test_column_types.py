@@ -3,7 +3,9 @@
 from dataclasses import replace
 from datetime import UTC, date, datetime
 
+import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 
 import sqltree
@@ -129,3 +131,32 @@ def test_an_infinite_date_where_there_is_none(dialect, sql_type):
     model = build(split(0, 0.5, leaf(1, 0), leaf(0, 1)), target=column, classes=("-infinity", "infinity"))
     with pytest.raises(SqlTreeError, match=r"'x' has the value -infinity, which .* cannot hold"):
         to_sql(model, dialect)
+
+
+DAYS = pd.DataFrame({"x": [date(2024, 3, day) for day in (1, 2, 3)], "y": list("abc")})
+MOMENTS = [datetime(2024, 3, day, *clock) for day in (1, 2) for clock in ((0, 0), (23, 59, 59, 999_999))]
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+@pytest.mark.parametrize("sql_type", ["DATE", "TIMESTAMP", ZONED])
+def test_a_model_of_dates_takes_the_day_of_a_timestamp(runner, sql_type):
+    if sql_type == ZONED and runner.dialect == "mysql":
+        pytest.skip("MySQL cannot tell a TIMESTAMP from a DATETIME")
+    typed = {"DATE": datetime.date, ZONED: lambda each: each.replace(tzinfo=UTC)}
+    values = list(map(typed.get(sql_type, lambda each: each), MOMENTS))
+    runner.load([Column("x", "timestamp", sql_type)], [{"x": each} for each in values])
+    for options in ({}, {"categorical": ["x"]}, {"date_parts": {"x": ["day"]}, "exclude": ["x"]}):
+        tree = sqltree.train(DAYS, "y", prune="none", **options)
+        assert answers(runner, tree) == tree.predict(pd.DataFrame({"x": values})).tolist() == list("aabb")
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+@pytest.mark.parametrize("days", [DAYS, DAYS.astype(str)], ids=["typed", "text"])
+def test_the_macro_takes_the_day_in_utc(days):
+    with duckdb.connect() as con:
+        con.execute("SET TimeZone = 'Asia/Kolkata'")
+        sqltree.train(days, "y", prune="none").save(con, "m")
+        values = ["TIMESTAMPTZ '2024-03-01 23:00:00+00'", "TIMESTAMP '2024-03-02 23:00:00'", "NULL"]
+        found = [con.execute(f"SELECT sqltree_predict_m({{x: {each}}})").fetchone()[0] for each in values]
+    assert found[:2] == ["a", "b"]
+    assert found[2] is not None

@@ -98,6 +98,6 @@ def _loses_labels(cells: Cells, value: Typed) -> bool:
 
 def _held(cells: Cells, value: Typed, held_as: Literal["text", "either"]) -> Typed:
     """The value, with what exported SQL must know to read it from the same text."""
-    if not value.notation.is_duration:
-        value = {"numeric": numbers, "time": times}.get(value.kind or "", dates).with_style(cells, value)
+    kind = "time" if value.notation.is_duration else value.kind or ""
+    value = {"numeric": numbers, "time": times}.get(kind, dates).with_style(cells, value)
     return replace(value, notation=replace(value.notation, held_as=held_as))

@@ -17,17 +17,17 @@ def read_time(cells: Cells) -> Typed:
 
 
 def with_style(cells: Cells, value: Typed) -> Typed:
-    """The times, with what exported SQL must know to read their text."""
-    if cells.all_match(r"\d\d:\d\d(:\d\d(\.\d+)?)?"):
+    """The times or durations, with what exported SQL must know to read their text."""
+    if cells.all_match(r"[+-]?[\d:.]+" if value.notation.is_duration else r"\d\d:\d\d(:\d\d(\.\d+)?)?"):
         return value
-    return replace(value, notation=Notation(style="other"))
+    return replace(value, notation=replace(value.notation, style="other"))
 
 
 def read_duration(cells: Cells) -> Typed:
     """Two fields, as in 34:45, are minutes and seconds."""
     cells.require(DURATIONS, "a duration")
     _refuse_on_spark(cells, "durations")
-    value = Typed(cells.spell("duration", DURATION), "DOUBLE", Notation(style="other", is_duration=True))
+    value = Typed(cells.spell("duration", DURATION), "DOUBLE", Notation(is_duration=True))
     return cells.fits([value], "a duration")[0].value
 
 

@@ -1,4 +1,5 @@
-"""A table's column as the model read it: values out of text, seconds out of intervals, -999 as NULL.
+"""A table's column as the model read it: values out of text, seconds out of intervals, days out of
+timestamps, -999 as NULL.
 
 Text that is no value of the kind becomes NULL, as it does in `predict`.
 """
@@ -11,6 +12,7 @@ from sqltree.model import Column
 from sqltree.model.notation import default_latest_year
 from sqltree.sql.dates import DURATION, parsed_type, parsing_steps
 from sqltree.sql.dialects.base import Dialect, is_number, temporal_type
+from sqltree.sql.dialects.date_parts import day_of
 from sqltree.sql.render import render
 
 _SECONDS = {
@@ -22,8 +24,12 @@ _SECONDS = {
 def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
     """`sql` is the column as the table holds it."""
     notation = column.notation
+    read = None
     if notation.held_as:
-        sql = (_in_duckdb if dialect.name == "duckdb" else _elsewhere)(dialect, column, sql)
+        read = (_in_duckdb if dialect.name == "duckdb" else _elsewhere)(dialect, column, sql)
+    if column.sql_type == "DATE" and (read is None or dialect.name == "duckdb"):
+        read = day_of(dialect, sql, read)
+    sql = read or sql
     if notation.sentinels and is_number(column):
         for number in map(Decimal, notation.sentinels):
             is_whole = number == int(number) and abs(number) < 2**63
@@ -44,6 +50,7 @@ def _in_duckdb(dialect: Dialect, column: Column, sql: str) -> str:
     if sql_type == "BIGINT":  # New data may have fractions.
         sql_type = "DECIMAL(38,9)" if notation.style == "other" else "DOUBLE"
     is_simple = notation.style == "plain" and notation.decimal != "," and not notation.formats
+    is_simple &= not notation.is_duration
     if dialect.is_plain and is_simple and "ZONE" not in sql_type:
         return f"TRY_CAST({sql} AS {sql_type})"
     return render(
@@ -60,14 +67,16 @@ def _in_duckdb(dialect: Dialect, column: Column, sql: str) -> str:
     )
 
 
-def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str:
+def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str | None:
+    """None where the table is taken to hold the proper type."""
     notation = column.notation
     if notation.is_duration:
         if notation.held_as != "text" and dialect.name in _SECONDS:
             return _SECONDS[dialect.name].format(sql)
-        raise _refusal(dialect, column, "durations", "seconds as a number")
-    if notation.held_as == "either" and (column.kind != "date" or not _fields(column)):
-        return sql
+        if notation.held_as == "interval" or notation.style == "other" or dialect.name == "tsql":
+            raise _refusal(dialect, column, "durations", "seconds as a number")
+    elif notation.held_as == "either" and (column.kind != "date" or not _fields(column)):
+        return None
     fields = _fields(column)
     is_zoned = dialect.name == "mysql" and "ZONE" in column.sql_type
     if notation.style == "other" or (notation.formats and not fields) or is_zoned:

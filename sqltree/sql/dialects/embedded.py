@@ -122,7 +122,7 @@ class SQLite(Dialect):
         if not _INFINITIES.isdisjoint(categories):
             return f"coalesce({self.operand(column, sql)}, {sql})"
         if column.sql_type == "DATE":
-            return f"date({sql})"
+            return f"date({sql if self.is_plain else whole_seconds(sql)})"
         function, length = ("time", 8) if column.sql_type == "TIME" else ("datetime", 19)
         rest = f"substr({sql}, {length + 1})"
         seconds = f"{function}(substr({sql}, 1, {length}) || ltrim({rest}, '.0123456789'))"
@@ -130,3 +130,8 @@ class SQLite(Dialect):
 
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST({sql} AS TEXT) COLLATE BINARY"
+
+
+def whole_seconds(sql: str) -> str:
+    """SQLite's timestamp without its fraction, since it would round 23:59:59.9999 into the next day."""
+    return f"substr({sql}, 1, 19) || ltrim(substr({sql}, 20), '.0123456789')"
