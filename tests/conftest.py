@@ -19,11 +19,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "spark" in getattr(item, "fixturenames", ()):
             item.add_marker(pytest.mark.engines)
-        # In a parallel run, one process has Spark and the servers, and a file's fixtures are made once.
-        group = (
-            "engines" if item.get_closest_marker("engines") else f"{item.path.parent.name}.{item.path.stem}"
-        )
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
+
+
+def _group(item):
+    """In a parallel run, each engine is used by one process, and a file's fixtures are made once."""
+    if not item.get_closest_marker("engines"):
+        return f"{item.path.parent.name}.{item.path.stem}"
+    return "spark" if "spark" in item.fixturenames else item.callspec.params["runner"]
 
 
 @pytest.fixture(scope="session")

@@ -93,7 +93,10 @@ def test_trace_prints_the_statements(run):
             {"categorical_splits": "binary", "missing": "learn"},
         ),
         ("a --max-depth 0 --max-leaves 4 --max-bins 9", {"max_depth": 0, "max_leaves": 4, "max_bins": 9}),
-        ("a --min-samples-split 4 --min-samples-leaf 1.5", {"min_samples_split": 4, "min_samples_leaf": 1.5}),
+        (
+            "a --min-samples-split 4 --min-samples-leaf 5%",
+            {"min_samples_split": "4", "min_samples_leaf": "5%"},
+        ),
         ("a --min-gain 0.1 --seed 7 --confidence 0.1", {"min_gain": 0.1, "seed": 7, "confidence": 0.1}),
         ("a --ccp-alpha 0 --min-validation-gain 0.2", {"ccp_alpha": 0, "min_validation_gain": 0.2}),
         ("a --prune post --no-prune-ties", {"prune": "post", "prune_ties": False}),
@@ -119,6 +122,12 @@ def test_trace_prints_the_statements(run):
 def test_each_flag_is_the_python_option(arguments, line, expected):
     left_out = {"data": "a", "target": "y", "progress": True, "threads": None, "memory_limit": None}
     assert arguments(line) == left_out | expected
+
+
+def test_least_sizes_are_read_as_numbers(run):
+    success(run(f"train penguins.csv {SMALL} --min-samples-split 4 --min-samples-leaf 1.5"))
+    options = sqltree.load("models.duckdb", "species").options
+    assert (options["min_samples_split"], options["min_samples_leaf"]) == (4, 1.5)
 
 
 def test_every_python_option_has_a_flag(run):

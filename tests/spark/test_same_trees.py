@@ -27,10 +27,12 @@ def as_parquet(file, folder, numeric=()):
 def test_textbook(spark, tmp_path, name):
     entry = EXPECTED[name]
     path, table = as_parquet(entry["file"], tmp_path, entry["numeric"])
-    classes = list(table[entry["target"]].unique())
-    tree = train_in_both(
-        spark, path, entry["target"], algorithm="id3", features=entry["features"], classes=classes
-    )
+    options = {
+        "features": entry["features"],
+        "categorical": [feature for feature in entry["features"] if feature not in entry["numeric"]],
+        "classes": list(table[entry["target"]].unique()),
+    }
+    tree = train_in_both(spark, path, entry["target"], algorithm="id3", **options)
     assert tree.to_dict() == entry["id3"]["tree"]
 
 
