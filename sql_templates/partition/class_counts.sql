@@ -1,4 +1,4 @@
-{#- In: `visits` without weights. Out: the rows of each node, outcome and class, in training and held out. -#}
-SELECT node, outcome, held, y, count(*) AS n, CAST(count(*) AS DOUBLE) AS weight
+{#- In: `visits` without weights. Out: the rows of each group of `keys`. -#}
+SELECT {{ keys }}, count(*) AS n, CAST(count(*) AS DOUBLE) AS weight
 FROM visits
-GROUP BY node, outcome, held, y
+GROUP BY {{ keys }}

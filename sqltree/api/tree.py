@@ -17,6 +17,7 @@ from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
+from sqltree.learn.refit import refitting
 from sqltree.model import decision
 from sqltree.model.naming import checked_names, renamed
 from sqltree.score.dbt import Additions
@@ -314,7 +315,7 @@ class Tree(Described):
         """
         limits = {"threads": threads, "memory_limit": memory_limit}
         with opened(data, con, sheet, columns, self._model, **limits) as (engine, data):
-            return Tree(score.refit(engine, self._model, data))
+            return Tree(refitting.refit(engine, self._model, data))
 
     def with_decision(
         self,

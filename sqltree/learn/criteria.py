@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqltree.errors import SqlTreeError
 from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import Task
 
@@ -55,3 +56,10 @@ CRITERIA = {
     "squared_error": Criterion("regression", "criteria/squared_error.sql", _variation, _variation),
     "poisson": Criterion("regression", "criteria/poisson.sql", _half_deviance, _dispersion, least_target=0),
 }
+
+
+def check_target(criterion: str, target: str, least: float) -> None:
+    if least < (allowed := CRITERIA[criterion].least_target):
+        raise SqlTreeError(
+            f"criterion={criterion!r} needs a target of at least {allowed:g}, and {target!r} holds {least:g}."
+        )

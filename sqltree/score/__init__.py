@@ -9,7 +9,6 @@ from sqltree.score.output import score_into
 from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba, top_reasons
 from sqltree.score.quantiles import with_quantiles
 from sqltree.score.ranking import gains
-from sqltree.score.refitting import refit
 from sqltree.score.stability import drift
 from sqltree.sql.dialects import DIALECTS
 
@@ -28,7 +27,6 @@ __all__ = [
     "predict",
     "predict_interval",
     "predict_proba",
-    "refit",
     "score_into",
     "to_sql",
     "top_reasons",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
-from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.criteria import check_target
 from sqltree.learn.options import Options
 from sqltree.model.dataset import Dataset
 from sqltree.model.values import python_value
@@ -68,11 +68,7 @@ def _checked_unit(engine: Engine, data: Dataset, options: Options) -> float:
             raise SqlTreeError(
                 f"{name!r} holds numbers beyond {LARGEST:g}, too large to square. Scale it down."
             )
-    if ends.low < (least := CRITERIA[options.criterion].least_target):
-        raise SqlTreeError(
-            f"criterion={options.criterion!r} needs a target of at least {least:g}, and {data.target.name!r} "
-            f"holds {ends.low:g}. Use criterion='squared_error'."
-        )
+    check_target(options.criterion, data.target.name, ends.low)
     return math.ldexp(1, math.frexp(ends.weight)[1])
 
 

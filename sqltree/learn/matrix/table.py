@@ -25,8 +25,6 @@ class Matrix:
     encoding: Encoding
     stats: Statistics
     criterion: Criterion
-    terms: Mapping[str, str]
-    """The functions of a regression's target that each node keeps the mean of."""
     with_missing: Set[int]
     has_weights: bool
     """Whether the user gave any, so that a node's weight is not its number of rows."""
@@ -84,12 +82,6 @@ def make_matrix(
         query = query.given(stats=stats, encoding=encoding, has_held=has_held)
         table = engine.create("rows", _prepared(query, validation, options, scopes if has_held else ()))
     criterion = CRITERIA[options.criterion]
-    terms = (
-        {}
-        if n_classes
-        else {"y": "y", "term": engine.render("partition/row_term.sql", criterion=criterion.template)}
-    )
-    terms = {name: term for name, term in terms.items() if term}
     return Matrix(
         engine,
         table,
@@ -97,7 +89,6 @@ def make_matrix(
         encoding,
         stats,
         criterion,
-        terms,
         with_missing,
         has_weights,
         has_held,

@@ -25,11 +25,12 @@ TRIFLE = 0.01
 ERROR_STANDARD_ERRORS = 0.25
 """A count of errors jumps about, so there a larger tree must win by more."""
 
-EVIDENCE = math.log(20)
-"""Held-out rows must be 20 times likelier under the best tree than under its root."""
+EVIDENCE = math.log(1000)
+"""Held-out rows must be 1,000 times likelier under the best tree than under its root. Folds share their
+training rows, and the best of many trees is taken, so chance alone often reaches 20."""
 
-EVIDENCE_A_ROW = 0.05
-"""A few rows could never give that, so of them only this much each is asked."""
+EVIDENCE_ROWS = 60
+"""Fewer rows could seldom give that, so of them it is asked in proportion."""
 
 _LEAST_ROWS = 0.01
 """No probability is taken to be less than that of this many rows among all."""
@@ -88,8 +89,8 @@ class Judges:
             spread = STANDARD_ERRORS * (math.sqrt(least) if self._has_classes else math.sqrt(2) * least)
         trifle = 0.0 if by_error else TRIFLE * min(least, risk[-1] - least)
         margin = TIE * risk[-1] + max(spread / math.sqrt(self._n_rows), trifle)
-        beats_root = by_error or self._evidence(loss[-1], loss.min()) >= min(
-            EVIDENCE, EVIDENCE_A_ROW * self._n_rows
+        beats_root = by_error or self._evidence(loss[-1], loss.min()) >= EVIDENCE * min(
+            1, self._n_rows / EVIDENCE_ROWS
         )
         chosen = np.flatnonzero(risk <= least + margin)[-1] if beats_root else -1
         return Verdict(alphas[chosen], self._smoothings[smoothing[chosen]], least, margin, beats_root)

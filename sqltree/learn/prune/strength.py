@@ -92,7 +92,8 @@ class StrengthChooser:
 
     def _smoothings(self) -> list[float]:
         options, stats = self._options, self._trees[0].root.stats
-        if options.smoothing is not None or not (options.ranks and self._n_classes):
+        if options.smoothing is not None or not options.ranks:
             return [options.smoothing or 0.0]
         unit = stats.weight / stats.rows / self._efficiency
-        return [float(f"{rows * unit:.2g}") for rows in SMOOTHINGS]
+        # A probability is never left at 0, but a number may be left as it is.
+        return [0.0] * (not self._n_classes) + [float(f"{rows * unit:.2g}") for rows in SMOOTHINGS]

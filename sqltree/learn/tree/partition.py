@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqltree.learn.matrix.table import Matrix
-from sqltree.learn.tree.node_stats import NodeStats
+from sqltree.learn.tree.measuring import measure
 from sqltree.learn.tree.nodes import Outcome, Split
-from sqltree.sql.engine import Columns, Statement
+from sqltree.sql.engine import Statement
 from sqltree.sql.query import Query
 
 Outcomes = dict[int, dict[int, Outcome]]
@@ -118,34 +118,12 @@ class Partition:
         engine.drop(table)
 
     def _outcomes(self, query: Query) -> Outcomes:
-        stats, engine = self.matrix.stats, self.matrix.engine
-        if stats.n_classes and not stats.weighted:
-            query = query.then("visits", "partition/visits.sql").then("counts", "partition/class_counts.sql")
-        else:
-            keys = "node, outcome, held" + ", y" * bool(stats.n_classes)
-            query = (
-                query.given(keys=keys, terms=self.matrix.terms)
-                .then("visits", "partition/visits.sql", shared=True)
-                .then("scales", "partition/scales.sql", shared=True)
-                .then("moments", "partition/moments.sql")
-            )
-        result = engine.columns(query)
+        matrix, keys = self.matrix, ("node", "outcome", "held")
+        parts = measure(
+            matrix.engine, query, "partition/visits.sql", keys, matrix.criterion, matrix.stats.weighted
+        )
         found: Outcomes = defaultdict(lambda: defaultdict(Outcome))
-        # Sorted, since sums of floats depend on their order.
-        for node, answer, is_held, part in sorted(
-            _parts(result), key=lambda row: (*row[:3], *row[3].classes)
-        ):
+        for (node, answer, is_held), part in parts:
             outcome = found[node][answer]
             (outcome.held if is_held else outcome.stats).add(part)
         return found
-
-
-def _parts(result: Columns) -> Iterable[tuple[int, int, bool, NodeStats]]:
-    column = {name: values.tolist() for name, values in result.items()}
-    if "y" in column:
-        more: list[Iterable[Any]] = [({y: w} for y, w in zip(column["y"], column["weight"], strict=True))]
-    else:
-        names = ("y_mean", "squares", "y_low", "y_high", "term_mean")
-        more = [({} for _ in column["n"]), *(column[name] for name in names if name in column)]
-    parts = map(NodeStats, column["n"], column["weight"], *more)
-    return zip(column["node"], column["outcome"], column["held"], parts, strict=True)

@@ -11,6 +11,9 @@ from itertools import groupby
 
 import numpy as np
 
+from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.tree.measuring import measure
+from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import Node
 from sqltree.score.scorer import Scorer
 
@@ -19,43 +22,15 @@ _EDGES = {"parent": "INTEGER", "child": "INTEGER", "share": "DOUBLE"}
 
 
 @dataclass(slots=True)
-class Count:
-    """Some rows. Those of a regression are all of class 0, and have a mean and a summed squared error."""
-
-    rows: int = 0
-    weight: float = 0.0
-    classes: dict[int, float] = field(default_factory=dict)
-    """Each class's weight, without `class_weight`."""
-    mean: float = 0.0
-    squares: float = 0.0
-    logs: float = 0.0
-    """Under `poisson`, the weighted sum of y ln y."""
-
-    def absorb(self, other: "Count", part: float = 1.0) -> "Count":
-        if added := other.weight * part:
-            before, gap = self.weight, other.mean - self.mean
-            self.rows, self.weight = self.rows + other.rows, before + added
-            self.mean += gap * (added / self.weight)
-            self.squares += other.squares * part + gap * before * (added / self.weight) * gap
-            self.logs += other.logs * part
-            for label, weight in other.classes.items():
-                self.classes[label] = self.classes.get(label, 0.0) + weight * part
-        return self
-
-    def weighed(self, factors: Sequence[float] | None) -> float:
-        return sum(w * factors[label] for label, w in self.classes.items()) if factors else self.weight
-
-
-@dataclass(slots=True)
 class Counted:
-    """What a node holds."""
+    """What a node holds, without `class_weight`."""
 
-    count: Count = field(default_factory=Count)
+    count: NodeStats = field(default_factory=NodeStats)
     share: float = 1.0
     n_missing: int = 0
 
 
-_Cells = defaultdict[tuple[int, int], Count]
+_Cells = defaultdict[tuple[int, int], NodeStats]
 """By a node's number and the rows' next step: a child's number, _STAYS or _DIVIDES."""
 
 
@@ -72,38 +47,39 @@ class Counter:
         )
         self._routed = self._engine.create("routed", routing)
         self._stops = self._cells(self._routed)
-        self._whole: dict[int, Count] = {}
+        self._whole: dict[int, NodeStats] = {}
         """The rows that come to each node undivided."""
         for number, (tree_id, node) in reversed(list(enumerate(self._numbering.nodes, 1))):
-            whole = self._whole[number] = Count().absorb(self._stops[number, _STAYS])
-            whole.absorb(self._stops[number, _DIVIDES])
+            whole = self._whole[number] = _sum(self._stops[number, _STAYS], self._stops[number, _DIVIDES])
             for child in node.children:
-                whole.absorb(self._whole[self._numbering.number[tree_id, child]])
+                whole.add(self._whole[self._numbering.number[tree_id, child]])
 
-    def root(self, tree_id: int) -> Count:
+    def root(self, tree_id: int) -> NodeStats:
         return self._whole[self._numbering.number[tree_id, 0]]
 
     def nodes(self, factors: Sequence[Sequence[float] | None]) -> dict[tuple[int, int], Counted]:
         """By tree and node. `factors` are each tree's `class_weight`. It can be asked once."""
-        found = {number: Counted(Count().absorb(whole)) for number, whole in self._whole.items()}
+        found = {number: Counted(_sum(whole)) for number, whole in self._whole.items()}
         moves = self._scorer.moves() if self._model.is_fractional else {}
-        parts, cells = None, _Cells(Count)
+        parts, cells = None, _Cells(NodeStats)
         for splits in self._levels():
             edges = []
             for number, tree_id, node in splits:
-                lacking = Count().absorb(self._stops[number, _DIVIDES]).absorb(cells[number, _DIVIDES])
+                lacking = _sum(self._stops[number, _DIVIDES], cells[number, _DIVIDES])
                 found[number].n_missing = lacking.rows
                 below = [self._numbering.number[tree_id, child] for child in node.children]
-                known = [found[at].count.absorb(cells[number, at]).weighed(factors[tree_id]) for at in below]
+                for at in below:
+                    found[at].count.add(cells[number, at])
+                known = [weighed(found[at].count, factors[tree_id]).weight for at in below]
                 whole = sum(known)
                 for at, weight in zip(below, known, strict=True):
                     child = self._numbering.nodes[at - 1][1]
                     share = found[at].share = weight / whole if whole else child.share
-                    found[at].count.absorb(lacking, share)
+                    found[at].count.add(lacking, share)
                     if not child.is_leaf and (lacking.rows or cells[number, at].rows):
                         edges.append((number, at, share))
             parts = self._descend(parts, edges, moves)
-            cells = self._cells(parts) if parts else _Cells(Count)
+            cells = self._cells(parts) if parts else _Cells(NodeStats)
         for number, n_missing in () if self._model.is_fractional else self._gaps():
             found[number].n_missing = n_missing
         self._engine.drop(self._routed)
@@ -132,15 +108,12 @@ class Counter:
         return below
 
     def _cells(self, table: str) -> _Cells:
-        cells = _Cells(Count)
-        sql = self._engine.render(
-            "score/counts.sql",
-            rows=table,
-            is_regression=not self._model.classes,
-            is_poisson=self._model.options["criterion"] == "poisson",
-        )
-        for number, step, rows, weight, label, *moments in self._engine.rows(sql):
-            cells[number, step].absorb(Count(rows, weight, {label: weight}, *moments))
+        cells = _Cells(NodeStats)
+        query, criterion = self._engine.steps(rows=table), CRITERIA[self._model.options["criterion"]]
+        for key, part in measure(
+            self._engine, query, "partition/recounted.sql", ("number", "next"), criterion, True
+        ):
+            cells[key].add(part)
         return cells
 
     def _gaps(self) -> Iterator[tuple[int, int]]:
@@ -155,3 +128,18 @@ class Counter:
             if node.feature is not None:
                 column = up_to[:, names.index(model.features[node.feature].name)]
                 yield number, int(column[self._numbering.last[tree_id, node.id]] - column[number - 1])
+
+
+def weighed(count: NodeStats, factors: Sequence[float] | None) -> NodeStats:
+    """Under `class_weight`."""
+    if not factors:
+        return count
+    classes = {label: weight * factors[label] for label, weight in count.classes.items()}
+    return NodeStats(count.rows, sum(classes.values()), classes)
+
+
+def _sum(*parts: NodeStats) -> NodeStats:
+    total = NodeStats()
+    for part in parts:
+        total.add(part)
+    return total

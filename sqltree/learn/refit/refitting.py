@@ -1,7 +1,7 @@
 """The same splits, with every figure counted anew on other rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,12 +9,14 @@ from sqltree.data import Data
 from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.errors import SqlTreeError, warn
+from sqltree.learn.criteria import CRITERIA, check_target
+from sqltree.learn.refit.counting import Counted, Counter, weighed
+from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.rounding import rounded
 from sqltree.model.rules import listing
 from sqltree.model.smoothing import smoothed
-from sqltree.score.counting import Count, Counted, Counter
 from sqltree.score.pairs import paired
 from sqltree.score.quantiles import with_quantiles
 from sqltree.score.reading import open_data, target_column
@@ -65,10 +67,8 @@ def _read(engine: Engine, model: Model, data: Data) -> Dataset:
     relation = work_relation(engine, scoring.relation, columns, materialise=not scoring.source.is_cheap)
     found = profile(engine, relation, list(columns), numeric_target=is_regression)
     check_rows(found, label, model.target.name, weight, is_regression)
-    if model.options["criterion"] == "poisson" and (least := found.figures["least_y"]) < 0:
-        raise SqlTreeError(
-            f"The model has criterion='poisson', for counts, but {model.target.name!r} holds {least:g}."
-        )
+    if is_regression:
+        check_target(model.options["criterion"], model.target.name, found.figures["least_y"])
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
     relation = engine.render("score/weighty.sql", relation=relation, ignored=ignored)
@@ -102,12 +102,12 @@ def _refuse_other_classes(engine: Engine, model: Model, relation: str) -> None:
         )
 
 
-def _with_factors(model: Model, roots: Sequence[Count]) -> Model:
+def _with_factors(model: Model, roots: Sequence[NodeStats]) -> Model:
     """Balanced classes are balanced in the new rows."""
     if model.options.get("class_weight") != "balanced":
         return model
 
-    def factors(root: Count) -> list[float]:
+    def factors(root: NodeStats) -> list[float]:
         weights = (root.classes.get(at) for at in range(len(model.classes)))
         return [root.weight / len(root.classes) / weight if weight else 1.0 for weight in weights]
 
@@ -120,26 +120,21 @@ def _with_factors(model: Model, roots: Sequence[Count]) -> Model:
 
 def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeData:
     """A node that no row comes to predicts as its parent does."""
-    factors = model.class_factors(tree) or [1.0] * len(model.classes)
-    nodes: list[Node] = []
+    criterion, nodes = CRITERIA[model.options["criterion"]], list[Node]()
     for node, counted in zip(tree.nodes, found, strict=True):
-        count = counted.count
-        weights = tuple(count.classes.get(at, 0.0) * factor for at, factor in enumerate(factors))
-        weight = sum(weights) if weights else count.weight
+        count = weighed(counted.count, model.class_factors(tree))
+        weight, weights = count.weight, tuple(count.classes.get(at, 0.0) for at in range(len(model.classes)))
         if not weight:
             parent = nodes[node.parent or 0]
-            probabilities, value, impurity = parent.probabilities, parent.value, 0.0
-        elif weights:
-            probabilities, value = tuple(each / weight for each in weights), None
-            impurity = _impurity(model.options, probabilities)
+            probabilities, value = parent.probabilities, parent.value
         else:
-            probabilities, value, impurity = (), count.mean, _spread(model.options, count)
+            probabilities, value = tuple(each / weight for each in weights), None if weights else count.mean
         nodes.append(
             replace(
                 node,
                 weight=weight,
                 rows=count.rows,
-                impurity=impurity,
+                impurity=criterion.impurity(count) if weight else 0.0,
                 class_weights=weights,
                 probabilities=probabilities,
                 value=value,
@@ -150,22 +145,6 @@ def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeDa
             ).with_std(math.sqrt(count.squares / (weight or 1)))
         )
     return replace(tree, nodes=tuple(nodes), is_stale=False)
-
-
-def _spread(options: Mapping[str, object], count: Count) -> float:
-    """The variance, or half the Poisson deviance; its leading term, where rounding would swamp it."""
-    variance = count.squares / count.weight
-    if options["criterion"] != "poisson" or not variance:
-        return variance
-    if variance < (1e-4 * count.mean) ** 2:
-        return variance / (2 * count.mean)
-    return max(count.logs / count.weight - count.mean * math.log(count.mean), 0.0)
-
-
-def _impurity(options: Mapping[str, object], shares: Sequence[float]) -> float:
-    if options["criterion"] == "gini":
-        return sum(share * (1 - share) for share in shares)
-    return sum(share * math.log2(1 / share) for share in shares if share)
 
 
 def _with_true_neighbours(engine: Engine, model: Model, relation: str) -> Model:

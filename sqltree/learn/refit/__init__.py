@@ -1,0 +1,1 @@
+"""The same splits, counted anew on other rows."""
