@@ -26,8 +26,8 @@ _ARRAY_TYPES: dict[str, Any] = {
 class DuckDBEngine(Engine):
     """Works through one connection, in temporary tables only, so that a read-only connection will do."""
 
-    dialect = "duckdb"
-    can_update = True
+    dialect, title = "duckdb", "DuckDB"
+    can_update = can_parse_times = can_scan_files = True
     tuning = Tuning(
         block=32,
         bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.

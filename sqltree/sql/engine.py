@@ -52,9 +52,14 @@ class Engine(ABC):
     """
 
     dialect: str
+    title: str
     tuning: Tuning
     can_update = False
     """Whether a work table's rows can be changed or added to in place."""
+    can_parse_times = False
+    """Whether text is read as times of day, as durations, and as dates in other formats than ISO 8601."""
+    can_scan_files = False
+    """Whether a statement can name a local file as a table."""
     may_limit_memory = False
     """Whether the database is sqltree's own, with a memory limit that the user did not choose."""
 

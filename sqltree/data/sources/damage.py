@@ -18,7 +18,7 @@ def naming_damaged_files(engine: Engine, *inputs: object) -> Iterator[None]:
         yield
     except SqlTreeError as error:
         has_failed = isinstance(error, StatementError) or isinstance(error.__cause__, StatementError)
-        if has_failed and engine.dialect == "duckdb":
+        if has_failed and engine.can_scan_files:
             for data in inputs:
                 for path in _parquet_files(data):
                     _read_through(engine, path)

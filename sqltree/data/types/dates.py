@@ -36,7 +36,7 @@ def read_date(cells: Cells, as_day: bool = False) -> Typed:
         except Misfit as misfit:
             if "local_date" in cells.shapes and cells.shapes <= DATES:
                 raise Ambiguous(str(misfit), "Change date_format.") from None
-    elif cells.learnt.date_format and cells.engine.dialect != "spark":
+    elif cells.learnt.date_format and cells.engine.can_parse_times:
         with suppress(Misfit):
             return _in_format(cells, cells.learnt.date_format)
     cells.require(DATES, "a date")
@@ -70,8 +70,11 @@ def _in_format(cells: Cells, given: str) -> Typed:
 
 def _in_any_format(cells: Cells) -> Typed:
     """Tries each order of day, month and year, in the punctuation that the cells have."""
-    if cells.engine.dialect == "spark":
-        raise Ambiguous(f"On Spark, dates in text must look like 2024-01-31, unlike those in {cells.where}.")
+    if not cells.engine.can_parse_times:
+        raise Ambiguous(
+            f"On {cells.engine.title}, dates in text must look like 2024-01-31, "
+            f"unlike those in {cells.where}."
+        )
     examples = [example for (example,) in cells.rows("data/date_patterns.sql", most=_MOST_PATTERNS)]
     formats: dict[str, tuple[str, ...]] = {}
     for order in ORDERS:

@@ -11,7 +11,7 @@ from sqltree.sql.dates import DURATION
 
 def read_time(cells: Cells) -> Typed:
     cells.require(TIMES, "a time of day")
-    _refuse_on_spark(cells, "times of day")
+    _check_can_parse(cells, "times of day")
     sql = cells.spell("time_of_day") if "half_day" in cells.shapes else cells.attempted("TIME").sql
     return cells.fits([Typed(sql, "TIME")], "a time of day")[0].value
 
@@ -26,11 +26,13 @@ def with_style(cells: Cells, value: Typed) -> Typed:
 def read_duration(cells: Cells) -> Typed:
     """Two fields, as in 34:45, are minutes and seconds."""
     cells.require(DURATIONS, "a duration")
-    _refuse_on_spark(cells, "durations")
+    _check_can_parse(cells, "durations")
     value = Typed(cells.spell("duration", DURATION), "DOUBLE", Notation(is_duration=True))
     return cells.fits([value], "a duration")[0].value
 
 
-def _refuse_on_spark(cells: Cells, what: str) -> None:
-    if cells.engine.dialect == "spark":
-        raise Ambiguous(f"On Spark, {what} are not read from text, as {cells.where} would need.")
+def _check_can_parse(cells: Cells, what: str) -> None:
+    if not cells.engine.can_parse_times:
+        raise Ambiguous(
+            f"On {cells.engine.title}, {what} are not read from text, as {cells.where} would need."
+        )

@@ -44,7 +44,7 @@ class SparkEngine(Engine):
     What the user wrote is resolved in the `caller`'s own session, under its settings, and then registered.
     """
 
-    dialect = "spark"
+    dialect, title = "spark", "Spark"
     tuning = Tuning(
         block=32,
         bins=254,
