@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqltree.model.columns import Column, LoadReport, Threshold
 from sqltree.model.pickling import pickled_by_name
+from sqltree.model.spellings import Spellings
 
 TIE = 1e-9
 """Scores, weights and probabilities closer than this share of their scale are equal."""
@@ -240,3 +241,14 @@ class Model:
                             tree.nodes[child].categories
                         )
         return {column: tuple(sorted(categories)) for column, categories in found.items() if categories}
+
+    @cached_property
+    def other_spellings(self) -> dict[Column, dict[str, list[str]]]:
+        """For each column of text, `by` included, what else stands for each of its categories."""
+        found: dict[Column, dict[str, list[str]]] = {}
+        for column in (*self.features, self.by):
+            if column is not None and column.sql_type == "VARCHAR":
+                known = [*column.categories, *self.named_categories.get(column, ())]
+                for text, category in Spellings(known).listed.items():
+                    found.setdefault(column, {}).setdefault(category, []).append(text)
+        return found

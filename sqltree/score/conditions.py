@@ -9,7 +9,6 @@ from decimal import ROUND_FLOOR, Context, Decimal
 from sqltree.model import Column, Model, Threshold
 from sqltree.model.rounding import as_float32, as_printed
 from sqltree.model.rules import Constraint, Rule
-from sqltree.model.spellings import Spellings
 from sqltree.model.values import threshold_text
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.dialects.base import is_integer, is_number, is_temporal
@@ -32,7 +31,6 @@ class Conditions:
         self.dialect = dialect
         self._named = refer or (lambda column: dialect.identifier(column.name))
         self._read: dict[Column, str] = {}
-        self._spelt: dict[Column, dict[str, list[str]]] = {}
 
     def refer(self, column: Column) -> str:
         """The SQL for a feature, which the table holds itself or which is a part of one of its dates."""
@@ -44,13 +42,7 @@ class Conditions:
 
     def other_spellings(self, column: Column) -> dict[str, list[str]]:
         """For a category such as 01234 or Yes, the texts of the number or boolean that a table may hold."""
-        if column not in self._spelt:
-            found = self._spelt[column] = {}
-            if column.sql_type == "VARCHAR" and not self.dialect.is_plain:
-                known = [*column.categories, *self._model.named_categories.get(column, ())]
-                for text, category in Spellings(known).listed.items():
-                    found.setdefault(category, []).append(text)
-        return self._spelt[column]
+        return {} if self.dialect.is_plain else self._model.other_spellings.get(column, {})
 
     def missing(self, column: Column) -> str:
         return self.passes(Constraint(column, known=False, missing=True))
