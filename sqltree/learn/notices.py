@@ -1,7 +1,5 @@
 """Warnings about a trained model that is probably not what the user meant."""
 
-from collections import defaultdict
-
 from sqltree.errors import warn
 from sqltree.learn.tree.c45 import warn_of_heavy_rows
 from sqltree.model import Model
@@ -55,13 +53,11 @@ def _warn_of_leak(model: Model) -> None:
     if len(model.features) < 2 or n_rows < _LEAST_ROWS or (model.classes and tree.n_leaves > n_rows / 5):
         return
     losses = [node.weight * node.impurity for node in tree.nodes]
-    falls: dict[int, float] = defaultdict(float)
-    for node in tree.nodes:
-        if node.feature is not None:
-            falls[node.feature] += losses[node.id] - sum(losses[child] for child in node.children)
-    for feature, fall in falls.items():
-        if fall >= _NEARLY_ALL * losses[0]:
-            warn(
-                f"{model.features[feature].name!r} alone gives {model.target.name!r}, so it is likely "
-                "a leak. Exclude it, unless it is known before the target is."
-            )
+    feature = tree.nodes[0].feature  # One that is tested only further down may need those above it.
+    splits = [node for node in tree.nodes if node.children and node.feature == feature]
+    fall = sum(losses[node.id] - sum(losses[child] for child in node.children) for node in splits)
+    if feature is not None and fall >= _NEARLY_ALL * losses[0]:
+        warn(
+            f"{model.features[feature].name!r} alone gives {model.target.name!r}, so it is likely "
+            "a leak. Exclude it, unless it is known before the target is."
+        )

@@ -149,6 +149,12 @@ def test_a_chain_deeper_than_pythons_stack_trains(prune):
     assert (tree.depth, tree.predict(frame).tolist()) == (129, frame["y"].tolist())
 
 
+@pytest.mark.filterwarnings("error::sqltree.SqlTreeWarning")
+def test_columns_that_give_the_target_only_together_are_no_leak():
+    frame = pd.DataFrame({"a": [0, 0, 1, 1] * 10, "b": [0, 1, 0, 1] * 10, "y": list("nyyn") * 10})
+    assert sqltree.train(frame, "y").n_leaves == 4
+
+
 def test_a_column_that_gives_the_target_is_named():
     frame = mixed(100).assign(outcome=lambda f: f["y"].str.upper())
     with pytest.warns(sqltree.SqlTreeWarning, match="'outcome' alone gives 'y'"):
