@@ -128,9 +128,10 @@ def test_the_textbooks_tree_by_keyboard(report_of):
 
 
 def test_the_pruning_curve_names_its_measure(report_of):
-    assert {"Training error", "Held-out error", "20%"} < set(
-        texts(report_of(trained("penguins")), "#pruning text")
-    )
+    shown = texts(report_of(trained("penguins")), "#pruning text")
+    assert {"Training log loss", "Held-out log loss"} < set(shown)
+    by_error = sqltree.train(PENGUINS, "species", exclude=["fold"], pruning_risk="error")
+    assert {"Training error", "Held-out error", "20%"} < set(texts(report_of(by_error), "#pruning text"))
     assert "Change in estimated errors" in texts(report_of(trained("c45")), "#pruning text")
     mass = sqltree.train(BIRDS, "body_mass_g", max_depth=3, ccp_alpha=5000)
     assert "Training MSE" in texts(report_of(mass), "#pruning text")
