@@ -92,10 +92,15 @@ def ours(spark: Any, files: Files, depth: int, max_bins: int | None) -> dict[str
     return figures | {"accuracy": tree.evaluate(files.test).accuracy}
 
 
-def compare(spark: Any, files: Files, depth: int) -> dict[str, dict[str, Any]]:
+def compare(spark: Any, files: Files, depth: int, repeats: int) -> dict[str, dict[str, Any]]:
+    """The binned trees take turns, and each is given by its run of median time. The exact one runs once."""
+    rounds = [(mllib(spark, files, depth), ours(spark, files, depth, BINS)) for _ in range(repeats)]
+    theirs, binned = (
+        sorted(runs, key=lambda run: run["seconds"])[repeats // 2] for runs in zip(*rounds, strict=True)
+    )
     return {
-        f"MLlib, maxBins={BINS}": mllib(spark, files, depth),
-        f"sqltree, max_bins={BINS}": ours(spark, files, depth, BINS),
+        f"MLlib, maxBins={BINS}": theirs,
+        f"sqltree, max_bins={BINS}": binned,
         "sqltree, exact": ours(spark, files, depth, None),
     }
 
@@ -119,14 +124,15 @@ def local_spark(folder: str, memory: str) -> Any:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[2_000_000, 500_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=[2_000_000])
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--memory", default="6g")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, local_spark(folder, asked.memory) as spark:
         print(f"Spark {spark.version}, {spark.sparkContext.defaultParallelism} cores, {asked.memory}")
-        compare(spark, generated("standard", WARM_UP_ROWS), 3)  # No learner should pay for starting Java.
+        compare(spark, generated("standard", WARM_UP_ROWS), 3, 1)  # No learner should pay to start Java.
         for n_rows in asked.rows:
-            results = compare(spark, generated("standard", n_rows), DEPTH)
+            results = compare(spark, generated("standard", n_rows), DEPTH, asked.repeats)
             table = pd.DataFrame(results.values(), index=list(results)).drop(columns="levels")
             table.insert(1, "to MLlib", table["seconds"] / table["seconds"].iloc[0])
             print(f"\n{n_rows:,} rows, depth {DEPTH}\n{table.round(4).to_string()}")

@@ -106,12 +106,11 @@ def start() -> None:
 
 
 def compare(workload: str, repeats: int) -> None:
+    """The learners take turns, so that a slow spell of the machine falls on all of them."""
     first: dict[str, Any] = {}
-    for run in WORKLOADS[workload]:
-        files = run.files()
-        options = dict(run.options) | ({"folder": str(release())} if run.learner == "release" else {})
-        task = Task(str(files.train), str(files.test), files.target, run.is_regression, options)
-        trials = [_measured(json.dumps([run.learner, asdict(task)]), trial) for trial in range(repeats)]
+    runs = WORKLOADS[workload]
+    rounds = [[_measured(_request(run), trial) for run in runs] for trial in range(repeats)]
+    for run, *trials in zip(runs, *rounds, strict=True):
         figures = trials[0] | {name: median(each[name] for each in trials) for name in ("seconds", "cpu")}
         figures["peak"] = max(each["peak"] for each in trials)
         seconds = [each["seconds"] for each in trials]
@@ -128,6 +127,13 @@ def compare(workload: str, repeats: int) -> None:
             f"RMSE {figures['rmse']:.4f}" if run.is_regression else f"{figures['accuracy']:.2%}",
             agreement(first["splits"], figures["splits"]) if run.learner == "sklearn" else "",
         )
+
+
+def _request(run: Run) -> str:
+    files = run.files()
+    options = dict(run.options) | ({"folder": str(release())} if run.learner == "release" else {})
+    task = Task(str(files.train), str(files.test), files.target, run.is_regression, options)
+    return json.dumps([run.learner, asdict(task)])
 
 
 def agreement(ours: Splits, theirs: Splits) -> str:

@@ -89,7 +89,7 @@ class Key:
     def split_point(self, low: Number, high: Number) -> Threshold:
         """The midpoint; for FLOATs, in the fewest digits that send every FLOAT the same way."""
         middle = self.midpoint(low, high)
-        if self.source.sql_type != "FLOAT" or not abs(middle) < _GREATEST_FLOAT:
+        if self.source.sql_type != "FLOAT" or not abs(float(middle)) < _GREATEST_FLOAT:
             return middle
         single = np.float32(middle)
         below = single if float(single) <= middle else np.nextafter(single, np.float32(-np.inf))
