@@ -9,7 +9,7 @@ import pandas as pd
 
 from sqltree.data.date_parts import part_of
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Source, Wanted
+from sqltree.data.sources.source import Source, Wanted, folded
 from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
 from sqltree.data.types.copies import faithful_copies
@@ -26,6 +26,8 @@ class Scoring:
     An ordered one has the model's type, or another type of number where a cast would round. NaN is NULL."""
     parsed: Mapping[str, str]
     """By the input's name for it, the numbers or dates that the model reads from a column of a text file."""
+    learnt: Collection[str]
+    """The input's columns in which training had anything but text, whether or not the model needs them."""
 
     @property
     def relation(self) -> str:
@@ -54,7 +56,7 @@ class Scoring:
         untyped = [name for name, found in self.source.surveys.items() if found.origin != "table"]
         if not as_text:
             copies |= {name: self.parsed[name] for name in untyped if name in self.parsed}
-            copies |= faithful_copies(engine, self.source, untyped)
+            copies |= faithful_copies(engine, self.source, untyped, self.learnt)
         return copies
 
 
@@ -87,8 +89,12 @@ def read_scoring(
     columns: Sequence[Column],
     optional: Sequence[Column] = (),
     known: Mapping[str, Collection[str]] | None = None,
+    trained: Sequence[Column] = (),
 ) -> Scoring:
-    """`columns` must be there and `optional` may be. `known` gives a column's categories or classes."""
+    """`columns` must be there and `optional` may be. `known` gives a column's categories or classes.
+
+    `trained` are all the columns of training, which are not read for being so.
+    """
     opened = data if isinstance(data, Opened) else open_scoring(engine, data, [*columns, *optional])
     source, names = opened.source, opened.names
     here = {c: replace(c.input, name=names.get(c.input.name, c.input.name)) for c in (*columns, *optional)}
@@ -102,7 +108,8 @@ def read_scoring(
     sql = {given: conformed(engine, source, given, labels[given.name], values[given]) for given in inputs}
     typed = {c.name: part_of(engine, c, sql[given]) if c.part else sql[given] for c, given in here.items()}
     parsed = {source.require(c.name): value.sql for c, value in values.items() if _is_whole_reading(c, value)}
-    return Scoring(source, typed, parsed)
+    had_types = {folded(names.get(c.input.name, c.input.name)) for c in trained if c.sql_type != "VARCHAR"}
+    return Scoring(source, typed, parsed, {name for name in source.types if folded(name) in had_types})
 
 
 def _is_whole_reading(column: Column, value: Typed) -> bool:

@@ -20,7 +20,8 @@ def open_data(
 ) -> tuple[Scorer, Scoring]:
     known = {column.name: categories for column, categories in model.named_categories.items()}
     known[model.target.name] = model.classes
-    scoring = read_scoring(engine, data, [*tested_columns(model), *needed], optional, known)
+    trained = [*model.features, model.target, *filter(None, [model.by])]
+    scoring = read_scoring(engine, data, [*tested_columns(model), *needed], optional, known, trained)
     scorer = Scorer(engine, model, scoring.relation, scoring.typed)
     warn_of_unseen(scorer)
     warn_of_new_dates(scorer)

@@ -35,7 +35,7 @@ def test_csv_cells_come_out_as_they_went_in(write, capsys):
 
 
 def test_csv_cells_get_their_types_in_typed_outputs(write, con):
-    path = write("zip,price,when,empty\n007,1.5,01/02/24,\n12,NA,01/02/24,\n")
+    path = write("zip,price,when,empty\n007,1.5,01/02/24,\n12,,01/02/24,\n")
     for output, name in [
         ("out.parquet", "'out.parquet'"),
         ("out.jsonl", "'out.jsonl'"),

@@ -28,6 +28,8 @@ Quoting = Literal["none", "some", "text", "all"]
 
 _IN_QUOTES = "\ufdd0"
 """Marks a word for missing that stood in quotes. Unicode keeps this code for such use within a program."""
+_PADDED = "\ufdd1"
+"""Stands before the spaces that start a value, which Python's reader would skip as it does before a quote."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,10 +79,15 @@ def is_blank(fields: Sequence[str]) -> bool:
 def tidy(path: Path, copy: Path, options: Csv, layout: Layout, shown: Path, empty_rows: bool) -> Layout:
     """Writes the rows of data in a form that DuckDB reads. Words for missing keep their quotes, or none."""
     words = {word: word for word in NULL_VALUES} | {_IN_QUOTES + word: f'"{word}"' for word in NULL_VALUES}
+
+    def cell(field: str) -> str:
+        if word := words.get(field.lstrip(" ")):
+            return " " * field.startswith(" ") + word  # DuckDB is told of bare words after one space.
+        return '"' + field.replace('"', '""') + '"'
+
     with copy.open("w", encoding="utf-8", newline="") as file:
         for _, fields in records(path, options, layout, shown, empty_rows):
-            cells = [words.get(field) or '"' + field.replace('"', '""') + '"' for field in fields]
-            file.write(",".join(cells) + "\n")
+            file.write(",".join(map(cell, fields)) + "\n")
     return Layout(",", layout.names, 0, True, layout.quoting)
 
 
@@ -97,7 +104,8 @@ def records(
         lines = itertools.chain([file.readline().removeprefix("\ufeff")], file)
         below = _marked(itertools.islice(lines, layout.skip, None), layout.delimiter[0])
         try:
-            for end, fields in split(below, layout.delimiter, strict=True):
+            for end, marked in split(below, layout.delimiter, strict=True):
+                fields = [field.replace(_PADDED, "") for field in marked]
                 if is_blank(fields):
                     n_empty += empty_rows and max(len(fields), 1) >= width
                 else:
@@ -120,10 +128,14 @@ def records(
 
 
 def _marked(lines: Iterable[str], delimiter: str) -> Iterator[str]:
-    """Python's reader does not tell which fields stood in quotes."""
+    """Python's reader does not tell which fields stood in quotes, or after spaces."""
     edge, words = re.escape(delimiter), "|".join(map(re.escape, NULL_VALUES))
     quoted = re.compile(rf'((?:^|{edge}) *")(?=(?:{words})"(?:{edge}|$))')
-    return (quoted.sub(rf"\1{_IN_QUOTES}", line) if '"' in line else line for line in lines)
+    padded = re.compile(rf'(^|{edge})(?= +(?![ "]))')
+    for line in lines:
+        marked = quoted.sub(rf"\1{_IN_QUOTES}", line) if '"' in line else line
+        is_padded = delimiter != " " and (line.startswith(" ") or f"{delimiter} " in line)
+        yield padded.sub(rf"\1{_PADDED}", marked) if is_padded else marked
 
 
 def _ragged(path: Path, line: int, fields: list[str], layout: Layout) -> SqlTreeError:

@@ -117,6 +117,8 @@ def write_output(
     if is_text_output(output):
         select = _guarded(engine, select, spreadsheet_safe)
     path = _path(output)
+    if path is not None and path.suffix.lower() == ".parquet":
+        select = _with_all_digits(engine, select)
     if path is None:
         with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as scratch:
             n_rows = _copy(engine, select, Path(scratch, "output.csv"))
@@ -136,6 +138,15 @@ def write_output(
     except OSError as error:
         raise SqlTreeError(f"Cannot write {path}: {error.strerror}.") from error
     return n_rows
+
+
+def _with_all_digits(engine: Engine, select: str) -> str:
+    names = [name for name, sql_type in engine.describe(select).items() if sql_type.endswith("HUGEINT")]
+    if not names:
+        return select
+    [fits] = engine.rows(engine.render("data/huge_integers.sql", select=select, names=names))
+    types = ["DECIMAL(38,0)" if each else "VARCHAR" for each in fits]
+    return engine.render("data/huge_integers.sql", select=select, names=names, types=types)
 
 
 def _copy(engine: Engine, select: str, path: Path) -> int:

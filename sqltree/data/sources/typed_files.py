@@ -61,18 +61,25 @@ def _check_names(engine: Engine, patterns: Sequence[str]) -> None:
 
 
 def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
-    """A field of ISO dates, or of several types such as numbers and "n/a", is read as CSV cells are."""
+    """A field of ISO dates or times, or of several types such as numbers and "n/a", is read as CSV cells are.
+
+    No type is taken that would change a value, as a DOUBLE does a long integer, and a UUID its capitals.
+    """
     for path in paths:
         if path.is_file() and not path.stat().st_size:
             raise SqlTreeError(f"{path} is empty.")
-    patterns = [pattern_for(path) for path in paths]
+    files = {"patterns": [pattern_for(path) for path in paths], "is_gzip": all(map(is_gzip, paths))}
     try:
-        scan, types, keys = _scan(
-            engine, "data/read_json.sql", paths, patterns=patterns, is_gzip=all(map(is_gzip, paths))
-        )
-        mixed = [name for name, sql_type in types.items() if sql_type == "JSON"]
+        guessed = engine.describe(f"SELECT * FROM {engine.render('data/read_json.sql', **files)}")
+        long, mixed = _long_integers(engine, guessed, files)
+        mixed += [name for name, sql_type in guessed.items() if sql_type in ("JSON", "TIME")]
+        columns = {name: "VARCHAR" if each == "UUID" else each for name, each in guessed.items()}
+        columns |= dict.fromkeys(long, "VARCHAR") | dict.fromkeys(mixed, "JSON")
+        changes = {"columns": columns} if columns != guessed else {}
+        scan, types, keys = _scan(engine, "data/read_json.sql", paths, **files, **changes)
+        types |= dict.fromkeys(long, "DECIMAL(38,0)")
         relation = engine.create(
-            "json", engine.render("data/json_cells.sql", scan=scan, names=types, mixed=mixed)
+            "json", engine.render("data/json_cells.sql", scan=scan, types=types, mixed=mixed, long=long)
         )
         if len(paths) > 1:
             warn_of_absent_columns({str(path): _json_fields(engine, path) for path in paths})
@@ -88,6 +95,19 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
         if name in mixed or (found.shapes and found.shapes.keys() <= {"date", "timestamp", "instant"})
     }
     return Source(relation, types, label, surveys | keys, paths=tuple(paths), keeps_text=True)
+
+
+def _long_integers(
+    engine: Engine, types: Mapping[str, str], files: Mapping[str, object]
+) -> tuple[list[str], list[str]]:
+    """The fields with integers that a DOUBLE would round: those that a DECIMAL holds, and the others."""
+    names = [name for name, sql_type in types.items() if sql_type == "DOUBLE"]
+    if not names:
+        return [], []
+    scan = engine.render("data/read_json.sql", columns=dict.fromkeys(names, "VARCHAR"), **files)
+    [row] = engine.rows(engine.render("data/json_integers.sql", scan=scan, names=names))
+    fits = {name: row[2 * at + 1] for at, name in enumerate(names) if row[2 * at]}
+    return [name for name in fits if fits[name]], [name for name in fits if not fits[name]]
 
 
 def _json_fields(engine: Engine, path: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """Carries a column of untyped text into an output that has types, without changing what was written."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqltree.data.sources.source import Source
 from sqltree.data.specs import NULL_VALUES
@@ -18,10 +18,13 @@ _TYPES = {
 _AT_ONCE = 500
 
 
-def faithful_copies(engine: Engine, source: Source, names: Sequence[str]) -> dict[str, str]:
+def faithful_copies(
+    engine: Engine, source: Source, names: Sequence[str], learnt: Collection[str]
+) -> dict[str, str]:
     """For those columns that have one, a type in which each value prints as it was written.
 
-    The usual words for missing become NULL. Where commas may start fractions, 1.234 is no DOUBLE.
+    The usual words for missing become NULL only in the columns `learnt`, where training had values of a type.
+    Where commas may start fractions, 1.234 is no DOUBLE.
     """
     copies: dict[str, str] = {}
     options, typed = source.options, {}
@@ -30,7 +33,8 @@ def faithful_copies(engine: Engine, source: Source, names: Sequence[str]) -> dic
         shapes = source.surveys[name].shapes.keys()
         sql_type = next((each for each, fitting in _TYPES.items() if shapes and shapes <= fitting), None)
         if sql_type and not (has_commas and "point_or_thousands" in shapes and "point" not in shapes):
-            cell = spell(engine, "unless_word", spell(engine, "cell", name, []), ["", *NULL_VALUES])
+            missing = ["", *NULL_VALUES] if name in learnt else [""]
+            cell = spell(engine, "unless_word", spell(engine, "cell", name, []), missing)
             typed[name] = {
                 "cell": cell,
                 "value": spell(engine, "attempted", cell, sql_type),
