@@ -8,6 +8,7 @@ import re
 
 from sqltree.data.labels import is_likely_id
 from sqltree.data.profile import Profile
+from sqltree.data.types.expressions import is_whole
 from sqltree.model import Column
 from sqltree.sql.engine import Engine
 
@@ -18,14 +19,19 @@ COMMON_SHARE = 0.25
 """A column is no id if values of that many rows or more cover this share, however rare the others are."""
 
 _PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|__index_level_\d+__")
+_THINGS = (
+    "cust(omer)?|client|user|member|account|patient|subject|respondent|participant|employee|passenger|invoice"
+    "|student|person|applicant|application|policy|contract|order|transaction|booking|listing"
+)
 _ID_NAME = re.compile(
+    rf"({_THINGS}|loan|claim|record|case)(id|no|nr|num|number|key)|"
     r"(.* )?(id|ids|uid|uuid|guid|pk|key|identifier|serial|ticket|rowid|rownum|rownames?)|id .*"
     r"|(.* )?(no|nr|nbr|num|number|#)"
     r"|(row )?(index|idx)|row( names?)?|level 0|.*(编号|序号|編號|番号)"
 )
 _COUNTER_NAME = re.compile(
     r".*(id|no|nr|num|number|nummer|key|code|ref)|seq(uence)?|obs(ervation)?|case|record|line|unnamed \d+"
-    r"|customer|client|user|member|account|patient|subject|respondent|participant|employee|passenger|invoice"
+    rf"|{_THINGS}|sample|entry|sku|sn|sl|sr"
 )
 """Names that a measurement may have too, such as `paid`. They mark an id if its values count the rows."""
 _TIME_NAME = re.compile(r"(.* )?(hour|day|week|month|quarter|year|period) ?(id|key|no|nr|nbr|num|number|#)")
@@ -34,9 +40,9 @@ _MADE_UP_NAMES = ("X", "...1", "_c0", "column0")
 """What R, Spark and DuckDB call a first column that has no name."""
 
 
-def is_pandas_index(name: str) -> bool:
-    """Whether pandas made the name up, for an index that was saved with a table."""
-    return _PANDAS_INDEX.fullmatch(name) is not None
+def is_pandas_index(name: str, sql_type: str) -> bool:
+    """Whether it is an index that pandas saved under a made-up name. Dates and floats are measurements."""
+    return _PANDAS_INDEX.fullmatch(name) is not None and (is_whole(sql_type) or sql_type == "VARCHAR")
 
 
 def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Profile) -> str | None:

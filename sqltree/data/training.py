@@ -225,7 +225,7 @@ class _Reader:
             self._add(key, name, self._testable(name, "a feature", as_label=is_categorical), is_categorical)
         elif name in self._source.unnamed:
             self._left_out[name] = "it has no name in the header, as row numbers do not"
-        elif is_pandas_index(name):
+        elif is_pandas_index(name, self._source.types[name]) and not is_categorical:
             self._left_out[name] = "it is the index that pandas saved, as row numbers are"
         else:
             value = read_column(self._engine, self._source, name, as_label=is_categorical)

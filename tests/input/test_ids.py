@@ -1,5 +1,6 @@
 """Row numbers, ids and names are left out by default, and measurements are not."""
 
+import re
 import warnings
 
 import numpy as np
@@ -39,6 +40,12 @@ def test_the_index_that_pandas_saved(tmp_path, options):
     assert list(left_out(pd.read_csv(tmp_path / "a.csv"), **options)) == ["Unnamed: 0"]
 
 
+def test_an_index_stays_if_it_holds_dates_or_is_named_in_an_option(tmp_path):
+    table(40).set_axis(pd.date_range("2024-01-01", periods=40)).to_parquet(tmp_path / "a.parquet")
+    assert left_out(tmp_path / "a.parquet") == {}
+    assert left_out(table(40, **{"Unnamed: 0": [1, 2] * 20}), categorical=["Unnamed: 0"]) == {}
+
+
 def test_numbers_that_are_ids():
     rows = np.arange(300)
     ids = {
@@ -49,6 +56,8 @@ def test_numbers_that_are_ids():
         "Order No.": rows * 3,
         "RowNumber": rows,
         "custid": rows + 70,
+        "CUSTOMERID": rows * 37,
+        "policy": rows + 5000,
         "_c0": rows + 1,
         "编号": rows,
         "ticket_number": 7 * tickets(300),
@@ -118,8 +127,9 @@ def test_ids_stay_where_the_user_chose(options):
 
 
 def test_a_table_of_nothing_but_ids_draws_a_warning():
-    with pytest.warns(SqlTreeWarning, match=r"Each feature is a likely id.*'id'.*features"):
+    with pytest.warns(SqlTreeWarning) as caught:
         assert sqltree.train(table(30, id=range(30)), "y", exclude=["x"]).n_leaves == 1
+    assert re.match(r"Each feature is a likely id.*'id'.*features", str(caught[0].message))
 
 
 def test_an_ids_values_are_never_fetched_or_grown_on():
@@ -127,6 +137,6 @@ def test_an_ids_values_are_never_fetched_or_grown_on():
     sqltree.train(table(200, name=[f"n{at}" for at in range(200)]), "y", trace=statements.append)
     plain = []
     sqltree.train(table(200), "y", trace=plain.append)
-    reading = [each for each in statements if '"name"' in each]
-    assert 0 < len([each for each in reading if "AS first_rows" not in each]) <= 6
-    assert len(statements) - len(plain) <= len(reading)
+    assert len(statements) - len(plain) == 2  # A look at its first rows, and a count of its values.
+    [fetching] = [each for each in statements if "SELECT DISTINCT position" in each]
+    assert "unnest([y])" in fetching
