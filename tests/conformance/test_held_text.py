@@ -124,6 +124,7 @@ def test_intervals(runner):
     [
         (["1", "5", "-999"], "BIGINT", [1, 5, -999]),
         (["1.5", "5", "-999"], "DOUBLE", [1.5, 5.0, -999.0]),
+        (["1.5", "5", "-99.9"], "FLOAT", [1.5, 5.0, -99.9000015258789]),
         (["u", "None", "none"], "VARCHAR", ["u", "None", "none"]),
         (
             ["2024-01-01", "2024-02-01", "1900-01-01"],
@@ -135,7 +136,7 @@ def test_intervals(runner):
 def test_a_value_that_meant_missing_in_training(runner, tmp_path, cells, sql_type, values):
     pd.DataFrame({"x": cells, "y": list("abc")}).to_csv(tmp_path / "t.csv", index=False)
     tree = sqltree.train(
-        Csv(tmp_path / "t.csv", null_values=["-999", "none", "1900-01-01"]), "y", prune="none"
+        Csv(tmp_path / "t.csv", null_values=["-999", "-99.9", "none", "1900-01-01"]), "y", prune="none"
     )
     assert tree.predict(pd.DataFrame({"x": values})).tolist() == list("abc")
     assert answers(runner, tree, Column("x", "categorical", sql_type), values) == [list("abc")]

@@ -116,3 +116,10 @@ def test_a_hive_folder_keeps_its_label(write):
     assert read.columns == expected | {"y": ["a", "a"]}
     known = dict(zip(expected, read.dataset.categories, strict=True))
     assert scored("lake", *read.dataset.features, known=known) == expected
+
+
+def test_labels_that_become_one_number_draw_a_warning():
+    versions = column(["3.1", "3.10", "3.9"])
+    with pytest.warns(SqlTreeWarning, match="'x' .*3 different values became 2.*categorical"):
+        assert trained(versions).columns["x"] == [3.1, 3.1, 3.9]
+    assert trained(versions, categorical=["x"]).columns["x"] == ["3.1", "3.10", "3.9"]

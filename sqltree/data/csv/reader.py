@@ -178,7 +178,11 @@ def _refuse_totals(engine: Engine, source: Source, files: list[_File], known: Co
             label = next(
                 (text for text in map(str.strip, fields) if re.fullmatch(SHAPES["total"], text)), None
             )
-            if label and label not in known and (not all(fields) or _holds_a_sum(engine, source)):
+            if (
+                label
+                and label not in known
+                and (not all(map(str.strip, fields)) or _holds_a_sum(engine, source))
+            ):
                 raise SqlTreeError(
                     f"The row on line {line:,} of {file.shown} holds totals ({label!r}), not data. Remove it."
                 )

@@ -12,7 +12,7 @@ from sqltree.data.types.missing import with_missing_words
 from sqltree.data.types.shapes import DURATIONS, LEFT_BY_LOADERS, NUMBERS, TIMES
 from sqltree.data.types.strays import FEW_NUMBERS, check_strays
 from sqltree.errors import warn
-from sqltree.sql.engine import Engine
+from sqltree.sql.engine import Engine, Row
 
 
 def read_column(engine: Engine, source: Source, name: str, *, as_label: bool = False) -> Typed:
@@ -25,6 +25,7 @@ def read_column(engine: Engine, source: Source, name: str, *, as_label: bool = F
     if found.origin == "table":
         if value is None or value.sql_type == "BOOLEAN":
             return stored(engine, name, "VARCHAR")
+        _warn_of_merging(cells, value)
         return _held(cells, value, "text")
     if value and (cells.shapes & LEFT_BY_LOADERS or (found.origin, value.sql_type) == ("folder", "DOUBLE")):
         value = _held(cells, value, "either")
@@ -90,10 +91,23 @@ def _as_label(cells: Cells) -> Typed | None:
 
 def _loses_labels(cells: Cells, value: Typed) -> bool:
     """Whether two labels would be one number, or a last zero that is no padding would go, as in 3.9, 3.10."""
-    [(n_texts, n_values, n_widths, ends_in_zero)] = cells.rows(
-        "data/label_numbers.sql", value=value.sql, mark=value.notation.decimal or "."
-    )
+    n_texts, n_values, n_widths, ends_in_zero = _as_numbers(cells, value)
     return bool(n_values < n_texts or (ends_in_zero and n_widths > 1))
+
+
+def _warn_of_merging(cells: Cells, value: Typed) -> None:
+    """A table's owner made the column text, and a few values such as 3.1 and 3.10 may be the reason."""
+    if "point" in cells.shapes and cells.n_distinct(NUMBERS, FEW_NUMBERS + 1) <= FEW_NUMBERS:
+        n_texts, n_values, *_ = _as_numbers(cells, value)
+        if n_values < n_texts:
+            warn(
+                f"The text in {cells.where} was read as numbers, so its {n_texts} different values became "
+                f"{n_values}, as 3.1 and 3.10 are one number. To keep them apart, list it in `categorical`."
+            )
+
+
+def _as_numbers(cells: Cells, value: Typed) -> Row:
+    return cells.rows("data/label_numbers.sql", value=value.sql, mark=value.notation.decimal or ".")[0]
 
 
 def _held(cells: Cells, value: Typed, held_as: Literal["text", "either"]) -> Typed:

@@ -9,6 +9,7 @@ from sqltree.data.types.expressions import Typed, spell
 from sqltree.data.types.shapes import COMMA, EITHER, NUMBERS, PLAIN, POINT, decimal_marks
 from sqltree.errors import warn
 from sqltree.model.notation import Notation, is_number_text
+from sqltree.model.rounding import as_float32, as_printed
 
 _FRACTIONS = {
     ".": {"point", "styled_point", "point_or_thousands", "float"},
@@ -53,10 +54,17 @@ def with_style(cells: Cells, value: Typed) -> Typed:
 
 
 def numbers_among(words: Iterable[str], mark: str | None) -> tuple[str, ...]:
-    """Those words for missing that are numbers, in plain form. 007 is a code, and stands for no number."""
+    """Those words for missing that are numbers, in plain form. 007 is a code, and stands for no number.
+
+    One with a fraction, such as -99.9, also comes as the other number that a 32-bit column holds for it.
+    """
     thousands = "." if mark == "," else ","
     texts = (re.sub(rf"[{thousands}](?=\d{{3}}(?!\d))", "", word).replace(",", ".") for word in words)
-    return tuple(dict.fromkeys(text for text in texts if is_number_text(text) and not re.match(r"0\d", text)))
+    found = [text for text in texts if is_number_text(text) and not re.match(r"0\d", text)]
+    inexact = [
+        each for each in map(float, found) if each % 1 and as_printed(each) == each != as_float32(each)
+    ]
+    return tuple(dict.fromkeys([*found, *(repr(as_float32(each)) for each in inexact)]))
 
 
 def _number_type(cells: Cells, digits: str, has_fractions: bool, exact: bool) -> str:
