@@ -21,7 +21,8 @@ def pickled_by_name(in_first_release: str) -> Callable[[Class], Class]:
                 self, **(state if isinstance(state, dict) else dict(zip(listed, state, strict=True)))
             )
 
-        cls.__getstate__, cls.__setstate__ = get_state, set_state
+        cls.__getstate__ = get_state  # type: ignore[assignment]
+        cls.__setstate__ = set_state
         return cls
 
     return decorate
