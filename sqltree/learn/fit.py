@@ -67,15 +67,12 @@ class _Fitter:
     ) -> None:
         self._first_splits = first_splits
         self._fits = take_census(engine, data, options)
-        options = with_risk(
-            options,
-            [total.weight for total in self._fits[0].totals.values() if data.classes]
-            or [1.0] * len(data.classes),
-        )
+        options = with_risk(options, [total.weight for total in self._fits[0].class_totals])
         self._data, self._options, self._report = data, options, report
         self._held_parts = {}
         for fit in self._fits:
             fit.n_parts, self._held_parts[fit] = plan.held_parts(fit, data, options)
+            fit.has_holdout = None not in self._held_parts[fit]
 
         rules = C45Rules if options.algorithm == "c45" else Rules
         work_rows = sum(fit.n_rows * max(len(parts) - 1, 1) for fit, parts in self._held_parts.items())
@@ -94,7 +91,7 @@ class _Fitter:
     def model(self) -> Model:
         data, whole = self._data, self._fits[0]
         trees = self._trees(self._fits if whole.n_rows <= APART_ROWS else [whole])
-        if whole.n_rows > APART_ROWS and data.by:
+        if whole.n_rows > APART_ROWS and self._fits[1:]:
             trees |= self._trees(self._fits[1:])
         check_made(trees[whole].root, self._first_splits)
         self._matrix.engine.drop(self._matrix.table)

@@ -190,7 +190,7 @@ def with_risk(options: Options, class_weights: Sequence[float]) -> Options:
 
     Each is the held-out form of one impurity, by which the tree is then grown: entropy, or the Gini index.
     """
-    if not options.chooses_strength:
+    if not options.ranks:
         return options
     if not class_weights:
         return replace(options, pruning_risk=options.pruning_risk or "squared_error")

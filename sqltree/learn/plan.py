@@ -19,6 +19,10 @@ SMALL_VALUES = 1_000_000
 HOLDOUT_ROWS = 50_000
 """Beyond this many rows, one fifth held out judges the strength of pruning well enough."""
 
+FEW_OUTCOMES = 5_000
+FOLD_ROWS = 1_000_000
+"""Unless fewer than so many lie outside the commonest class. Then folds serve up to this many rows."""
+
 _ROOTS = {"fit": "INTEGER", "part": "INTEGER", "node": "INTEGER", "held": "BOOLEAN"}
 _FACTORS = {"fit": "INTEGER", "y": "INTEGER", "factor": "DOUBLE"}
 
@@ -44,7 +48,9 @@ def held_parts(fit: Fit, data: Dataset, options: Options) -> tuple[int, Sequence
         return 2, [1]
     if not options.chooses_strength or fit.n_rows < 2:
         return 1, [None]
-    if fit.n_rows > HOLDOUT_ROWS:
+    outcomes = fit.n_rows - max((total.rows for total in fit.class_totals), default=0)
+    is_scarce = options.ranks and outcomes < FEW_OUTCOMES and fit.n_rows <= FOLD_ROWS
+    if fit.n_rows > HOLDOUT_ROWS and not is_scarce:
         return 5, [0]
     folds = min(fit.n_rows, 10 if not is_large(fit, data, options) else 3 if options.ranks else 5)
     return folds, [None, *range(folds)]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.learn import plan
+from sqltree.learn import fit, plan
 from sqltree.learn.prune.strength import BLIND_LEVELS
 from tests.learn.samples import mixed
 
@@ -34,10 +34,32 @@ def test_folds_prune_away_noise_and_the_steps_are_kept():
 def test_large_data_stops_early_and_is_refitted_on_all_rows(monkeypatch):
     monkeypatch.setattr(plan, "SMALL_ROWS", 1000)
     monkeypatch.setattr(plan, "HOLDOUT_ROWS", 2000)
+    monkeypatch.setattr(plan, "FEW_OUTCOMES", 1000)
     frame = one_rule(6000)
     tree = sqltree.train(frame, "y")
     assert (tree.n_leaves, tree.options["pruning_judge"], tree.nodes["weight"][0]) == (2, "holdout", 6000)
     assert tree.pruning["depth"].max() < 10
+
+
+def test_a_large_table_with_few_positives_is_judged_by_folds(monkeypatch):
+    monkeypatch.setattr(plan, "HOLDOUT_ROWS", 200)
+    frame = one_rule(600).assign(y=lambda f: f["x"] > 0.95)
+    assert sqltree.train(frame, "y").options["pruning_judge"] == "3 folds"
+
+
+@pytest.mark.parametrize(
+    "options", [{"class_weight": "balanced"}, {"prune": "none", "missing": "fractional"}]
+)
+def test_the_groups_of_a_large_table_are_grown_apart_to_the_same_trees(monkeypatch, options):
+    for name, value in (("HOLDOUT_ROWS", 100), ("FEW_OUTCOMES", 0)):
+        monkeypatch.setattr(plan, name, value)
+    frame = mixed(900).assign(g=["east", "west", None] * 300)
+    together = sqltree.train(frame, "y", by="g", max_depth=2, **options)
+    monkeypatch.setattr(fit, "APART_ROWS", 0)
+    pd.testing.assert_frame_equal(
+        sqltree.train(frame, "y", by="g", max_depth=2, **options).nodes, together.nodes
+    )
+    assert together.n_leaves > 6
 
 
 def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(monkeypatch):

@@ -37,6 +37,12 @@ class Fit:
     """By class; in a regression there is one, for None."""
     n_parts: int = 1
     """How many parts its rows are dealt into."""
+    has_holdout: bool = False
+    """Whether only one of those parts is ever held out."""
+
+    @property
+    def class_totals(self) -> list[Total]:
+        return [total for label, total in self.totals.items() if label is not None]
 
 
 def take_census(engine: Engine, data: Dataset, options: Options) -> list[Fit]:

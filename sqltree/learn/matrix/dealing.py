@@ -13,7 +13,7 @@ from sqltree.sql.query import Query
 from sqltree.sql.render import literal
 
 STRATIFIED_ROWS = 50_000
-"""Beyond this many rows, chance spreads the classes evenly enough."""
+"""Beyond this many rows, chance spreads the classes evenly enough over a holdout."""
 
 _BUCKET_ROWS = 1_000_000
 _GROUPS = {
@@ -50,10 +50,10 @@ def scopes(fits: Sequence[Fit], repeats: Mapping[Fit, Repeats]) -> list[Scope]:
     whole, *groups = fits
     own = repeats[whole]
     n_parts, buckets, is_natural = map(literal, (whole.n_parts, _buckets(whole), own.are_natural))
-    found = [Scope("whole", "0", n_parts, buckets, is_natural, own.exist, whole.n_rows <= STRATIFIED_ROWS)]
+    found = [Scope("whole", "0", n_parts, buckets, is_natural, own.exist, _is_stratified(whole))]
     if groups:
         has_repeats = any(repeats[fit].exist for fit in groups)
-        is_stratified = any(fit.n_rows <= STRATIFIED_ROWS for fit in groups)
+        is_stratified = any(map(_is_stratified, groups))
         found.append(Scope("group", "m.fit", "n_parts", "buckets", "is_natural", has_repeats, is_stratified))
     return found
 
@@ -85,3 +85,7 @@ def with_turns(query: Query, scope: Scope, by_row: bool) -> Query:
 
 def _buckets(fit: Fit) -> int:
     return math.ceil(fit.n_rows / _BUCKET_ROWS)
+
+
+def _is_stratified(fit: Fit) -> bool:
+    return fit.n_rows <= STRATIFIED_ROWS or not fit.has_holdout

@@ -28,7 +28,7 @@ def make_folds(
     repeats = survey_repeats(engine, hashed, fits, has_folds=is_given)
     relation = data.relation
     if not is_given:
-        scope = replace(dealing.scopes(fits, repeats)[0], is_stratified=True)
+        scope = dealing.scopes(fits, repeats)[0]
         query = dealing.with_turns(hashed, scope, by_row=False)
         columns = [f"x{f}" for f in range(len(data.features))] + [
             "y",

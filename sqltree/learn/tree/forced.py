@@ -54,8 +54,9 @@ def check_made(root: GrowingNode, wanted: Sequence[FirstSplit]) -> None:
         and split.feature == first.feature
         and first.threshold in (None, split.threshold)
     ):
+        words = " at ".join(map(repr, first.recorded)) if first.is_given else repr(first.recorded)
         raise SqlTreeError(
-            f"first_splits cannot begin with {first.recorded!r}: it does not divide the training rows, "
+            f"first_splits cannot begin with {words}: it does not divide the training rows, "
             "or not within min_samples_leaf."
         )
 
