@@ -112,6 +112,8 @@ def _as_numbers(cells: Cells, value: Typed) -> Row:
 
 def _held(cells: Cells, value: Typed, held_as: Literal["text", "either"]) -> Typed:
     """The value, with what exported SQL must know to read it from the same text."""
-    kind = "time" if value.notation.is_duration else value.kind or ""
-    value = {"numeric": numbers, "time": times}.get(kind, dates).with_style(cells, value)
+    if value.kind == "time" or value.notation.is_duration:
+        value = times.with_style(cells, value)
+    else:
+        value = (numbers.with_style if value.kind == "numeric" else dates.with_style)(cells, value)
     return replace(value, notation=replace(value.notation, held_as=held_as))
