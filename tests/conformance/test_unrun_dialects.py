@@ -72,7 +72,7 @@ def test_text_is_read_back_as_it_was_written(dialect):
         ("tsql", Column("x", "categorical", "BOOLEAN"), [("true",), ("false",)], "[x] = CAST(1 AS BIT)"),
         ("tsql", TEXT, [(UUID,), (UUID.replace("f", "e"),)], "(LOWER(CAST([x] AS NVARCHAR(MAX))) + N'|')"),
         ("tsql", TEXT, [(UUID.upper(),), (UUID,)], "WHEN (CAST([x] AS NVARCHAR(MAX)) + N'|')"),
-        ("tsql", Column("x", "date", "DATE"), 1, "[x] <= CAST('1970-01-02' AS DATE)"),
+        ("tsql", Column("x", "date", "DATE"), 1, "CAST([x] AS DATE) <= CAST('1970-01-02' AS DATE)"),
     ],
 )
 def test_spellings(dialect, column, test, expected):
