@@ -71,6 +71,8 @@ class DuckDBEngine(Engine):
                 yield
         except KeyboardInterrupt:
             self.connection.interrupt()  # Else DuckDB's other threads would finish their tasks.
+            with suppress(duckdb.Error):
+                self.connection.abort()  # A result that was not fetched would block the tidying up.
             raise
         finally:
             self._statement = None

@@ -29,6 +29,9 @@ def translated() -> Iterator[None]:
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
+        # Ctrl-C in Python code that DuckDB called, as it does to read a table in memory.
+        if re.search(r"^KeyboardInterrupt:?\s*\Z", str(error), re.MULTILINE):
+            raise KeyboardInterrupt from None
         raise _explained(error) from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.

@@ -6,11 +6,14 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from unittest import mock
 
 import duckdb
+import numpy as np
 import pytest
 
 import sqltree
+from sqltree.sql.duckdb_engine import DuckDBEngine
 from tests.cli.running import COMMAND, files
 from tests.reference import PENGUINS
 
@@ -117,6 +120,33 @@ def test_ctrl_c_on_a_callers_connection_leaves_it_clean_and_usable():
         signal.signal(signal.SIGINT, handler)
     assert con.execute("SHOW ALL TABLES").fetchall() == []
     assert signal.set_wakeup_fd(-1) == -1
+
+
+def test_ctrl_c_while_duckdb_reads_a_table_in_memory_is_no_error():
+    class Pressed(dict):
+        def __iter__(self):
+            raise KeyboardInterrupt
+
+        items = keys = values = __iter__
+
+    with pytest.raises(KeyboardInterrupt):
+        DuckDBEngine(duckdb.connect()).register("rows", Pressed(x=np.arange(3)))
+
+
+def test_ctrl_c_before_a_result_is_fetched_leaves_nothing(monkeypatch):
+    con = duckdb.connect()
+    engine = DuckDBEngine(con)
+    table = engine.values("rows", {"x": "INTEGER"}, [(1,), (2,)])
+
+    def execute(sql):
+        con.execute(sql)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(engine, "connection", mock.Mock(wraps=con, execute=execute))
+        engine.rows(f"SELECT x FROM {table}")
+    engine.close()
+    assert con.execute("SHOW ALL TABLES").fetchall() == []
 
 
 def test_on_a_terminal_a_bar_shows_progress_and_ctrl_c_gives_the_cursor_back(here, large, monkeypatch):
