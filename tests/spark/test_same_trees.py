@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import sqltree
+from sqltree.sql.duckdb_engine import DuckDBEngine
 from tests.reference import TEXTBOOK
 from tests.spark.helpers import real_set, train_in_both
 
@@ -74,12 +75,17 @@ def test_real_sets(spark, tmp_path, name, options):
 def test_histograms(spark, tmp_path, monkeypatch, name, options):
     from sqltree.sql.spark.engine import SparkEngine
 
-    monkeypatch.setattr(SparkEngine, "tuning", replace(SparkEngine.tuning, histogram_rows=500))
-    monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 2_000)
     path, target = real_set(name, tmp_path)
+    options = options | {"exclude": ["fold"], "prune": "none"}
+    usual = sqltree.train(path, target, **options)
+    # In both, since a candidate that is sure to lose is only exact where the rows are sorted.
+    for engine in (SparkEngine, DuckDBEngine):
+        monkeypatch.setattr(engine, "tuning", replace(engine.tuning, histogram_rows=500))
+    monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 2_000)
     statements = []
-    train_in_both(spark, path, target, exclude=["fold"], prune="none", trace=statements.append, **options)
-    assert any("_histogram" in statement for statement in statements)
+    tree = train_in_both(spark, path, target, trace=statements.append, **options)
+    assert any("_histogram" in statement and "posexplode" in statement for statement in statements)
+    assert list(tree.rules.rule) == list(usual.rules.rule)
 
 
 def test_every_type_of_feature(spark, tmp_path):
