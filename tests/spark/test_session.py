@@ -66,7 +66,7 @@ def test_an_interrupt_releases_everything(spark, penguins):
     before = held_by(spark)
 
     def interrupt(statement):
-        if "_scored_" in statement:
+        if "_frontier" in statement:
             assert held_by(spark) != before
             raise KeyboardInterrupt
 
@@ -92,7 +92,9 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
     monkeypatch.setattr("sqltree.sql.spark.engine.MAX_DEFERRED", 1)
     monkeypatch.setattr(SparkEngine, "derive", measure)
     monkeypatch.setattr(SparkEngine, "columns", lambda *given: fetched.append(columns(*given)) or fetched[-1])
-    stripes = spark.sql("SELECT id AS x, id DIV 1000 % 2 AS y FROM range(0, 6000, 1, 1)")
-    assert sqltree.train(stripes, "y", prune="none").depth == len(levels) + 1 == 5
-    assert levels[2:] == levels[:2]
+    stripes = spark.sql("SELECT id AS x, id DIV 1000 % 2 AS y FROM range(0, 8000, 1, 1)")
+    assert sqltree.train(stripes, "y", prune="none").depth == len(levels) + 1 == 7
+    assert [level[:2] for level in levels] == [level[:2] for level in levels[:2]] * 3
+    # The matrix stays for the next tree, and the rows have a cache of their own from the second level on.
+    assert [n_cached for *_, n_cached in levels] == [2, 3, 3, 4, 3, 4]
     assert max(len(column) for result in fetched for column in result.values()) <= 4
