@@ -78,8 +78,10 @@ def test_columns_of_other_types(spark, tmp_path):
     with pytest.warns(sqltree.SqlTreeWarning, match="1 row of 'code' .such as '2.4'"):
         assert list(tree.predict(rows)) == [True, False, True]
     by_size = sqltree.train(table, "y", features=["size"], prune="none")
-    with pytest.raises(SqlTreeError, match=r"'size' of the DataFrame holds VARCHAR.*Convert"):
-        by_size.predict(spark.sql("SELECT '1,5' AS size"))
+    as_text = spark.sql("SELECT * FROM VALUES ('1,2'), ('1,8') AS t (size)")
+    assert list(by_size.predict(as_text)) == [False, True]
+    with pytest.raises(SqlTreeError, match=r"'size' of the DataFrame holds DATE.*Convert"):
+        by_size.predict(spark.sql("SELECT DATE '2024-01-01' AS size"))
 
 
 def test_score_into_a_folder(spark, tree, penguins, tmp_path):
