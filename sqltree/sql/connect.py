@@ -62,7 +62,8 @@ def connect(
             _refuse_limits(limits, "your own connection")
             stack.enter_context(turn_at(con))
         elif con is None or isinstance(con, str | os.PathLike):
-            connection = private = stack.enter_context(_private(limits))
+            spill = stack.enter_context(tempfile.TemporaryDirectory(prefix=SPILL_PREFIX))
+            connection = private = stack.enter_context(_private(limits, spill))
             if con is not None and (shared := _attach(connection, database_path(con), writable)):
                 connection = stack.enter_context(closing(shared))
                 _refuse_limits(limits, "a database that this program already has open")
@@ -73,6 +74,7 @@ def connect(
             )
         engine = stack.enter_context(closing(DuckDBEngine(connection, trace)))
         engine.may_limit_memory = connection is private and memory_limit is None
+        engine.spill_folder = Path(spill) if connection is private else None
         stack.enter_context(on_interrupt(engine.interrupt))
         yield engine
 
@@ -109,9 +111,9 @@ def _refuse_limits(limits: dict[str, object], owner: str) -> None:
 
 
 @contextmanager
-def _private(limits: dict[str, object]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """An in-memory database of our own, which spills into a folder that lives no longer than it does."""
-    with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as spill, closing(duckdb.connect()) as connection:
+def _private(limits: dict[str, object], spill: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """An in-memory database of our own, which spills into that folder."""
+    with closing(duckdb.connect()) as connection:
         settings = {
             "temp_directory": spill,
             "enable_progress_bar": False,

@@ -4,6 +4,8 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
 from typing import Any, cast
 
 import duckdb
@@ -13,7 +15,6 @@ import pandas as pd
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.sql.failures import StatementError, translated
-from sqltree.sql.query import as_sql
 
 _ARRAY_TYPES: dict[str, Any] = {
     "BOOLEAN": np.bool_,
@@ -22,19 +23,23 @@ _ARRAY_TYPES: dict[str, Any] = {
     "DOUBLE": np.float64,
 }
 
+_TRIFLE = 2**23
+"""Bytes that no memory limit need be asked about."""
+
 
 class DuckDBEngine(Engine):
     """Works through one connection, in temporary tables only, so that a read-only connection will do."""
 
     dialect, title = "duckdb", "DuckDB"
     can_update = can_parse_times = can_scan_files = True
+    reread = "NOT MATERIALIZED "
     tuning = Tuning(
         block=32,
         bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.
         histogram_rows=20_000,
         rows_a_bin=2,
         subtract_rows_a_bin=16,
-        cells=2_000_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
+        cells=1_000_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
         values=4_000_000,
         recount_rows=300_000,
         scans_by_column=True,
@@ -46,16 +51,27 @@ class DuckDBEngine(Engine):
         self._tables: set[str] = set()
         self._registered: set[str] = set()
         self._statement: object = None
+        self.spill_folder: Path | None = None
+        """Where the database is sqltree's own, the folder that it spills to."""
+        self._files: dict[str, Path] = {}
+
+    @cached_property
+    def _memory(self) -> int:
+        return int(self.rows(self.render("store/memory_bytes.sql"))[0][0])
+
+    def can_hold(self, n_bytes: float) -> bool:
+        """DuckDB holds a materialised step outside its memory limit."""
+        return n_bytes < _TRIFLE or 20 * n_bytes < self._memory
 
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
 
     def rows(self, sql: Statement) -> list[Row]:
-        with self._running(text := _text(sql)):
+        with self.spelt(sql) as text, self._running(text):
             return self.connection.execute(text).fetchall()
 
     def columns(self, select: Statement) -> Columns:
-        with self._running(text := _text(select)):
+        with self.spelt(select) as text, self._running(text):
             return cast(Columns, self.connection.execute(text).fetchnumpy())
 
     def frame(self, sql: str) -> pd.DataFrame:
@@ -94,7 +110,20 @@ class DuckDBEngine(Engine):
     def create(self, purpose: str, select: Statement) -> str:
         name = self.new_name(purpose)
         self._tables.add(name)
-        self.rows(f"CREATE TEMP TABLE {name} AS\n{_text(select)}")
+        with self.spelt(select) as text:
+            self.rows(f"CREATE TEMP TABLE {name} AS\n{text}")
+        return name
+
+    def create_large(self, purpose: str, select: Statement, n_bytes: int) -> str:
+        """A temporary table is written out again each time that it leaves memory, and a file is only read."""
+        if not self.spill_folder or n_bytes < _TRIFLE or 2 * n_bytes < self._memory:
+            return self.create(purpose, select)
+        database = self.new_name("file")
+        name = f"{database}.{self.new_name(purpose)}"
+        self._files[name] = path = self.spill_folder / f"{database}.duckdb"
+        self.rows(self.render("store/work_file.sql", path=str(path), name=database))
+        with self.spelt(select) as text:
+            self.rows(f"CREATE TABLE {name} AS\n{text}")
         return name
 
     def register(self, purpose: str, table: object) -> str:
@@ -127,16 +156,15 @@ class DuckDBEngine(Engine):
                 elif name in self._tables:
                     self.connection.execute(f"DROP TABLE IF EXISTS temp.{name}").fetchall()
                     self._tables.remove(name)
+                elif name in self._files:
+                    self.connection.execute(f"DETACH DATABASE IF EXISTS {self._files[name].stem}").fetchall()
+                    self._files.pop(name).unlink(missing_ok=True)
 
     def close(self) -> None:
         for name in [*self._tables, *self._registered]:
             # In an aborted transaction nothing can be dropped; the caller's rollback removes it.
             with suppress(SqlTreeError):
                 self.drop(name)
-
-
-def _text(statement: Statement) -> str:
-    return statement if isinstance(statement, str) else as_sql(statement.steps, "MATERIALIZED ")
 
 
 def _typed(cells: Sequence[Any], sql_type: str) -> Any:

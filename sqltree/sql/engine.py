@@ -3,7 +3,8 @@
 import itertools
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from sqltree.sql.query import Query
+from sqltree.sql.query import Query, Step, as_sql, needed
 from sqltree.sql.render import render
 
 Trace = Callable[[str], object]
@@ -54,6 +55,8 @@ class Engine(ABC):
     dialect: str
     title: str
     tuning: Tuning
+    reread = ""
+    """The words that make the engine read a step anew at each use, where it would not by itself."""
     can_update = False
     """Whether a work table's rows can be changed or added to in place."""
     can_parse_times = False
@@ -74,6 +77,32 @@ class Engine(ABC):
     def steps(self, **values: Any) -> Query:
         """A statement without steps yet, whose templates will all be given `values`."""
         return Query(self.dialect, values)
+
+    def can_hold(self, n_bytes: float) -> bool:
+        """Whether shared steps of this size can be left to the statement itself, and need no work tables."""
+        return False
+
+    @contextmanager
+    def spelt(self, statement: Statement) -> Iterator[str]:
+        """A statement's text. Any tables that its shared steps were stored in last as long as the block."""
+        if isinstance(statement, str):
+            yield statement
+        elif self.can_hold(statement.n_bytes):
+            yield as_sql(statement.steps, "MATERIALIZED ", "")
+        else:
+            done: list[Step] = []
+            stored = []
+
+            def ending_in(last: Step) -> str:
+                return as_sql(needed([*done, last]), self.reread, self.reread)
+
+            for step in statement.steps[:-1]:
+                if step.is_shared:
+                    stored.append(self.create(step.name, ending_in(step)))
+                    step = step._replace(select=f"SELECT * FROM {stored[-1]}")
+                done.append(step)
+            yield ending_in(statement.steps[-1])
+            self.drop(*stored)
 
     def new_name(self, purpose: str) -> str:
         """No name is a part of another."""
@@ -112,6 +141,10 @@ class Engine(ABC):
     @abstractmethod
     def create(self, purpose: str, select: Statement) -> str:
         """Runs a query into a work table and returns the table's name."""
+
+    def create_large(self, purpose: str, select: Statement, n_bytes: int) -> str:
+        """Like `create`, for a table of about this size that many statements will read."""
+        return self.create(purpose, select)
 
     def derive(self, purpose: str, select: Statement, source: str) -> str:
         """Like `create`, for a query of the work table `source` that an engine may rerun at each read."""

@@ -1,7 +1,7 @@
 """A statement that is built from named steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from sqltree.sql.render import render
@@ -23,25 +23,32 @@ class Query:
     values: dict[str, Any]
     """What every template is given."""
     steps: tuple[Step, ...] = ()
+    n_bytes: float = 0.0
+    """About what the shared steps hold, where that can be much."""
 
     def then(self, name: str, template: str, /, *, shared: object = False, **values: Any) -> Self:
         select = render(template, self.dialect, **self.values | values)
-        return type(self)(
-            self.dialect, self.values, (*self.steps, Step(name, template, select, bool(shared)))
-        )
+        return replace(self, steps=(*self.steps, Step(name, template, select, bool(shared))))
 
     def given(self, **values: Any) -> Self:
         """The same query, with more values for the steps that follow."""
-        return type(self)(self.dialect, self.values | values, self.steps)
+        return replace(self, values=self.values | values)
+
+    def holding(self, n_bytes: float) -> Self:
+        return replace(self, n_bytes=n_bytes)
 
     @property
     def last(self) -> str:
         return self.steps[-1].name
 
 
-def as_sql(steps: Sequence[Step], shared_keyword: str = "") -> str:
+def as_sql(steps: Sequence[Step], if_shared: str, otherwise: str) -> str:
+    """The two texts stand between a step's name and its query."""
     *earlier, last = steps
-    named = [f"-- {s.template}\n{s.name} AS {shared_keyword * s.is_shared}(\n{s.select}\n)" for s in earlier]
+    named = [
+        f"-- {step.template}\n{step.name} AS {if_shared if step.is_shared else otherwise}(\n{step.select}\n)"
+        for step in earlier
+    ]
     return ("WITH\n" + ",\n".join(named) + f"\n-- {last.template}\n" if named else "") + last.select
 
 

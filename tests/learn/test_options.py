@@ -153,6 +153,26 @@ def test_a_large_histogram_is_counted_a_few_features_at_a_time(few_bins, tune):
     assert_same(in_parts, whole)
 
 
+@pytest.mark.parametrize(("n_classes", "options"), [(2, {}), (0, {"prune": "none"}), (11, {"prune": "none"})])
+def test_short_of_memory_the_matrix_is_a_file_and_shared_steps_are_tables(
+    few_bins, monkeypatch, n_classes, options
+):
+    """DuckDB holds a materialised step outside its limit, and spills a temporary table again and again."""
+
+    def grown():
+        log = []
+        tree = sqltree.train(mixed(400, 0, n_classes), "y", max_depth=3, trace=log.append, **options)
+        return outline(tree.nodes), ["cuts AS MATERIALIZED" in "".join(log), "ATTACH" in "".join(log)]
+
+    few_bins(8)
+    roomy, usual = grown()
+    monkeypatch.setattr("sqltree.sql.duckdb_engine._TRIFLE", 0)
+    monkeypatch.setattr("sqltree.sql.duckdb_engine.DuckDBEngine._memory", 0)
+    tight, sparing = grown()
+    assert (usual, sparing) == ([True, False], [False, True])
+    assert_same(tight, roomy)
+
+
 def test_statements_grow_with_depth_and_not_with_nodes():
     def statements(depth):
         log = []

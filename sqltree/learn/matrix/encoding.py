@@ -58,6 +58,12 @@ class Encoding:
     def columns(self) -> list[str]:
         return self.value_columns + [f"b{f}" for f in self.binning]
 
+    @property
+    def row_bytes(self) -> int:
+        """About what a row of the matrix takes."""
+        values = sum(4 if key.sql_type == "FLOAT" else 8 for key in self.keys.values()) * self.keeps_values
+        return 8 + values + len(self.dictionaries) + len(self.binning) * (1 if self.n_bins <= 256 else 2)
+
     def n_outcomes(self, feature: int) -> int:
         """The most answers that a test of the feature can have, with those for missing and unseen values."""
         return 3 if feature in self.keys else len(self.dictionaries[feature].names) + 2

@@ -80,7 +80,8 @@ def make_matrix(
             query = engine.steps(groups=groups, weighted=data.weighted)
             query = query.then("grouped", "prepare/grouped.sql", relation=data.relation)
         query = query.given(stats=stats, encoding=encoding, has_held=has_held)
-        table = engine.create("rows", _prepared(query, validation, options, scopes if has_held else ()))
+        query = _prepared(query, validation, options, scopes if has_held else ())
+        table = engine.create_large("rows", query, data.n_rows * encoding.row_bytes)
     criterion = CRITERIA[options.criterion]
     return Matrix(
         engine,

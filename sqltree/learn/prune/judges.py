@@ -30,7 +30,7 @@ EVIDENCE = math.log(1000)
 training rows, and the best of many trees is taken, so chance alone often reaches 20."""
 
 EVIDENCE_ROWS = 60
-"""Fewer rows could seldom give that, so of them it is asked in proportion."""
+"""Fewer rows could seldom give that, so what is asked falls with the square of their number."""
 
 _LEAST_ROWS = 0.01
 """No probability is taken to be less than that of this many rows among all."""
@@ -89,9 +89,8 @@ class Judges:
             spread = STANDARD_ERRORS * (math.sqrt(least) if self._has_classes else math.sqrt(2) * least)
         trifle = 0.0 if by_error else TRIFLE * min(least, risk[-1] - least)
         margin = TIE * risk[-1] + max(spread / math.sqrt(self._n_rows), trifle)
-        beats_root = by_error or self._evidence(loss[-1], loss.min()) >= EVIDENCE * min(
-            1, self._n_rows / EVIDENCE_ROWS
-        )
+        needed = EVIDENCE * min(1, self._n_rows / EVIDENCE_ROWS) ** 2
+        beats_root = by_error or self._evidence(loss[-1], loss.min()) >= needed
         chosen = np.flatnonzero(risk <= least + margin)[-1] if beats_root else -1
         return Verdict(alphas[chosen], self._smoothings[smoothing[chosen]], least, margin, beats_root)
 

@@ -4,6 +4,7 @@ Rows are counted where they stop, and those counts are added up the tree. In a f
 lacks a value is shared out by the weights of the rows that have it, so such rows go down a level at a time.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -109,7 +110,10 @@ class Counter:
 
     def _cells(self, table: str) -> _Cells:
         cells = _Cells(NodeStats)
-        query, criterion = self._engine.steps(rows=table), CRITERIA[self._model.options["criterion"]]
+        query, criterion = (
+            self._engine.steps(rows=table).holding(math.inf),
+            CRITERIA[self._model.options["criterion"]],
+        )
         for key, part in measure(
             self._engine, query, "partition/recounted.sql", ("number", "next"), criterion, True
         ):

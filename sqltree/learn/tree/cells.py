@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqltree.learn.tree.level import Level
+from sqltree.learn.tree.level import CELL_BYTES, Level
 from sqltree.learn.tree.nodes import GrowingNode
 from sqltree.sql.query import Query
 
@@ -16,6 +16,7 @@ def count_rows(nodes: Sequence[GrowingNode]) -> int:
 
 def by_value(query: Query, columns: Mapping[int, str], grouped: bool = True, shared: bool = False) -> Query:
     """`cells` for the values of some columns, in one pass that suits few rows."""
+    query = query.holding(CELL_BYTES * query.values["level"].count_rows(query.values["nodes"]) * len(columns))
     query = query.then("node_rows", "count/node_rows.sql", columns=list(columns.values()))
     query = query.then("feature_values", "count/values.sql", columns=columns)
     return query.then("cells", "count/grouped.sql" if grouped else "count/single.sql", shared=shared)
@@ -37,10 +38,12 @@ def by_code(
         by_column and bool(stats.classes) and n_rows >= _PIVOT_ROWS * max(places.values()) / stats.n_classes
     )
     # At the root a copy of the rows would be a copy of them all, and there is no node to tell apart.
+    query, read = level.steps(nodes), {f: [column] for f, column in columns.items()}
     is_packed = by_column and (pivots or stats.by_class) and (level.partition.is_narrow or nodes[0].depth > 0)
     query = level.with_rows(
-        level.steps(nodes, is_packed=is_packed), {f: [each] for f, each in columns.items()}
+        query.given(is_packed=is_packed and level.can_copy(query.values["nodes"], read)), read
     )
+    query = query.holding(CELL_BYTES / (1 + is_binned) * sum(min(each, n_rows) for each in places.values()))
     query = query.given(columns=columns, sparse={f for f in columns if places[f] > 2 * n_rows})
     if pivots:
         names = ["w", *["n"] * stats.counts_rows]

@@ -34,6 +34,8 @@ class Arrangement:
 class Histogram:
     keys: Sequence[Key]
     table: str
+    n_cells: float
+    """At most."""
 
 
 class Histograms:
@@ -88,7 +90,12 @@ class Histograms:
         self.release()
         self._engine.drop(families)
         self._tables, self._scales = tables, scales
-        return [Histogram(*pair) for pair in zip(self._blocks, tables, strict=False)]
+        places = self._matrix.encoding.n_bins * (level.stats.n_classes if level.stats.by_class else 1)
+        n_cells = sum(min(places, node.stats.rows) for node in scales)
+        return [
+            Histogram(keys, table, n_cells * len(keys))
+            for keys, table in zip(self._blocks, tables, strict=False)
+        ]
 
     def release(self) -> None:
         self._engine.drop(*self._tables)

@@ -15,6 +15,9 @@ from sqltree.learn.tree.rules import Rules
 from sqltree.sql.engine import Columns, Engine
 from sqltree.sql.query import Query
 
+CELL_BYTES = 100
+"""About what the steps of a search hold for each cell."""
+
 
 @dataclass(frozen=True, slots=True)
 class Level:
@@ -68,12 +71,19 @@ class Level:
         }
         return self.partition.steps(**shared | values)
 
+    def count_rows(self, slots: range) -> float:
+        return float(self.figures["n_rows"][slots.start - self.first : slots.stop - self.first].sum())
+
+    def can_copy(self, slots: range, columns: Mapping[int, Sequence[str]]) -> bool:
+        """Whether a statement can hold some nodes' rows, with each feature's bin and perhaps its value."""
+        row_bytes = 16 + sum(2 if len(each) == 1 else 10 for each in columns.values())
+        return self.engine.can_hold(self.count_rows(slots) * row_bytes)
+
     def with_rows(self, query: Query, columns: Mapping[int, Sequence[str]]) -> Query:
         """Gives the query `sources`: for each feature, a relation of the nodes' rows with its `columns`."""
-        by_column = self.engine.tuning.scans_by_column
-        if by_column and not (
-            self.partition.is_narrow or query.values["centres"] or query.values["is_packed"]
-        ):
+        by_column, values = self.engine.tuning.scans_by_column, query.values
+        saves_work = self.partition.is_narrow or values["centres"] or values["is_packed"]
+        if by_column and not (saves_work and self.can_copy(values["nodes"], columns)):
             apart = {f: query.then("", "count/node_rows.sql", columns=each) for f, each in columns.items()}
             return query.given(sources={f: f"({each.steps[-1].select}) AS r" for f, each in apart.items()})
         together = [column for each in columns.values() for column in each]

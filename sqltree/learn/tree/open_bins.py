@@ -62,7 +62,7 @@ class OpenBins:
         grids = {key.feature: self._encoding.binning[key.feature].grid for key in self.keys}
         with self._cells(runs, True, names=level.stats.bin, grids=grids) as query:
             table = level.engine.create("histogram", query)
-        yield Histogram(self.keys, table)
+        yield Histogram(self.keys, table, self.count_cells())
         level.engine.drop(table)
 
     @contextmanager
@@ -87,7 +87,7 @@ class OpenBins:
             level.nodes[at.min() : at.max() + 1], centres=False, n_bins=n_bins, **tables | values
         )
         # The join drops other nodes' rows anyway, and a filter that most rows pass only slows it.
-        is_most = 2 * level.figures["n_rows"][at.min() : at.max() + 1].sum() > level.matrix.n_rows
+        is_most = 2 * level.count_rows(query.values["nodes"]) > level.matrix.n_rows
         query = query.given(reads_all=is_most and level.partition.in_place)
         query = level.with_rows(query, {key.feature: [key.column, key.bin] for key in self.keys})
         query = query.then("feature_values", "count/open_values.sql", keys=self.keys, is_ranged=is_ranged)

@@ -18,6 +18,7 @@ from sqltree.sql.query import Query
 Outcomes = dict[int, dict[int, Outcome]]
 """By node, and by the answer to its test."""
 
+_VISIT_BYTES = 32
 _SPLITS = {"node": "INTEGER", "base": "BIGINT", "f": "INTEGER", "threshold": "DOUBLE"}
 _EDGES = {"edge": "BIGINT", "child": "INTEGER", "share": "DOUBLE"}
 
@@ -119,6 +120,7 @@ class Partition:
 
     def _outcomes(self, query: Query) -> Outcomes:
         matrix, keys = self.matrix, ("node", "outcome", "held")
+        query = query.holding(_VISIT_BYTES * matrix.n_rows)
         parts = measure(
             matrix.engine, query, "partition/visits.sql", keys, matrix.criterion, matrix.stats.weighted
         )

@@ -14,7 +14,7 @@ from sqltree.learn.matrix.scales import Scale
 from sqltree.learn.tree import cuts
 from sqltree.learn.tree.candidates import selected
 from sqltree.learn.tree.histograms import Histogram
-from sqltree.learn.tree.level import Level
+from sqltree.learn.tree.level import CELL_BYTES, Level
 from sqltree.learn.tree.open_bins import OpenBins
 from sqltree.sql.engine import Columns
 
@@ -44,7 +44,9 @@ def _best_edges(level: Level, histogram: Histogram, scale: Scale) -> Columns:
         is_stored=not level.stats.rounded,
         has_runs=scale is not encoding.bins,
     )
-    cells = cells.then("cells", "count/stored.sql", histogram=histogram.table)
+    cells = cells.then("cells", "count/stored.sql", histogram=histogram.table).holding(
+        CELL_BYTES * histogram.n_cells
+    )
     query = cuts.best_thresholds(level, cells, features, is_bounded=is_bounded)
     if is_bounded:
         return scale.between_bins(
@@ -92,7 +94,7 @@ def _look_into(level: Level, opened: OpenBins, n_rows: float, best: NDArray[Any]
     n_cells = opened.count_cells() if grid and opened.scale is not grid and opened.keys[0].is_double else 0
     if not (grid and n_cells and n_rows >= max(level.engine.tuning.recount_rows, _ROWS_A_CELL * n_cells)):
         with opened.by_value() as cells:
-            yield cuts.between_values(level, cells, opened.keys)
+            yield cuts.between_values(level, cells.holding(CELL_BYTES * n_rows), opened.keys)
         return
     with opened.by_cell() as histogram:
         edges = _best_edges(level, histogram, grid)

@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from sqltree.errors import SqlTreeError
 from sqltree.sql.engine import Columns, Engine, Row, Statement, Trace, Tuning, by_column
-from sqltree.sql.query import Step, as_sql, needed
 from sqltree.sql.spark import sessions, settings
 from sqltree.sql.spark.failures import translated
 from sqltree.sql.spark.types import duckdb_type
@@ -142,23 +141,12 @@ class SparkEngine(Engine):
     @contextmanager
     def query(self, sql: Statement) -> Iterator[Any]:
         """A statement as a DataFrame, which must be used up within the block."""
-        stored: list[str] = []
-        text = sql if isinstance(sql, str) else self._last_part(sql.steps, stored)
-        self.announce(text)
-        with translated():
-            self._settings.suit(text, self._size(text))
-            yield self.session.sql(text)
-        self.drop(*stored)
-
-    def _last_part(self, steps: Sequence[Step], stored: list[str]) -> str:
-        """Stores each shared step. Spark would copy it to each place that reads it, and plan every copy."""
-        done: list[Step] = []
-        for step in steps[:-1]:
-            if step.is_shared:
-                stored.append(self.create(step.name, as_sql(needed([*done, step]))))
-                step = step._replace(select=f"SELECT * FROM {stored[-1]}")
-            done.append(step)
-        return as_sql(needed([*done, steps[-1]]))
+        # Spark would copy a shared step to each place that reads it, and plan every copy.
+        with self.spelt(sql) as text:
+            self.announce(text)
+            with translated():
+                self._settings.suit(text, self._size(text))
+                yield self.session.sql(text)
 
     def _size(self, sql: str) -> int | None:
         """The rows of the largest work table that a statement names; None if it names the user's data."""
