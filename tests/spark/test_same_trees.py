@@ -84,7 +84,7 @@ def test_histograms(spark, tmp_path, monkeypatch, name, options):
     monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 2_000)
     statements = []
     tree = train_in_both(spark, path, target, trace=statements.append, **options)
-    assert any("_histogram" in statement and "posexplode" in statement for statement in statements)
+    assert any("count/stored.sql" in statement and "_histogram" in statement for statement in statements)
     assert list(tree.rules.rule) == list(usual.rules.rule)
 
 

@@ -26,8 +26,8 @@ ERROR_STANDARD_ERRORS = 0.25
 """A count of errors jumps about, so there a larger tree must win by more."""
 
 EVIDENCE = math.log(1000)
-"""Held-out rows must be 1,000 times likelier under the best tree than under its root. Folds share their
-training rows, and the best of many trees is taken, so chance alone often reaches 20."""
+"""Held-out rows must be 1,000 times likelier under the best tree than under its root, and as many times as
+there are rows, since more rows offer more thresholds. Chance alone often reaches 20."""
 
 EVIDENCE_ROWS = 60
 """Fewer rows could seldom give that, so what is asked falls with the square of their number."""
@@ -89,7 +89,7 @@ class Judges:
             spread = STANDARD_ERRORS * (math.sqrt(least) if self._has_classes else math.sqrt(2) * least)
         trifle = 0.0 if by_error else TRIFLE * min(least, risk[-1] - least)
         margin = TIE * risk[-1] + max(spread / math.sqrt(self._n_rows), trifle)
-        needed = EVIDENCE * min(1, self._n_rows / EVIDENCE_ROWS) ** 2
+        needed = max(EVIDENCE, math.log(self._n_rows)) * min(1, self._n_rows / EVIDENCE_ROWS) ** 2
         beats_root = by_error or self._evidence(loss[-1], loss.min()) >= needed
         chosen = np.flatnonzero(risk <= least + margin)[-1] if beats_root else -1
         return Verdict(alphas[chosen], self._smoothings[smoothing[chosen]], least, margin, beats_root)
