@@ -55,7 +55,8 @@ def test_a_replace_killed_before_each_statement(saved, tmp_path):
             break
         path.with_suffix(".duckdb.wal").unlink(missing_ok=True)
     assert len(survivors) > 2 * len(schema.ESSENTIAL)
-    assert survivors == [0] * (len(survivors) - 2) + [1, 1]
+    # After the commit come a look at the kind of database, the checkpoint, and the run that is not killed.
+    assert survivors == [0] * (len(survivors) - 3) + [1, 1, 1]
 
 
 @pytest.mark.parametrize("statement", ["COMMIT", "CHECKPOINT"])
