@@ -53,9 +53,7 @@ def _judged(fit: Fit, sizes: Sequence[SimpleNamespace], buckets: int) -> Repeats
     if kinds and rows == kinds:
         return Repeats()
     # The chance that two rows have the same target, which for a number is nil.
-    agreement = sum(
-        (total.rows / fit.n_rows) ** 2 for label, total in fit.totals.items() if label is not None
-    )
+    agreement = sum((total.rows / fit.n_rows) ** 2 for total in fit.class_totals)
     mixed = sum(size.times for size in sizes if size.is_mixed)
     by_chance = sum(size.times * (1 - agreement ** (size.n - 1)) for size in sizes)
     # Nobody copies each row more often than the square root of the number of rows that are copied.

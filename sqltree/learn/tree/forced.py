@@ -30,9 +30,7 @@ class ForcedSplits:
     def splits(self, level: Level) -> dict[int, Split]:
         found: dict[int, Split] = {}
         for position, wanted in enumerate(self._wanted):
-            nodes = [
-                node for node in level.nodes if self._next.get(node) == position and node.slot not in found
-            ]
+            nodes = [node for node in level.nodes if self._next.get(node) == position]
             splits = _splits(level, nodes, wanted) if nodes else {}
             found |= splits
             self._next |= {node: position + 1 for node in nodes if node.slot not in splits}
@@ -106,6 +104,4 @@ def _given(level: Level, wanted: FirstSplit, measured: Candidate) -> Split:
     if wanted.threshold is None:
         left_codes = np.array([*wanted.codes, *[MISSING] * chosen.variant])
         return Split(chosen, None, "subset", 2, {}, details={"left_codes": left_codes})
-    learns_missing = chosen.has_missing and level.rules.options.missing == "learn"
-    branch_of = {0: 0, 1: 1} | ({MISSING: 1 - chosen.variant} if learns_missing else {})
-    return Split(chosen, None, "threshold", 2, branch_of, wanted.threshold)
+    return Split(chosen, None, "threshold", 2, level.rules.threshold_branches(chosen), wanted.threshold)

@@ -9,7 +9,7 @@ from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.options import Options
 from sqltree.learn.prune.log import Log
 from sqltree.learn.sizes import Size
-from sqltree.learn.tree.candidates import NodeCandidates
+from sqltree.learn.tree.candidates import Candidate, NodeCandidates
 from sqltree.learn.tree.nodes import MISSING, Fork, GrowingNode, Split, TreeState
 from sqltree.learn.tree.partition import Partition
 from sqltree.model import TIE
@@ -70,17 +70,24 @@ class Rules:
 
     def split(self, node: GrowingNode, candidates: NodeCandidates, position: int) -> Split:
         chosen, details = candidates.at(position), candidates.details(position)
-        learns_missing = chosen.has_missing and self.options.missing == "learn"
         if key := self.matrix.encoding.keys.get(chosen.feature):
             if chosen.low is None or chosen.high is None:
                 return Split(chosen, candidates, "is_missing", 2, {0: 0, 1: 0, MISSING: 1}, None, details)
-            branch_of = {0: 0, 1: 1} | ({MISSING: 1 - chosen.variant} if learns_missing else {})
             threshold = key.split_point(chosen.low, chosen.high)
-            return Split(chosen, candidates, "threshold", 2, branch_of, threshold, details)
+            return Split(
+                chosen, candidates, "threshold", 2, self.threshold_branches(chosen), threshold, details
+            )
         if self.options.categorical_splits == "binary":
             return Split(chosen, candidates, "subset", 2, {}, None, details)
-        answers = node.tree.categories[chosen.feature] + [MISSING] * learns_missing
+        answers = node.tree.categories[chosen.feature] + [MISSING] * self._learns_missing(chosen)
         return Split(chosen, candidates, "multiway", len(answers), {a: n for n, a in enumerate(answers)})
+
+    def threshold_branches(self, chosen: Candidate) -> dict[int, int]:
+        """The branch that each outcome of a threshold's test takes."""
+        return {0: 0, 1: 1} | ({MISSING: 1 - chosen.variant} if self._learns_missing(chosen) else {})
+
+    def _learns_missing(self, chosen: Candidate) -> bool:
+        return chosen.has_missing and self.options.missing == "learn"
 
     def settle_level(self, start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
         """May change a level's thresholds before any row meets them."""
