@@ -55,7 +55,7 @@ def decide(model: Model, probabilities: Sequence[float]) -> int:
 
 def relabelled(model: Model) -> Model:
     """The model with each node's label as its probabilities and the decision have it."""
-    if not model.classes:
+    if not model.classes or model.ensemble is not None:  # No member decides alone.
         return model
     trees = (
         replace(tree, nodes=tuple(replace(n, label=decide(model, n.probabilities)) for n in tree.nodes))

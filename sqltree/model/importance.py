@@ -12,7 +12,7 @@ def importance(model: Model, trees: Sequence[TreeData] | None = None) -> tuple[f
     trees of its groups, since the tree of all rows would count every row a second time.
     """
     falls = [0.0] * len(model.features)
-    for tree in trees or model.trees[1:] or model.trees:
+    for tree in trees or (model.by and model.trees[1:]) or model.trees:
         masses = [node.weight * node.impurity for node in tree.nodes]
         for node in tree.nodes:
             fall = masses[node.id] - sum(masses[child] for child in node.children)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from sqltree.model.columns import Column, LoadReport, Threshold
+from sqltree.model.ensemble import EnsembleData
 from sqltree.model.pickling import pickled_by_name
 from sqltree.model.spellings import Spellings
 
@@ -150,6 +151,10 @@ class TreeData:
     pruning: tuple[PruningStep, ...] = ()
     is_stale: bool = False
     """Its splits were edited in the stored tables, and its rows have not been counted since."""
+    round: int | None = None
+    """Of an ensemble's member, the round that added it, from 1. A forest adds one tree a round."""
+    output: int | None = None
+    """Of a boosted member, the position in `EnsembleData.base` of the score that it adds to."""
 
     @property
     def n_leaves(self) -> int:
@@ -162,7 +167,10 @@ class TreeData:
 
 @dataclass(frozen=True)
 class Model:
-    """`trees[0]` is the tree of all rows. With `by`, a tree for each group follows, in the values' order."""
+    """`trees[0]` is the tree of all rows. With `by`, a tree for each group follows, in the values' order.
+
+    With `ensemble`, the trees are its members instead.
+    """
 
     target: Column
     task: Task
@@ -184,6 +192,8 @@ class Model:
     costs: tuple[tuple[float, ...], ...] | None = None
     """For each actual class, what each prediction costs."""
 
+    ensemble: EnsembleData | None = None
+
     def __post_init__(self) -> None:
         if self.positive is None:
             object.__setattr__(self, "positive", self.rarer_class)
@@ -196,6 +206,8 @@ class Model:
     def rarer_class(self) -> int | None:
         if len(self.classes) != 2 or not self.trees:
             return None
+        if self.ensemble is not None:
+            return rarer(self.ensemble.class_weights)
         return rarer(self.real_weights(self.trees[0], self.trees[0].nodes[0]))
 
     def class_factors(self, tree: TreeData) -> Sequence[float] | None:
