@@ -32,3 +32,20 @@ CASE WHEN isfinite({{ x }}) THEN {{ x ~ " - DATE '1970-01-01'" if column.unit ==
     WHEN {{ x }} = 'infinity' THEN 9223372036854775807 WHEN {{ x }} = '-infinity' THEN -9223372036854775807 END
 {%- endif %}
 {%- endmacro %}
+
+{# The nearest whole number, still as a DOUBLE. #}
+{% macro whole(x) %}floor({{ x }} + 0.5e0){% endmacro %}
+
+{# A different number for each row, in any order. #}
+{% macro row_number() %}CAST(row_number() OVER () AS INTEGER){% endmacro %}
+
+{% macro array(items) %}[{{ items | join(", ") }}]{% endmacro %}
+
+{# An array's item at `index`, from 1. #}
+{% macro element(array, index) %}{{ array }}[{{ index }}]{% endmacro %}
+
+{# A row for each item of an array. #}
+{% macro each(array) %}unnest({{ array }}){% endmacro %}
+
+{# Records compare field by field. #}
+{% macro record(fields) %}{ {% for name, x in fields.items() %}'{{ name }}': {{ x }}{{ ", " if not loop.last }}{% endfor %} }{% endmacro %}

@@ -28,3 +28,15 @@ CAST(sum(shiftright({{ fixed }}, 42)) * 4398046511104BD + sum(shiftright({{ fixe
 {%- elif column.unit == "D" %}unix_date({{ x }})
 {%- else %}unix_micros(CAST({{ x }} AS TIMESTAMP)){% endif %}
 {%- endmacro %}
+
+{% macro whole(x) %}rint({{ x }}){% endmacro %}
+
+{% macro row_number() %}monotonically_increasing_id(){% endmacro %}
+
+{% macro array(items) %}array({{ items | join(", ") }}){% endmacro %}
+
+{% macro element(array, index) %}element_at({{ array }}, {{ index }}){% endmacro %}
+
+{% macro each(array) %}explode({{ array }}){% endmacro %}
+
+{% macro record(fields) %}struct({% for name, x in fields.items() %}{{ x }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %}){% endmacro %}

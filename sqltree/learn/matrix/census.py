@@ -39,6 +39,8 @@ class Fit:
     """How many parts its rows are dealt into."""
     has_holdout: bool = False
     """Whether only one of those parts is ever held out."""
+    unit: float = 1.0
+    """That of `totals`."""
 
     @property
     def class_totals(self) -> list[Total]:
@@ -49,8 +51,8 @@ def take_census(engine: Engine, data: Dataset, options: Options) -> list[Fit]:
     unit = _checked_unit(engine, data, options) if data.weighted or data.task == "regression" else 1.0
     if not (data.by or data.weighted or options.class_weight == "balanced" or options.ranks):
         return [Fit(0, None, data.n_rows)]
-    whole = Fit(0, None)
-    groups = {group: Fit(number, group) for number, group in enumerate(data.groups, 1)}
+    whole = Fit(0, None, unit=unit)
+    groups = {group: Fit(number, group, unit=unit) for number, group in enumerate(data.groups, 1)}
     values = {"grouped": data.by is not None, "by_class": bool(data.classes), "weighted": data.weighted}
     sql = engine.render("prepare/census.sql", relation=data.relation, unit=unit, **values)
     for found in sorted(engine.records(sql), key=repr):
