@@ -10,8 +10,9 @@ from sqltree.data.profile import work_relation
 from sqltree.data.roles import Roles
 from sqltree.data.sources.source import Source
 from sqltree.errors import SqlTreeError
-from sqltree.model import Column, Model, Node, TreeData
+from sqltree.model import Candidate, Column, Model, Node, TreeData
 from sqltree.model.dataset import Dataset
+from sqltree.model.tree import KEPT_CATEGORIES
 from sqltree.sql.engine import Engine
 
 Ordered = Mapping[str, Iterable[object]] | None
@@ -86,14 +87,20 @@ def _tree(tree: TreeData, features: tuple[Column, ...]) -> TreeData:
     nodes = list(tree.nodes)
     for at in range(len(nodes)):
         node = nodes[at]
-        candidates = (
-            each._replace(threshold=None) if features[each.feature].is_ordinal else each
-            for each in node.candidates
-        )
+        candidates = (_candidate(each, features[each.feature], node) for each in node.candidates)
         nodes[at] = node = replace(node, candidates=tuple(candidates))
         if node.feature is not None and features[node.feature].is_ordinal:
             _divide(nodes, node, features[node.feature].categories)
     return replace(tree, nodes=tuple(nodes))
+
+
+def _candidate(candidate: Candidate, column: Column, node: Node) -> Candidate:
+    if not column.is_ordinal:
+        return candidate
+    if candidate.feature == node.feature:
+        return candidate._replace(threshold=None)
+    lower = () if candidate.threshold is None else column.categories[: math.floor(candidate.threshold) + 1]
+    return candidate._replace(threshold=None, categories=lower[:KEPT_CATEGORIES], n_categories=len(lower))
 
 
 def _divide(nodes: list[Node], node: Node, levels: tuple[str, ...]) -> None:

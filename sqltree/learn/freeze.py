@@ -8,8 +8,9 @@ import numpy as np
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.prune.log import Cut
 from sqltree.learn.tree.candidates import Candidates, NodeCandidates
-from sqltree.learn.tree.nodes import Fork, GrowingNode, Split
+from sqltree.learn.tree.nodes import MISSING, Fork, GrowingNode, Split
 from sqltree.model import Candidate, Node, PruningStep, Threshold, TreeData
+from sqltree.model.tree import KEPT_CATEGORIES
 
 _FIGURES = ("gain", "split_info", "gain_ratio", "gini_index")
 
@@ -112,10 +113,19 @@ class Freezer:
             candidates["gain_ratio" if self._criterion.by_ratio else "improvement"], 0.0
         ).tolist()
         shares = np.minimum(candidates["known_share"], 1.0).tolist()
-        return map(
-            Candidate._make,
-            zip(features, thresholds, *figures, scores, shares, candidates.values("exact"), strict=True),
-        )
+        sides = [
+            ((), None) if f in keys or f == split.feature else self._side(f, candidates.left_codes(at))
+            for at, f in enumerate(features)
+        ]
+        columns = features, thresholds, *figures, scores, shares, candidates.values("exact")
+        return map(Candidate._make, zip(*columns, *zip(*sides, strict=True), strict=True))
+
+    def _side(self, feature: int, codes: list[int] | None) -> tuple[tuple[str, ...], int | None]:
+        if codes is None:
+            return (), None
+        names = self._encoding.dictionaries[feature].names
+        known = sorted(code for code in codes if code != MISSING)
+        return tuple(names[code] for code in known[:KEPT_CATEGORIES]), len(known)
 
 
 def _takes_unseen(node: GrowingNode) -> bool:

@@ -53,6 +53,13 @@ class Candidate(NamedTuple):
     improvement: float
     known_share: float
     exact: bool
+    categories: tuple[str, ...] = ()
+    """Where a categorical runner-up divides in two, the first `KEPT_CATEGORIES` of one side."""
+    n_categories: int | None = None
+    """How many that side has; 0 if only missing values are there."""
+
+
+KEPT_CATEGORIES = 50
 
 
 @pickled_by_name(
@@ -140,6 +147,7 @@ class PruningStep(NamedTuple):
     alpha: float | None = None
     validation_risk: float | None = None
     """Under `cost_complexity`, the held-out risk of the tree after this step."""
+    validation_risk_before: float | None = None
 
 
 @pickled_by_name("nodes group pruning")

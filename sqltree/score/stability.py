@@ -22,6 +22,8 @@ STANDARD_ERRORS = 3
 FEWEST_ROWS = 10
 """An outcome has moved if it is that far from training's, and that many rows stand behind each figure."""
 
+NAMED_GROUPS = 20
+
 
 class _Arrival(NamedTuple):
     """The new rows at a node."""
@@ -80,8 +82,9 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
             )
     frame = pd.DataFrame(records).astype({"outcome_moved": "boolean"})
     if model.by is not None:
+        frame.attrs["unseen_groups"], counts = _unseen_groups(scorer, model.by)
         frame[["n_unseen_groups", "n_unseen_rows"]] = 0
-        frame.loc[0, ["n_unseen_groups", "n_unseen_rows"]] = _unseen_groups(scorer, model.by)
+        frame.loc[0, ["n_unseen_groups", "n_unseen_rows"]] = counts
     leaves = frame[frame["is_leaf"]]
     frame.attrs["psi"] = max(_index(each, 0.5 / n_rows) for _, each in leaves.groupby(leaves["tree_id"] > 0))
     moved = (frame["outcome"] - frame["train_outcome"]).abs() * frame["share"]
@@ -123,12 +126,13 @@ def _has_moved(model: Model, tree_id: int, node: Node, now: _Arrival) -> bool | 
     return is_far and min(n_before, n_after) >= FEWEST_ROWS
 
 
-def _unseen_groups(scorer: Scorer, by: Column) -> list[int]:
-    """How many values of `by` have no tree, and how many rows have such a value."""
+def _unseen_groups(scorer: Scorer, by: Column) -> tuple[dict[str, int], list[int]]:
+    """The commonest values of `by` that have no tree, with their rows; then how many there are of both."""
     groups = scorer.model.named_categories.get(by, ())
     test = scorer.conditions.passes(Constraint(by, excluded=groups))
     values = {"scored": scorer.query(route=False), "column": scorer.aliases[by.name], "test": test}
-    return list(scorer.engine.rows(scorer.engine.render("score/new_groups.sql", **values))[0])
+    rows = scorer.engine.rows(scorer.engine.render("score/new_groups.sql", limit=NAMED_GROUPS, **values))
+    return {group: count for group, count, *_ in rows}, list(rows[0][2:]) if rows else [0, 0]
 
 
 def _training_outcome(model: Model, tree: TreeData, node: Node) -> float:

@@ -195,7 +195,8 @@ class _Reader:
     def candidate(self, record: Record) -> Candidate:
         figures = record.gain, record.split_info, record.gain_ratio, record.gini_index, record.improvement
         feature, threshold = self.position(record.feature), self.threshold(record.feature, record)
-        return Candidate(feature, threshold, *figures, record.known_share, record.exact)
+        side = _listed(record.categories), record.n_categories
+        return Candidate(feature, threshold, *figures, record.known_share, record.exact, *side)
 
     def step(self, record: Record) -> PruningStep:
         feature = None if record.split_feature is None else self.position(record.split_feature)
@@ -244,6 +245,13 @@ def _without_gaps(tree: TreeData) -> TreeData:
     )
     steps = (step._replace(node_id=ids.get(step.node_id)) for step in tree.pruning)
     return replace(tree, nodes=tuple(nodes), pruning=tuple(steps))
+
+
+def _listed(text: str | None) -> tuple[str, ...]:
+    try:
+        return tuple(map(str, json.loads(text or "[]")))
+    except (ValueError, TypeError):
+        raise DamageError("a candidate's categories are not a JSON array") from None
 
 
 def _options(text: str) -> dict[str, Any]:

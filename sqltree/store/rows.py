@@ -153,10 +153,12 @@ def _node_classes(model: Model) -> Iterator[Row]:
 
 def _candidates(model: Model) -> Iterator[Row]:
     for tree_id, node in _each_node(model):
-        for position, (feature, threshold, *figures, exact) in enumerate(node.candidates):
+        for position, (feature, threshold, *figures, exact, side, count) in enumerate(node.candidates):
             column = model.features[feature]
             cut = thresholds.stored(column, threshold)
-            yield tree_id, node.id, position, column.name, *cut, *figures, feature == node.feature, exact
+            listed = None if count is None else json.dumps(side, ensure_ascii=False)
+            flags = feature == node.feature, exact
+            yield tree_id, node.id, position, column.name, *cut, *figures, *flags, listed, count
 
 
 def _rules(model: Model) -> Iterator[Row]:

@@ -234,6 +234,10 @@ CANDIDATES = _table(
     ("known_share", "DOUBLE", "The share of the node's weight that has a value for the feature"),
     ("chosen", "BOOLEAN", "Whether the node splits on this feature"),
     ("exact", "BOOLEAN", "False if the search stopped short of the feature's very best threshold"),
+).adding(
+    2,
+    ("categories", "VARCHAR", "Of a categorical runner-up, up to 50 categories of one side, as a JSON array"),
+    ("n_categories", "INTEGER", "How many that side has; 0 if only missing values are there"),
 )
 RULES = _table(
     "rules",
@@ -278,7 +282,7 @@ PRUNING = _table(
     ("applied", "BOOLEAN", "False for the steps of a cost-complexity path beyond the chosen strength"),
     ("alpha", "DOUBLE?", "The strength at which cost-complexity pruning takes the step"),
     ("validation_risk", "DOUBLE?", "Under cost_complexity, the held-out risk after the step"),
-)
+).adding(2, ("validation_risk_before", "DOUBLE", "The same before the step"))
 
 ESSENTIAL = (
     MODELS,

@@ -141,6 +141,7 @@ def test_unseen_groups_are_counted_and_raise_the_index():
     assert tree.drift(pd.DataFrame({"region": ["north", "south"]})).attrs["psi"] == 0
     found = tree.drift(pd.DataFrame({"region": ["north", "south"] * 2 + ["east", "east", "west", None]}))
     assert root_of(found)[["n_unseen_groups", "n_unseen_rows"]].tolist() == [2, 3]
+    assert found.attrs["unseen_groups"] == {"east": 2, "west": 1}
     assert found.attrs["psi"] == pytest.approx(2 * 0.25 * math.log(2) + (0.5 - 1 / 16) * math.log(8))
 
 

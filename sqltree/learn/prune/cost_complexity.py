@@ -94,14 +94,21 @@ class Path:
         applied = self.n_steps(alpha)
         strengths = self.strengths()
         held = held_risks(strengths) if held_risks else None
-        before = self.least_risk
+        before, held_before = self.least_risk, held[0] if held else None
         for number, step in enumerate(self.steps):
             node, after = step.fork.parent, before + step.risk
             held_risk = held[min(bisect.bisect_left(strengths, step.alpha), len(held) - 1)] if held else None
-            figures = (max(before, 0.0), max(after, 0.0), number < applied, step.alpha, held_risk)
+            figures = (
+                max(before, 0.0),
+                max(after, 0.0),
+                number < applied,
+                step.alpha,
+                held_risk,
+                held_before,
+            )
             log[self.root.tree].append(
                 Cut("cost_complexity", "prune", node, step.fork.split, step.leaves, *figures)
             )
-            before = after
+            before, held_before = after, held_risk
             if number < applied:
                 node.fork = None

@@ -19,6 +19,7 @@ class Cut(NamedTuple):
     applied: bool = True
     alpha: float | None = None
     validation_risk: float | None = None
+    validation_risk_before: float | None = None
 
 
 Log = defaultdict[TreeState, list[Cut]]

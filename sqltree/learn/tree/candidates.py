@@ -68,6 +68,12 @@ class NodeCandidates:
         part, place = self.parts[self.columns["part"][row]], self.columns["place"][row]
         return {name: column.item(place) for name, column in part.items()}
 
+    def left_codes(self, position: int) -> list[int] | None:
+        """The categories that go left, where the search was for a subset."""
+        row = self.span.start + position
+        found = self.parts[self.columns["part"][row]].get("left_codes")
+        return None if found is None else found[self.columns["place"][row]].tolist()
+
 
 class Candidates:
     """Gathers the results of a level's searches."""
