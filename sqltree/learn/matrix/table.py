@@ -1,6 +1,7 @@
 """Makes the matrix: the one prepared and binned table that all trees of a model share."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqltree.learn.criteria import CRITERIA, Criterion
@@ -64,6 +65,36 @@ def make_matrix(
         engine, data, n_bins, is_exact=is_exact, keeps_values=keeps_values, is_closed=not validation
     )
 
+    with matrix_query(engine, data, validation, options, fits, encoding, stats) as (query, scopes, repeats):
+        table = engine.create_large("rows", query, data.n_rows * encoding.row_bytes)
+    criterion = CRITERIA[options.criterion]
+    return Matrix(
+        engine,
+        table,
+        data.n_rows,
+        encoding,
+        stats,
+        criterion,
+        with_missing,
+        has_weights,
+        has_held,
+        scopes,
+        repeats,
+    )
+
+
+@contextmanager
+def matrix_query(
+    engine: Engine,
+    data: Dataset,
+    validation: Dataset | None,
+    options: Options,
+    fits: Sequence[Fit],
+    encoding: Encoding,
+    stats: Statistics,
+) -> Iterator[tuple[Query, Sequence[dealing.Scope], Mapping[Fit, Repeats]]]:
+    """The statement that deals and bins the rows, which holds good within the block, and how it deals."""
+    has_held = any(fit.n_parts > 1 for fit in fits)
     is_drawn = has_held and not validation
     by_row = options.pruning_risk == "error" or (bool(data.classes) and not options.ranks)
     repeats: Mapping[Fit, Repeats] = dict.fromkeys(fits, Repeats())
@@ -80,22 +111,7 @@ def make_matrix(
             query = engine.steps(groups=groups, weighted=data.weighted)
             query = query.then("grouped", "prepare/grouped.sql", relation=data.relation)
         query = query.given(stats=stats, encoding=encoding, has_held=has_held)
-        query = _prepared(query, validation, options, scopes if has_held else ())
-        table = engine.create_large("rows", query, data.n_rows * encoding.row_bytes)
-    criterion = CRITERIA[options.criterion]
-    return Matrix(
-        engine,
-        table,
-        data.n_rows,
-        encoding,
-        stats,
-        criterion,
-        with_missing,
-        has_weights,
-        has_held,
-        scopes,
-        repeats,
-    )
+        yield _prepared(query, validation, options, scopes if has_held else ()), scopes, repeats
 
 
 def _prepared(
