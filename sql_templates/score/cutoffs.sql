@@ -1,4 +1,5 @@
-{# In: `outcomes`, a table of score/outcomes.sql, and its `probabilities`; the `positions` of the classes to rank by.
+{# In: `outcomes`, a table of score/outcomes.sql, and its `probabilities`; the `positions` of the classes to rank by;
+   whether the model `is_boosted`.
    Out: for each such class and each probability of it that occurs: the `n` rows that have it and the `hits` among
    them, which are of that class; the same at or above it, `n_above` and `hits_above`; and in all. #}
 WITH classes AS (
@@ -18,8 +19,8 @@ ties AS (
     SELECT position, min(probability) AS probability,
         CAST(sum(n) AS DOUBLE) AS n, CAST(sum(CASE WHEN is_hit THEN n ELSE 0 END) AS DOUBLE) AS hits
     FROM one_against_rest
-    -- Blends that are equal but for the order of their sums must tie.
-    GROUP BY position, round(one_against_rest.probability, 12)
+    -- Means that are equal but for the order of their sums must tie. Boosting ranks rows far below 1e-12 too.
+    GROUP BY position, {{ "one_against_rest.probability" if is_boosted else "round(one_against_rest.probability, 12)" }}
 )
 SELECT *,
     sum(n) OVER (PARTITION BY position ORDER BY probability DESC) AS n_above,

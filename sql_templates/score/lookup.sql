@@ -63,3 +63,20 @@ from_json({{ lists | json | replace(" ", "") | literal }}, '{
 {% macro fold(items, first, so_far, item) -%}
 list_reduce({{ items }}, lambda {{ so_far }}, {{ item }}: {{ caller() }}, {{ first }})
 {%- endmacro %}
+
+{# As `at`, for a BIGINT `position`. #}
+{% macro far(items, position) %}{{ items }}[{{ position }}]{% endmacro %}
+
+{# The BIGINTs from `first` to `last`, of which there is at least one. #}
+{% macro run(first, last) %}generate_series({{ first }}, {{ last }}){% endmacro %}
+
+{# Each `item` of a list that passes a `test`. #}
+{% macro those(items, item, test) %}list_filter({{ items }}, lambda {{ item }}: {{ test }}){% endmacro %}
+
+{# The sum of those `values` whose like-placed one of `groups` is `group`; 0 if there are none. #}
+{% macro total_of(values, groups, group) -%}
+coalesce(list_inner_product({{ values }}, list_transform({{ groups }}, lambda sqltree_group: CAST(sqltree_group = {{ group }} AS DOUBLE))), 0e0)
+{%- endmacro %}
+
+{# The constant `values` as a list of BIGINT or DOUBLE. #}
+{% macro numbered(values, type) %}from_json('{{ values | json | replace(" ", "") }}', '["{{ type }}"]'){% endmacro %}

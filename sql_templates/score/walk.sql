@@ -6,26 +6,14 @@
    - `offsets`, the position in the list `figures` after which the node has `width` of its own.
    Out: an expression for the list of a row's figures, each the sum over its parts of weight times figure.
    The tree is handed to a lambda, since DuckDB would build a constant inside the loop anew at each step. #}
-{% from "score/lookup.sql" import at, constant, each, fold, given, list_of, numbers, place, repeat, struct, total, typed_list %}
+{% from "score/lookup.sql" import at, constant, each, fold, given, list_of, numbers, place, repeat, struct, total %}
+{% from "score/key.sql" import key_of %}
 {% set types = {"cuts": "DOUBLE", "shares": "DOUBLE", "figures": "DOUBLE", "named": "DOUBLE[]", "targets": "INT[]", "spread": "INT[]"} %}
 {% macro of(name, number="sqltree_part.node") %}{{ at("sqltree_tree." ~ name, number) }}{% endmacro %}
 {% macro part(node, weight) %}{{ struct({"node": node, "weight": weight}) }}{% endmacro %}
 
-{% macro key_of(key) -%}
-CAST(CASE WHEN {{ key.missing }} THEN NULL
-{%- if key.cuts is defined %} ELSE {% call given(typed_list(key.cuts, key.type), "sqltree_cuts") -%}
-    {% call fold(list_of(key.steps), "0", "sqltree_below", "sqltree_step") -%}
-    CASE WHEN {{ key.value }} > {{ at("sqltree_cuts", "sqltree_below + sqltree_step") }} THEN sqltree_below + sqltree_step ELSE sqltree_below END
-    {%- endcall %}
-{%- endcall %}
-{%- elif key.tests is defined %}{% for test in key.tests %} WHEN {{ test }} THEN {{ loop.index0 }}{% endfor %} ELSE -1
-{%- elif key.categories is defined %} ELSE coalesce({{ place(typed_list(key.categories, key.type), key.value) }}, 0) - 1
-{%- else %} ELSE {{ key.value }}
-{%- endif %} END AS DOUBLE)
-{%- endmacro %}
-
 {% set listed = [] %}
-{% for key in keys %}{% set _ = listed.append(key_of(key)) %}{% endfor %}
+{% for key in keys %}{% set _ = listed.append(key_of(key, "DOUBLE")) %}{% endfor %}
 {% set key = at("sqltree_keys", of("tested")) %}
 {% set next -%}
 CASE WHEN {{ key }} <= {{ of("cuts") }} THEN {{ of("low") }}

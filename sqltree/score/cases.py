@@ -5,9 +5,10 @@ only the rows that took no other branch reach. With the deepest branch as spine,
 most log2(n) deep. While there is depth to spare, the spine is instead the branch whose test would be longest.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from sqltree.model import Model
+from sqltree.model import Model, Node
 from sqltree.score.conditions import Conditions
 from sqltree.score.remarks import remark
 from sqltree.score.routes import Branch, Fork, Stop, forks
@@ -42,6 +43,35 @@ def case(
     if isinstance(start, Stop):
         return remarked(start)
     return "\n".join(_Writer(conditions, remarked, all_forks, spare).case(start, 1))
+
+
+def merged_cases(
+    model: Model, conditions: Conditions, answers: Iterable[Callable[[Node], str]], spare: int = 0
+) -> Iterator[str]:
+    """For each of `answers`, a CASE on one line, without the splits whose branches all answer alike."""
+    start, all_forks = forks(model)
+    for answer in answers:
+        kept: dict[Fork, Fork | Stop] = {}
+        left: list[Fork] = []
+        for fork in all_forks:
+            ways = [to if isinstance(to, Stop) else kept[to] for _, to in fork.branches]
+            if len({answer(to.node) if isinstance(to, Stop) else to for to in ways}) == 1:
+                kept[fork] = ways[0]
+            else:
+                left.append(
+                    Fork([Branch(old.constraint, to) for old, to in zip(fork.branches, ways, strict=True)])
+                )
+                kept[fork] = left[-1]
+        top = start if isinstance(start, Stop) else kept[start]
+        if isinstance(top, Stop):
+            yield answer(top.node)
+        else:
+            writer = _Writer(conditions, partial(_at_node, answer), left, spare)
+            yield " ".join(line.lstrip() for line in writer.case(top, 1))
+
+
+def _at_node(answer: Callable[[Node], str], stop: Stop) -> str:
+    return answer(stop.node)
 
 
 class _Writer:

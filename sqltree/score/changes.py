@@ -12,6 +12,7 @@ from sqltree.errors import SqlTreeError, warn
 from sqltree.model import TIE, Model
 from sqltree.model.rules import rules
 from sqltree.score.comparison import Comparison
+from sqltree.score.ensemble.scorer import scorer_for
 from sqltree.score.metrics import evaluation_by
 from sqltree.score.pairs import paired
 from sqltree.score.predictions import class_values
@@ -91,7 +92,7 @@ def _read(engine: Engine, a: Model, b: Model, data: Data) -> tuple[Scorer, Score
         columns |= {names[-1][name]: sql for name, sql in typed.items()}
     relation = work_relation(engine, of_a.relation, columns, materialise=not of_a.source.is_cheap)
     targets = [names[0][a.target.name], names[1][b.target.name]]
-    return Scorer(engine, a, relation, names[0]), Scorer(engine, b, relation, names[1]), targets
+    return scorer_for(engine, a, relation, names[0]), scorer_for(engine, b, relation, names[1]), targets
 
 
 def _with_classes(
@@ -122,6 +123,10 @@ def _segments(cells: pd.DataFrame, first: Scorer, second: Scorer) -> pd.DataFram
     names = ["n_changed", "prediction_a", "prediction_b", "n_known"]
     segments = changed[[*names, *(["outcome"] if is_regression else _CLASSES)]]
     for side, scorer in (("a", first), ("b", second)):
+        if scorer.model.ensemble is not None:
+            segments[f"tree_id_{side}"] = segments[f"node_id_{side}"] = None
+            segments[f"rule_{side}"] = "all rows"
+            continue
         paths = [rules(scorer.model, tree) for tree in scorer.model.trees]
         stops = [scorer.numbering.nodes[number - 1] for number in changed[f"stop_{side}"]]
         segments[f"tree_id_{side}"] = [tree_id for tree_id, _ in stops]

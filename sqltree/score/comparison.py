@@ -36,7 +36,7 @@ class Comparison:
         changes: Numbers of rows, with a row for each of A's classes and a column for each of B's. None for
             regression.
         segments: A row for each pair of a node of A and a node of B where predictions change, the largest
-            change first.
+            change first. An ensemble has no nodes, so its side is always "all rows".
     """
 
     n_rows: int

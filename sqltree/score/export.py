@@ -13,6 +13,7 @@ from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
 from sqltree.score.routes import Stop
 from sqltree.score.selects import named, select
+from sqltree.score.sums import probability_of, value_of
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
@@ -129,15 +130,6 @@ def _walked(model: Model, walk: Walk, probability: int | None) -> str:
     else:
         label = f"CAST({walk.blend(lambda node: (node.label or 0,))}[1] AS INTEGER)"
     return render("score/label.sql", classes=model.classes, sql_type=model.target.sql_type, label=label)
-
-
-def value_of(node: Node) -> float:
-    assert node.value is not None
-    return node.value
-
-
-def probability_of(position: int, node: Node) -> float:
-    return node.probabilities[position]
 
 
 def _merit(model: Model, position: int, node: Node) -> float:

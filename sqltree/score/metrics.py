@@ -14,6 +14,7 @@ from sqltree.model import Column, Model
 from sqltree.model.rules import listing
 from sqltree.model.spread import has_quantiles
 from sqltree.model.values import python_value
+from sqltree.score.ensemble.scorer import scorer_for
 from sqltree.score.evaluation import Evaluation
 from sqltree.score.predictions import class_values
 from sqltree.score.ranking import count_outcomes, nothing_to_compare, rank
@@ -40,7 +41,7 @@ def evaluate_relation(
     """Evaluates on columns that are typed as a Dataset's are, with categories and classes as text."""
     typed = {column.name: sql for column, sql in zip(model.features, features, strict=True)}
     typed |= {model.by.name: by} if model.by else {}
-    return evaluation_by(Scorer(engine, model, relation, typed), target)
+    return evaluation_by(scorer_for(engine, model, relation, typed), target)
 
 
 def evaluation_by(scorer: Scorer, target: str) -> Evaluation:
@@ -49,7 +50,7 @@ def evaluation_by(scorer: Scorer, target: str) -> Evaluation:
 
 def _regression(scorer: Scorer, y: str) -> Evaluation:
     engine, target = scorer.engine, scorer.model.target
-    is_known = has_quantiles(scorer.model)
+    is_known = scorer.model.ensemble is None and has_quantiles(scorer.model)
     low, high = (scorer.spread(name) if is_known else "CAST(NULL AS DOUBLE)" for name in ("q05", "q95"))
     scored = scorer.query({"y": y}, prediction=True)
     (row,) = engine.rows(

@@ -37,12 +37,13 @@ def warn_of_new_dates(scorer: Scorer) -> None:
 def warn_of_unseen(scorer: Scorer) -> None:
     """Counts the values that training did not see; for a model of format 1, those that no split names.
 
-    Unless a split at the root tests the column, a value counts only in rows that come to a split of it.
+    Unless a split at the root tests the column, a value counts only in rows that come to a split of it. In an
+    ensemble it always counts.
     """
     model = scorer.model
     reaches: dict[Column, list[str]] = {}
-    whole = {model.by}
-    for tree_id, node in scorer.numbering.nodes:
+    whole = {model.by, *(model.features if model.ensemble else ())}
+    for tree_id, node in () if model.ensemble else scorer.numbering.nodes:
         if node.feature is not None and node.split in ("subset", "multiway"):
             column = model.features[node.feature]
             reaches.setdefault(column, []).append(f"WHEN {scorer.numbering.passes(tree_id, node)} THEN TRUE")
@@ -69,7 +70,8 @@ def warn_of_unseen(scorer: Scorer) -> None:
     ]
     if parts:
         warn(
-            f"Unseen categories, which the tree has no branch for: {', '.join(parts)}. They are still scored."
+            f"Unseen categories, which the {'model' if model.ensemble else 'tree'} has no branch for: "
+            f"{', '.join(parts)}. They are still scored."
         )
 
 

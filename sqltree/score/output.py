@@ -10,6 +10,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.score import reason_codes
+from sqltree.score.ensemble.refusals import check_is_tree
 from sqltree.score.predictions import check_has_probabilities
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
@@ -41,7 +42,10 @@ def score_into(
     top = 0
     if reasons is not None and reasons is not False:
         top = reason_codes.check(model, reason_codes.USUAL if reasons is True else reasons, "reasons")
+    if node:
+        check_is_tree(model, "node")
     if interval:
+        check_is_tree(model, "interval")
         check_has_quantiles(model)
     if not isinstance(prefix, str):
         raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")

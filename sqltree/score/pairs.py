@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from sqltree.score.ensemble.scorer import scorer_for
 from sqltree.score.scorer import Scorer
 
 
@@ -16,7 +17,7 @@ def paired(
     handed = {name: f"b{at}" for at, name in enumerate(second.aliases)}
     inputs = {handed[name]: second.typed[alias] for name, alias in second.aliases.items()}
     scored = first.query(inputs | carry, **wanted)
-    after = Scorer(second.engine, second.model, f"({scored}) AS first_model", handed)
+    after = scorer_for(second.engine, second.model, f"({scored}) AS first_model", handed)
     return after.query(
         {f"{name}_a": name for name in ("stop", *kept)} | {name: name for name in carry}, **wanted
     )

@@ -13,6 +13,7 @@ from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score import reason_codes
+from sqltree.score.ensemble.refusals import check_is_tree
 from sqltree.score.reading import open_data
 from sqltree.score.reasons import with_reason
 from sqltree.score.scorer import Scorer
@@ -38,12 +39,14 @@ def predict_proba(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
 
 
 def predict_interval(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
+    check_is_tree(model, "interval")
     check_has_quantiles(model)
     scorer, scoring = open_data(engine, model, data)
     return _fetch(scorer, scoring, scorer.query(), {name: scorer.spread(name) for name in FIGURES})
 
 
 def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:
+    check_is_tree(model, "node")
     scorer, scoring = open_data(engine, model, data)
     frame = _fetch(scorer, scoring, scorer.query(route=False), {"node_id": scorer.node_id()})
     return frame["node_id"].astype("int64")
@@ -68,7 +71,8 @@ def class_values(model: Model) -> list[Any]:
 def check_has_probabilities(model: Model) -> None:
     if model.task == "regression":
         raise SqlTreeError(
-            f"A regression tree has no probabilities: it predicts {model.target.name!r} as a number."
+            f"A regression {'model' if model.ensemble else 'tree'} has no probabilities: "
+            f"it predicts {model.target.name!r} as a number."
         )
 
 

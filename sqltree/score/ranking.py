@@ -15,6 +15,8 @@ from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
 
 CALIBRATION_BINS = 10
+MOST_GAINS = 1_000
+"""An ensemble has nearly as many cut-offs as rows, of which `gains` lists so many."""
 
 _GAINS = ("threshold", "row_share", "positive_share", "precision", "lift", "n_rows", "n_positives")
 _CALIBRATION = ("lowest", "highest", "n_rows", "predicted", "observed")
@@ -57,7 +59,8 @@ def gains(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
     scorer, scoring = open_data(engine, model, data, [target_column(model)])
     outcomes = count_outcomes(scorer, scoring.typed[model.target.name])
     with _cutoffs(scorer, outcomes, [model.positive]) as cutoffs:
-        table = _frame(engine, engine.render("score/gains.sql", cutoffs=cutoffs), _GAINS)
+        most = MOST_GAINS if model.ensemble else None
+        table = _frame(engine, engine.render("score/gains.sql", cutoffs=cutoffs, most=most), _GAINS)
     if table.empty:
         raise nothing_to_compare(model.target)
     if not table["n_positives"].any():
@@ -78,7 +81,8 @@ def nothing_to_compare(target: Column) -> SqlTreeError:
 def _cutoffs(scorer: Scorer, outcomes: str, positions: Sequence[int]) -> Iterator[str]:
     engine = scorer.engine
     values = {"outcomes": outcomes, "probabilities": scorer.probabilities, "positions": positions}
-    table = engine.create("cutoffs", engine.render("score/cutoffs.sql", **values))
+    is_boosted = scorer.model.ensemble is not None and scorer.model.ensemble.kind == "boosted"
+    table = engine.create("cutoffs", engine.render("score/cutoffs.sql", is_boosted=is_boosted, **values))
     yield table
     engine.drop(table)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqltree.data import Data, Scoring, read_scoring
 from sqltree.data.scoring import Opened
 from sqltree.model import Column, Model
+from sqltree.score.ensemble.scorer import scorer_for
 from sqltree.score.novelty import warn_of_new_dates, warn_of_unseen
 from sqltree.score.scorer import Scorer, tested_columns
 from sqltree.sql.engine import Engine
@@ -22,7 +23,7 @@ def open_data(
     known[model.target.name] = model.classes
     trained = [*model.features, model.target, *filter(None, [model.by])]
     scoring = read_scoring(engine, data, [*tested_columns(model), *needed], optional, known, trained)
-    scorer = Scorer(engine, model, scoring.relation, scoring.typed)
+    scorer = scorer_for(engine, model, scoring.relation, scoring.typed)
     warn_of_unseen(scorer)
     warn_of_new_dates(scorer)
     return scorer, scoring

@@ -8,8 +8,8 @@ from sqltree.model.spread import spread
 from sqltree.score.blends import blend
 from sqltree.score.cases import case
 from sqltree.score.conditions import TypedConditions
-from sqltree.score.export import probability_of, value_of
 from sqltree.score.routes import Numbering, Stop, forks
+from sqltree.score.sums import probability_of, value_of
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.engine import Engine
@@ -27,7 +27,6 @@ class Scorer:
     def __init__(self, engine: Engine, model: Model, relation: str, typed: Mapping[str, str]) -> None:
         self.engine = engine
         self.model = model
-        self.numbering = Numbering(model)
         self.aliases = {column.name: f"x{at}" for at, column in enumerate(tested_columns(model))}
         self.dialect = dialect_named(engine.dialect)
         self.conditions = TypedConditions(model, self.dialect, lambda column: self.aliases[column.name])
@@ -37,6 +36,10 @@ class Scorer:
             self.aliases[column.name]: self._prepared(column, typed[column.name])
             for column in tested_columns(model)
         }
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.model)
 
     def _prepared(self, column: Column, sql: str) -> str:
         """Does once for a column what each of its tests would otherwise do."""

@@ -13,6 +13,7 @@ from sqltree.model import TIE, Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
 from sqltree.model.smoothing import observed_mean
+from sqltree.score.ensemble.refusals import check_is_tree
 from sqltree.score.reading import open_data, target_column
 from sqltree.score.scorer import Scorer
 from sqltree.sql.engine import Engine
@@ -44,6 +45,7 @@ _NONE = _Arrival()
 
 
 def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
+    check_is_tree(model, "drift")
     weight = model.options.get("weight")
     optional = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
     scorer, scoring = open_data(engine, model, data, optional=optional)

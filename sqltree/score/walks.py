@@ -6,23 +6,19 @@ why small trees are still written out.
 """
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from sqltree.model import TIE, Column, Model, Node, Threshold, decision
-from sqltree.model.rules import Constraint
-from sqltree.model.values import threshold_text
-from sqltree.score.conditions import Conditions, TypedConditions, comparable
+from sqltree.score.conditions import Conditions
+from sqltree.score.keys import key
 from sqltree.score.routes import Fork, Numbering, Stop, forks
-from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
 from sqltree.sql.render import render
 
 MOST_TERMS = 600
 """The most nodes, times the blends that repeat them, for which a fractional tree is written out."""
 MOST_NODES = 4_000
 """Any other tree is one CASE, which up to about here takes less time for a row than a walk does."""
-_FEW_CATEGORIES = 16
 
 Figures = Callable[[Node], Sequence[float]]
 
@@ -134,35 +130,6 @@ class Walk:
         return lists
 
     def _key(self, column: Column) -> dict[str, Any]:
-        conditions, marks = self._conditions, list(self._places[column])
-        value = conditions.refer(column)
-        key: dict[str, Any] = {"missing": conditions.missing(column), "value": value}
         if column.is_ordered and column.is_float:
-            return key
-        if column.is_ordered and marks:
-            texts, sql_type = _typed_cuts(column, marks)
-            steps = [2**power for power in reversed(range(len(marks).bit_length()))]
-            return key | {"cuts": texts, "type": sql_type, "steps": steps}
-        if len(marks) <= _FEW_CATEGORIES:
-            return key | {"tests": [conditions.passes(Constraint(column, allowed=(each,))) for each in marks]}
-        if isinstance(conditions, TypedConditions):
-            return key | {"categories": marks, "type": "VARCHAR"}
-        sql_type = "VARCHAR" if is_text(column) else column.sql_type
-        value, others = conditions.dialect.operand(column, value), conditions.other_spellings(column)
-        if spellings := {text: each for each in marks for text in others.get(each, ())}:
-            value = render("data/value.sql", macro="respelled", arguments=(value, spellings))
-        return key | {"categories": marks, "type": sql_type, "value": value}
-
-
-def _typed_cuts(column: Column, cuts: Sequence[Threshold]) -> tuple[list[str], str]:
-    """The thresholds as text, and a type that holds them all."""
-    if column.kind != "numeric":
-        sql_type = "TIMESTAMP_NS" if column.unit == "ns" else temporal_type(column)
-        return [threshold_text(column, cut) for cut in cuts], sql_type
-    is_narrow = is_integer(column) and not column.sql_type.endswith("HUGEINT")
-    texts = [f"{Decimal(cut) if is_narrow else comparable(column, Decimal(cut)):f}" for cut in cuts]
-    parts = [text.lstrip("-0").partition(".") for text in texts]
-    digits, places = (max(len(each[side]) for each in parts) for side in (0, 2))
-    if digits + places > 38:
-        return texts, column.sql_type
-    return texts, f"DECIMAL({max(1, digits + places)},{places})"
+            return {"missing": self._conditions.missing(column), "value": self._conditions.refer(column)}
+        return key(self._conditions, column, list(self._places[column]))

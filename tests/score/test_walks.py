@@ -8,7 +8,7 @@ import pytest
 
 from sqltree import Table, Tree, score
 from sqltree.model import Column, decision
-from sqltree.score import walks
+from sqltree.score import keys, walks
 from sqltree.sql.connect import connect
 from tests import models, walker
 from tests.models import build, leaf, split
@@ -36,7 +36,7 @@ def loaded(con, model, seed=0):
 
 @pytest.mark.parametrize("kind", range(len(KINDS)))
 def test_predictions_and_macros(con, always, monkeypatch, kind):
-    monkeypatch.setattr(walks, "_FEW_CATEGORIES", 16 if kind % 2 else 2)
+    monkeypatch.setattr(keys, "_FEW_CATEGORIES", 16 if kind % 2 else 2)
     model = KINDS[kind]
     rows = loaded(con, model, kind)
     expected = [walker.predict(model, row) for row in rows]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.score import walks
+from sqltree.score import keys, walks
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 
@@ -21,7 +21,7 @@ def test_a_walk(spark, penguins, monkeypatch):
     tree = sqltree.train(penguins, "species", features=features, costs={("Gentoo", "Adelie"): 9}, **options)
     expected = tree.predict_proba(penguins), tree.predict(penguins)
     monkeypatch.setattr(walks, "MOST_TERMS", 0)
-    monkeypatch.setattr(walks, "_FEW_CATEGORIES", 2)
+    monkeypatch.setattr(keys, "_FEW_CATEGORIES", 2)
     pd.testing.assert_frame_equal(tree.predict_proba(penguins, con=spark), expected[0])
     pd.testing.assert_series_equal(tree.predict(penguins, con=spark), expected[1])
 

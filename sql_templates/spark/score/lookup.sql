@@ -52,3 +52,15 @@ from_json({{ lists | json | replace(" ", "") | literal }}, '
 {% macro fold(items, first, so_far, item) -%}
 aggregate({{ items }}, {{ first }}, ({{ so_far }}, {{ item }}) -> {{ caller() }})
 {%- endmacro %}
+
+{% macro far(items, position) %}element_at({{ items }}, CAST({{ position }} AS INT)){% endmacro %}
+
+{% macro run(first, last) %}sequence(CAST({{ first }} AS BIGINT), CAST({{ last }} AS BIGINT)){% endmacro %}
+
+{% macro those(items, item, test) %}filter({{ items }}, {{ item }} -> {{ test }}){% endmacro %}
+
+{% macro total_of(values, groups, group) -%}
+{{ total("zip_with(" ~ values ~ ", " ~ groups ~ ", (sqltree_value, sqltree_group) -> IF(sqltree_group = " ~ group ~ ", sqltree_value, 0e0))") }}
+{%- endmacro %}
+
+{% macro numbered(values, type) %}from_json('{{ values | json | replace(" ", "") }}', 'ARRAY<{{ type }}>'){% endmacro %}

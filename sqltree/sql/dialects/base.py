@@ -40,6 +40,9 @@ class Dialect:
     nan_is_unordered = False
     """True where every comparison with NaN is false, but for `<>`."""
 
+    exp = "exp({})"
+    """The exponential, right to the last few bits."""
+
     second_places = 6
     last_year = 9999
     first_year = 1

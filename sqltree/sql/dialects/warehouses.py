@@ -20,6 +20,7 @@ class ClickHouse(Dialect):
     first_year, last_year = 1900, 2261
     max_brackets = 80
     float32 = "toFloat64(toFloat32({}))"
+    exp = "pow(e(), {})"  # Its own exp is an approximation.
     MAX_BYTES = 262_144
 
     def quoted(self, name: str) -> str:

@@ -1,0 +1,28 @@
+"""What only a single tree can give, each with the way forward for an ensemble."""
+
+from sqltree.errors import SqlTreeError
+from sqltree.model import Model
+
+_REFUSALS = {
+    "node": (
+        "In an ensemble a row stops at a leaf of every tree, so it has no one node for `apply` or `node`. "
+        "Ask for its contributions, which tell what decided it."
+    ),
+    "interval": (
+        "An ensemble has no `interval` or quantiles, which are those of a single tree's leaf. "
+        "Train a boosted model for each end, with loss='quantile' and quantile=0.05 or 0.95."
+    ),
+    "plain": (
+        "style='plain' rounds thresholds so that one tree can be read, and an ensemble's SQL would then "
+        "disagree with predict. Use style='exact'."
+    ),
+    "drift": (
+        "`drift` compares the nodes of a single tree with training, and an ensemble has no one set of nodes. "
+        "Run `evaluate` on the new rows, or `drift` of a single tree that was trained on the same data."
+    ),
+}
+
+
+def check_is_tree(model: Model, wanted: str) -> None:
+    if model.ensemble is not None:
+        raise SqlTreeError(_REFUSALS[wanted])

@@ -1,0 +1,114 @@
+"""The query that runs an ensemble on a relation."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from sqltree.model import Column, Model
+from sqltree.score.conditions import TypedConditions
+from sqltree.score.ensemble.answers import answers, decided
+from sqltree.score.ensemble.packed import Packed
+from sqltree.score.ensemble.written import Written, n_splits
+from sqltree.score.scorer import Scorer
+from sqltree.score.steps import Steps, first_of
+from sqltree.score.sums import score_of, scored_classes
+from sqltree.sql.engine import Engine
+
+ROWS_A_SPLIT = 400
+"""DuckDB plans a member's CASE in the time that it saves on so many rows, for each of its splits."""
+MOST_SPLITS = 50_000
+MOST_SPLITS_A_TREE = 300
+"""A larger CASE divides DuckDB's batches of rows too finely to be quicker than a walk."""
+_MOST_BITS = 62
+
+
+class EnsembleScorer(Scorer):
+    """Members are walked, but for many rows and small trees in DuckDB, where they are written out."""
+
+    @cached_property
+    def packed(self) -> Packed:
+        return Packed(self.model, self.conditions)
+
+    def query(
+        self,
+        carry: Mapping[str, str] | None = None,
+        *,
+        route: bool = True,
+        prediction: bool = False,
+        probabilities: bool = False,
+    ) -> str:
+        """As for a tree. There is no one node where a row stops, so `stop` is NULL."""
+        model, rows = self.model, self._typed_rows(carry)
+        if not (prediction or probabilities):
+            return rows
+        steps = Steps(self.dialect, in_query=True)
+        found = answers(model, steps, self._scores(steps))
+        if model.task == "regression":
+            return steps.query(rows, {"value": found[0]})
+        found = steps.name("p", found)
+        columns = dict(zip(self.probabilities, found, strict=True))
+        if prediction:
+            tests, classes = decided(model, steps, found)
+            columns["label"] = first_of(tests, [str(each) for each in classes])
+        return steps.query(rows, columns)
+
+    def _typed_rows(self, carry: Mapping[str, str] | None) -> str:
+        typed = {**self.typed, **(carry or {})}
+        values = {"stop": "CAST(NULL AS INTEGER)", "walked": None, "figures": {}, "labels": []}
+        return self.engine.render("score/scored.sql", relation=self._relation, typed=typed, **values)
+
+    def _scores(self, steps: Steps) -> list[str]:
+        model, classes = self.model, scored_classes(self.model)
+        if not self._is_written:
+            return steps.name_list("scores", self.packed.scores(classes), len(classes))
+        conditions = _BitConditions(self, steps)
+        sums, written = [score_of(model, each) for each in classes], Written(model, conditions)
+        by_sum = written.terms(sums)
+        # As columns of their own, the members take DuckDB a fifth of the time to plan.
+        names = iter(steps.name("member", [term for terms in by_sum for term in terms]))
+        totals = [
+            written.total(each, [next(names) for _ in terms])
+            for each, terms in zip(sums, by_sum, strict=True)
+        ]
+        return steps.name("scores", totals)
+
+    @cached_property
+    def _is_written(self) -> bool:
+        model = self.model
+        assert model.ensemble is not None
+        count = n_splits(model) * (len(scored_classes(model)) if model.ensemble.kind == "forest" else 1)
+        each = count / len(model.trees)
+        if self.engine.dialect != "duckdb" or count > MOST_SPLITS or each > MOST_SPLITS_A_TREE:
+            return False
+        enough = round(ROWS_A_SPLIT * each)
+        ((n_rows,),) = self.engine.rows(
+            self.engine.render("score/few_rows.sql", relation=self._relation, most=enough)
+        )
+        return bool(n_rows == enough)
+
+
+class _BitConditions(TypedConditions):
+    """Gives a row's category a bit, once, so that a subset is a mask and no split compares text."""
+
+    def __init__(self, scorer: Scorer, steps: Steps) -> None:
+        super().__init__(scorer.model, scorer.dialect, scorer.conditions.refer)
+        self._bits = {
+            column: {category: 2 << at for at, category in enumerate(categories)}
+            for column, categories in scorer.model.named_categories.items()
+            if len(categories) <= _MOST_BITS
+        }
+        cases = []
+        for column, bits in self._bits.items():
+            value = self.refer(column)
+            tests = [f"{value} IS NULL", *(f"{value} = {self.dialect.text(each)}" for each in bits)]
+            cases.append(f"CAST({first_of(tests, ['NULL', *map(str, bits.values()), '1'])} AS BIGINT)")
+        self._names = dict(zip(self._bits, steps.name("bit", cases), strict=True))
+
+    def _among(self, column: Column, operand: str, texts: list[str], is_negated: bool) -> str:
+        if column not in self._bits:
+            return super()._among(column, operand, texts, is_negated)
+        mask = sum(self._bits[column][text] for text in texts)
+        return f"({self._names[column]} & {mask}) {'=' if is_negated else '<>'} 0"
+
+
+def scorer_for(engine: Engine, model: Model, relation: str, typed: Mapping[str, str]) -> Scorer:
+    return (EnsembleScorer if model.ensemble else Scorer)(engine, model, relation, typed)

@@ -1,0 +1,91 @@
+"""A row's score as a sum over trees, and each feature's contribution to it."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from sqltree.errors import SqlTreeError
+from sqltree.model import Model, Node, TreeData, decision
+
+
+class Sum(NamedTuple):
+    """`start`, and the `worth` of the leaf that a row reaches in each of the `trees`, over the `divisor`."""
+
+    start: float
+    trees: Sequence[TreeData]
+    worth: Callable[[Node], float]
+    divisor: int = 1
+
+    @property
+    def base(self) -> float:
+        """The score before any split."""
+        return self.start + math.fsum(self.worth(tree.nodes[0]) for tree in self.trees) / self.divisor
+
+    @property
+    def scale(self) -> float:
+        """The furthest that two rows' scores can be apart, or 1 where all are alike."""
+        worths = (list(map(self.worth, tree.nodes)) for tree in self.trees)
+        return sum(max(each) - min(each) for each in worths) / self.divisor or 1.0
+
+    def along_paths(self, tree: TreeData) -> list[dict[int, float]]:
+        """For each node, how far each feature's splits have moved the worth on the way from the root."""
+        moves: list[dict[int, float]] = [{}]
+        for node in tree.nodes[1:]:
+            parent = tree.nodes[node.parent or 0]
+            feature, before = parent.feature or 0, moves[parent.id]
+            moves.append(before | {feature: before.get(feature, 0.0) + self.worth(node) - self.worth(parent)})
+        return moves
+
+
+def score_of(model: Model, position: int | None) -> Sum:
+    """The score of a class, or of the number. That of a single tree is given for its tree of all rows."""
+    ensemble = model.ensemble
+    if ensemble is None or ensemble.kind == "forest":
+        trees = model.trees if ensemble else model.trees[:1]
+        if position is None:
+            return Sum(0.0, trees, value_of, len(trees))
+        return Sum(0.0, trees, partial(probability_of, position), len(trees))
+    if ensemble.link == "logistic" and position == 0:
+        return Sum(-ensemble.base[0], model.trees, lambda node: -value_of(node))
+    output = position or 0 if ensemble.link == "softmax" else 0
+    return Sum(ensemble.base[output], [tree for tree in model.trees if tree.output == output], value_of)
+
+
+def scored_classes(model: Model) -> Sequence[int | None]:
+    """Those whose scores an ensemble's answers follow from. Of two, the second's tells the first's."""
+    assert model.ensemble is not None
+    if len(model.classes) == 2 and model.ensemble.link != "softmax":
+        return [1]
+    return range(len(model.classes)) or [None]
+
+
+def score_name(model: Model) -> str:
+    link = model.ensemble.link if model.ensemble else "identity"
+    names = {"logistic": "log odds", "softmax": "score", "exp": "log"}
+    return names.get(link, "probability" if model.classes else "prediction")
+
+
+def class_of(model: Model, label: object) -> int | None:
+    """The class whose score is meant: the `label`, or else the positive class. None in a regression."""
+    if model.task == "regression" and label is not None:
+        raise SqlTreeError(
+            f"`label` names a class, and the model predicts {model.target.name!r} as a number. Leave it out."
+        )
+    if label is not None:
+        return decision.class_position(model, label)
+    if model.classes and model.positive is None:
+        raise SqlTreeError(
+            f"A score is that of one class, and {model.target.name!r} has {len(model.classes)}. "
+            f"Name it with `label`, such as {model.classes[-1]!r}, or make it the model's `positive` class."
+        )
+    return model.positive
+
+
+def value_of(node: Node) -> float:
+    assert node.value is not None
+    return node.value
+
+
+def probability_of(position: int, node: Node) -> float:
+    return node.probabilities[position]
