@@ -26,10 +26,10 @@ class Finisher:
             sql = engine.render("score/class_totals.sql", relation=data.relation, weighted=data.weighted)
             totals: dict[str, float] = dict(engine.rows(sql))
             blank = replace(blank, positive=rarer([totals.get(label, 0.0) for label in data.classes]))
-        self._positive = decision.with_options(blank, *self._asked).positive
+        self.positive = decision.with_options(blank, *self._asked).positive
 
     def finish(self, model: Model, data: Dataset) -> Model:
         """`data` is what the model was trained on."""
         if model.task == "regression":
             return with_quantiles(self._engine, model, data)
-        return decision.decided(replace(model, positive=self._positive), *self._asked)
+        return decision.decided(replace(model, positive=self.positive), *self._asked)

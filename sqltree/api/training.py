@@ -67,6 +67,7 @@ def train(
     min_samples_split: float | str | None = None,
     min_samples_leaf: float | str | None = None,
     first_splits: object = None,
+    monotonic: Mapping[str, int] | None = None,
     prune: str | None = None,
     validation: Data | float | None = None,
     ccp_alpha: float | None = None,
@@ -119,6 +120,8 @@ def train(
         min_samples_leaf: The least size of a leaf that has rows, likewise.
         first_splits: The splits of the top levels, which no pruning removes. Each is a feature, or a pair of
             a feature and its threshold or categories: `["region", ("income", 50_000)]`.
+        monotonic: For a feature, 1 if the prediction may only rise with it, or -1 if only fall. Of two
+            classes, that is the probability of `positive`.
         prune: "none", "pre", "post", "error" or "cost_complexity".
         validation: Data, or the fraction of rows to hold out, that judges pruning.
         ccp_alpha: The strength of cost-complexity pruning in scikit-learn's units; by default it is chosen.
@@ -148,7 +151,7 @@ def train(
     ):
         dataset, held, options = _read(engine, data, target, asked, options)
         finisher = Finisher(engine, dataset, asked)
-        model = finisher.finish(_fit(engine, dataset, held, options, report), dataset)
+        model = finisher.finish(_fit(engine, dataset, held, options, finisher.positive, report), dataset)
         model = with_extent(engine, model, dataset)
     warn_about(model, dataset)
     return Tree(model)
@@ -189,7 +192,14 @@ def cross_validate(data: Data, target: str, folds: int | str = 10, **options: An
             )
             part = replace(dataset, relation=rest, n_rows=dataset.n_rows - size)
             stage = f"Fold {len(results) + 1} of {len(sizes)}. "
-            model = _fit(engine, part, held, resolved, lambda what, *at, s=stage: report(s + what, *at))
+            model = _fit(
+                engine,
+                part,
+                held,
+                resolved,
+                finisher.positive,
+                lambda what, *at, s=stage: report(s + what, *at),
+            )
             model = finisher.finish(model, part)
             tree, evaluation = Tree(model), evaluate_relation(engine, model, inside, features, "y")
             figures = _FIGURES[model.task]
@@ -237,7 +247,16 @@ def _read(
     return dataset, held, options
 
 
-def _fit(engine: Engine, data: Dataset, held: Dataset | None, options: Options, report: Report) -> Model:
+def _fit(
+    engine: Engine,
+    data: Dataset,
+    held: Dataset | None,
+    options: Options,
+    positive: int | None,
+    report: Report,
+) -> Model:
     first_splits = read_first_splits(options, data)
     ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
-    return with_levels(fit_model(engine, ranked, held, options, first_splits, report), data.features)
+    return with_levels(
+        fit_model(engine, ranked, held, options, first_splits, positive, report), data.features
+    )

@@ -13,6 +13,7 @@ from sqltree.learn.first_splits import FirstSplit
 from sqltree.learn.freeze import Freezer
 from sqltree.learn.matrix.census import Fit, class_factors, evenness, take_census
 from sqltree.learn.matrix.table import make_matrix
+from sqltree.learn.monotonic import directions
 from sqltree.learn.options import Options, with_risk
 from sqltree.learn.plan import TreePlan
 from sqltree.learn.prune.cost_complexity import Path
@@ -46,8 +47,11 @@ def fit_model(
     validation: Dataset | None,
     options: Options,
     first_splits: Sequence[FirstSplit],
+    positive: int | None,
     report: Report,
 ) -> Model:
+    if directions(options.monotonic, data, positive):
+        raise SqlTreeError("`monotonic` is not available for a single tree.")
     _check_branches(data, options)
     if data.weighted:
         data = _with_weight(engine, data)

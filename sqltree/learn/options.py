@@ -8,6 +8,7 @@ from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.monotonic import checked_monotonic
 from sqltree.learn.sizes import Size, checked_size, parse_size
 from sqltree.model import Task
 
@@ -78,6 +79,7 @@ class Options:
     min_samples_split: float | str = 0.0
     min_samples_leaf: float | str = 0.0
     first_splits: Any = None
+    monotonic: Mapping[str, int] | None = None
     validation: float | str | None = None
     """The share of rows to hold out, or "data" where they are given."""
     ccp_alpha: float | None = None
@@ -228,6 +230,8 @@ def _checked(name: str, value: Any) -> Any:
         return checked_size(name, value)
     if name in ("first_splits", "weight"):  # Checked against the data.
         return value
+    if name == "monotonic":
+        return checked_monotonic(value)
     if name == "prune_ties":
         if value not in (True, False):
             raise SqlTreeError(f"prune_ties must be True or False, not {value!r}.")
