@@ -8,6 +8,7 @@ from sqltree.errors import SqlTreeError, SqlTreeWarning
 if TYPE_CHECKING:
     from sqltree.api.catalog import drop, load, models
     from sqltree.api.comparing import compare
+    from sqltree.api.ensemble import Ensemble
     from sqltree.api.training import cross_validate, train
     from sqltree.api.tree import Tree
     from sqltree.data import Csv, Excel, Query, Table
@@ -18,6 +19,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Comparison",
     "Csv",
+    "Ensemble",
     "Evaluation",
     "Excel",
     "Query",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "sqltree.api.catalog": ("drop", "load", "models"),
     "sqltree.api.comparing": ("compare",),
+    "sqltree.api.ensemble": ("Ensemble",),
     "sqltree.api.training": ("cross_validate", "train"),
     "sqltree.api.tree": ("Tree",),
     "sqltree.data": ("Csv", "Excel", "Query", "Table"),

@@ -3,13 +3,14 @@
 import pandas as pd
 
 from sqltree import store
+from sqltree.api.ensemble import Ensemble, wrap
 from sqltree.api.tree import Tree
 from sqltree.store import Database
 
 
-def load(db: Database, name: str) -> Tree:
+def load(db: Database, name: str) -> Tree | Ensemble:
     """Reads the model `name` from `db`, a DuckDB file's path or a connection. Names ignore case."""
-    return Tree(store.load(db, name))
+    return wrap(store.load(db, name))
 
 
 def models(db: Database) -> pd.DataFrame:

@@ -1,25 +1,31 @@
-"""Two trees on the same rows."""
+"""Two models on the same rows."""
 
 from dataclasses import replace
 
 from sqltree import score
 from sqltree.api.inputs import Columns, Sheet, opened
-from sqltree.api.tree import Tree
+from sqltree.api.predictor import Predictor
 from sqltree.data import Data
 from sqltree.errors import SqlTreeError
 
 
 def compare(
-    a: Tree, b: Tree, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
+    a: Predictor,
+    b: Predictor,
+    data: Data,
+    *,
+    con: object = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
 ) -> score.Comparison:
-    """Both trees' figures on the same rows, how many predictions change from `a` to `b`, and where.
+    """Both models' figures on the same rows, how many predictions change from `a` to `b`, and where.
 
     Without the target in `data`, it gives the changes alone. The options are those of `Tree.predict`.
     """
-    for name, tree in (("a", a), ("b", b)):
-        if not isinstance(tree, Tree):
+    for name, model in (("a", a), ("b", b)):
+        if not isinstance(model, Predictor):
             raise SqlTreeError(
-                f"compare takes two trees, from train or load, but {name} is a {type(tree).__name__}."
+                f"compare takes two trees or ensembles, from train or load, but {name} is a {type(model).__name__}."
             )
     first, second = a._model, b._model
     both = replace(first, features=(*first.features, *second.features, *filter(None, [second.by])))

@@ -1,0 +1,78 @@
+"""A forest or a boosted model, as users hold it."""
+
+from numbers import Integral
+
+import pandas as pd
+
+from sqltree.api.predictor import Predictor
+from sqltree.api.tree import Tree
+from sqltree.errors import SqlTreeError
+from sqltree.model import Model, members
+from sqltree.model.ensemble import CurvePoint, EnsembleData, EnsembleKind
+
+
+class Ensemble(Predictor):
+    """A forest or a boosted model, from `sqltree.train_forest`, `sqltree.train_boosted` or `sqltree.load`.
+
+    It scores, is judged and is kept as a `Tree` is, with the same options. It too is immutable, holds no
+    connection and can be pickled.
+    """
+
+    @property
+    def _whole(self) -> EnsembleData:
+        assert self._model.ensemble is not None
+        return self._model.ensemble
+
+    @property
+    def kind(self) -> EnsembleKind:
+        """Either "forest" or "boosted"."""
+        return self._whole.kind
+
+    @property
+    def n_trees(self) -> int:
+        """The number of members. Boosting of more than two classes adds one for each class in a round."""
+        return len(self._model.trees)
+
+    @property
+    def base(self) -> list[float]:
+        """The scores that a boosted model starts from: one, or one for each of many classes.
+
+        A forest has none.
+        """
+        return list(self._whole.base)
+
+    @property
+    def learning_curve(self) -> pd.DataFrame:
+        """The `held_out_loss` after each `round`, as far as training looked; empty if no row was held out."""
+        curve = pd.DataFrame(list(self._whole.curve), columns=list(CurvePoint._fields))
+        return curve.astype({"round": "int64", "held_out_loss": "float64"})
+
+    @property
+    def held_out(self) -> dict[str, float] | None:
+        """`n_rows`, `loss`, and `accuracy` or else `rmse` and `r2`, on held-out rows, if there were any."""
+        return None if self._whole.held_out is None else dict(self._whole.held_out)
+
+    @property
+    def oob_score(self) -> float | None:
+        """A forest's out-of-bag accuracy, or R-squared for numbers. None where there is no such figure."""
+        figures = self._whole.held_out if self._whole.judge == "out_of_bag" else None
+        return (figures or {}).get("accuracy" if self._model.classes else "r2")
+
+    def tree(self, k: int) -> Tree:
+        """The member `k`, counted from 0 as `tree_id` is, as a tree of its own.
+
+        A boosted member is a regression tree of what it adds to its score.
+        """
+        if isinstance(k, bool) or not isinstance(k, Integral) or not -self.n_trees <= k < self.n_trees:
+            raise SqlTreeError(
+                f"The ensemble's trees are numbered 0 to {self.n_trees - 1}, so there is no {k!r}."
+            )
+        return Tree(members.member(self._model, int(k)))
+
+    def __repr__(self) -> str:
+        return f"<sqltree.Ensemble: {self.kind}, {self.task} of {self.target!r}, {self.n_trees:,} trees>"
+
+
+def wrap(model: Model) -> Tree | Ensemble:
+    """The model in the class that users hold it in."""
+    return Tree(model) if model.ensemble is None else Ensemble(model)

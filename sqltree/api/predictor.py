@@ -1,0 +1,317 @@
+"""What a tree and an ensemble both do: score, be judged, become SQL and be kept."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from sqltree import score, store
+from sqltree.api.backends import converter
+from sqltree.api.dbt import write_dbt
+from sqltree.api.described import Described
+from sqltree.api.inputs import Columns, Sheet, opened
+from sqltree.api.reporting import write_report
+from sqltree.data import Data, Table
+from sqltree.model import decision
+from sqltree.model.naming import checked_names, renamed
+from sqltree.score.dbt import Additions
+from sqltree.score.export import Export
+from sqltree.sql.dialects import dialect_named
+from sqltree.store import Database
+
+
+class Predictor(Described):
+    """A trained model: a `Tree` or an `Ensemble`.
+
+    It is immutable, holds no connection and can be pickled. Scoring data needs only the columns that the
+    model tests, in any order. Methods that take `data` share these options:
+
+        con: The DuckDB connection or file, or the SparkSession, through which it is read.
+        columns: The data's names for columns that the model calls otherwise, as {"model name": "name here"}.
+        sheet: The sheet to read, where the data is an Excel workbook.
+        backend: "pandas", "polars" or "arrow": the kind of table that answers come in.
+    """
+
+    # Scoring
+
+    def predict(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.Series[Any] | Any:
+        """Each row's prediction, in input order and the target's own type. A DataFrame's index is kept."""
+        return self._answer(score.predict, data, con, columns, sheet, backend)
+
+    def predict_proba(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """Each row's class probabilities, with a column for each of `classes`.
+
+        Under `class_weight` they are those of the reweighted world, and not real rates.
+        """
+        return self._answer(score.predict_proba, data, con, columns, sheet, backend)
+
+    def explain(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.Series[str] | Any:
+        """Each row's path in words, saying where a missing or unseen value decided the way.
+
+        An ensemble has no one path, and names the row's largest `contributions`.
+        """
+        return self._answer(score.explain, data, con, columns, sheet, backend)
+
+    def reasons(
+        self,
+        data: Data,
+        top: int = 3,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """The `top` conditions that raised each row's probability of the positive class, or its value.
+
+        The columns are `reason_1`, `reason_2` and so on, the strongest first. A row may have fewer.
+        """
+        return self._answer(partial(score.top_reasons, top=top), data, con, columns, sheet, backend)
+
+    def contributions(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """What each feature adds to each row's score. With the base value, they sum to that score."""
+        return self._answer(score.contributions, data, con, columns, sheet, backend)
+
+    def evaluate(
+        self, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
+    ) -> score.Evaluation:
+        """How well the model predicts `data`, which must hold the target, beside a constant baseline."""
+        with opened(data, con, sheet, columns, self._model) as (engine, data):
+            return score.evaluate(engine, self._model, data)
+
+    def gains(
+        self,
+        data: Data,
+        *,
+        positive: object = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """A row for each cut-off of the positive class's probability on `data`, the highest first.
+
+        It tells what that `threshold` flags: `row_share`, `positive_share`, `precision`, `lift`, `n_rows` and
+        `n_positives`. `positive` ranks by another class.
+        """
+        model = self if positive is None else self.with_decision(positive=positive)
+        return model._answer(score.gains, data, con, columns, sheet, backend)
+
+    def _answer(
+        self, ask: Callable[..., Any], data: Data, con: object, columns: Columns, sheet: Sheet, backend: str
+    ) -> Any:
+        convert = converter(backend)
+        with opened(data, con, sheet, columns, self._model) as (engine, data):
+            return convert(ask(engine, self._model, data))
+
+    def score_into(
+        self,
+        data: Data,
+        output: str | os.PathLike[str] | Table,
+        probabilities: bool = False,
+        node: bool = False,
+        explain: bool = False,
+        prefix: str = "",
+        replace: bool = False,
+        *,
+        reasons: int | None = None,
+        interval: bool = False,
+        spreadsheet_safe: bool = False,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        threads: int | None = None,
+        memory_limit: str | None = None,
+    ) -> int:
+        """Writes the input's columns and `prediction` to a file or `Table`, and returns the number of rows.
+
+        No row passes through Python, and the output appears whole or not at all.
+
+        Args:
+            probabilities: Add `probability_<class>` for each class.
+            node: Add `node_id`, as `apply` gives it.
+            explain: Add `reason`, as `explain` gives it.
+            prefix: Put this before the name of each added column, to avoid a clash with an input column.
+            replace: Overwrite an existing output.
+            reasons: Add so many columns from `reason_1` on, as the method `reasons` gives them.
+            interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
+            spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
+        """
+        running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
+        with opened(data, con, sheet, columns, self._model, **running) as (engine, data):
+            return score.score_into(
+                engine,
+                self._model,
+                data,
+                output,
+                probabilities=probabilities,
+                node=node,
+                explain=explain,
+                reasons=reasons,
+                interval=interval,
+                prefix=prefix,
+                replace=replace,
+                spreadsheet_safe=spreadsheet_safe,
+            )
+
+    def to_sql(
+        self,
+        dialect: str = "duckdb",
+        output: str = "prediction",
+        *,
+        label: object = None,
+        table: str | None = None,
+        blend: bool = True,
+        columns: Columns = None,
+        style: str = "exact",
+        case_sensitive: bool | None = None,
+        top: int | None = None,
+    ) -> str:
+        """One SQL expression over the feature columns that gives the model's own answer.
+
+        Args:
+            dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
+            output: "prediction", "node", or "probability" of the class `label`; for regression also
+                "q05", "q50", "q95" or "std", as `predict_interval` gives them. "reasons" gives a list of
+                named expressions, to follow SELECT.
+            top: How many reasons; by default 3.
+            table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
+            blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.
+            columns: The table's names for columns that the model calls otherwise.
+            style: "plain" gives the CASE that a person would write: short thresholds, guards only for NULL,
+                and a comment on each leaf. It does not blend, and can differ on NaN and close to a threshold.
+            case_sensitive: Whether the table's names were created in quotes, and so keep their case.
+                By default they were not in Snowflake, and were in PostgreSQL.
+        """
+        model = self._model if columns is None else renamed(self._model, checked_names(self._model, columns))
+        return score.to_sql(
+            model,
+            dialect,
+            output,
+            label=label,
+            table=table,
+            blend=blend,
+            style=style,
+            case_sensitive=case_sensitive,
+            top=top,
+            original=self._model,
+        )
+
+    def to_dbt(
+        self,
+        folder: str | os.PathLike[str],
+        name: str,
+        *,
+        ref: str | None = None,
+        source: str | None = None,
+        macro: bool = False,
+        dialect: str = "duckdb",
+        style: str = "exact",
+        probabilities: bool = False,
+        node: bool = False,
+        interval: bool = False,
+        reasons: int | None = None,
+        blend: bool = True,
+        columns: Columns = None,
+        case_sensitive: bool | None = None,
+        replace: bool = False,
+    ) -> list[Path]:
+        """Writes a dbt macro, a model that calls it, their YAML and a data test, and returns the paths.
+
+        The model adds `prediction`, and the positive class's probability, to the rows of `ref` or `source`.
+        The test fails where the warehouse answers some made-up rows otherwise than this model does.
+        Other options are those of `to_sql` and `score_into`.
+
+        Args:
+            folder: A dbt project, or a folder of its models.
+            ref: The dbt model or seed to score.
+            source: Or else the source, as "source.table".
+            macro: Write no model, only the macro `sqltree_<name>` for models of your own.
+        """
+        names = {} if columns is None else checked_names(self._model, columns)
+        export = Export(renamed(self._model, names), dialect_named(dialect, style, case_sensitive), blend)
+        additions = Additions(probabilities, node, interval, reasons)
+        rows = {"ref": ref, "source": source}
+        return write_dbt(self._model, names, export, folder, name, additions, macro, replace, **rows)
+
+    # Deciding
+
+    def with_decision(
+        self,
+        *,
+        threshold: float | None = None,
+        costs: Mapping[Any, Any] | None = None,
+        positive: object = None,
+    ) -> Self:
+        """The same trees and probabilities under another decision. With neither, the most probable class wins.
+
+        Args:
+            threshold: The least probability at which the positive class is predicted.
+            costs: What each (actual, predicted) pair of classes costs, as for `train`.
+            positive: Another class of interest.
+        """
+        return type(self)(decision.decided(self._model, positive, threshold, costs))
+
+    # Keeping
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        data: Data | None = None,
+        *,
+        title: str | None = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+    ) -> None:
+        """Writes one HTML page that needs no network. It replaces an earlier report, and no other file.
+
+        Given `data`, the page also shows drift and, where the data holds the target, the evaluation.
+        """
+        write_report(self._model, path, data, title, con, sheet, columns)
+
+    def save(self, db: Database, name: str, replace: bool = False) -> None:
+        """Stores the model as rows in the `sqltree_*` tables of `db`, a DuckDB file's path or a connection.
+
+        It is all or nothing, and also creates the macros `sqltree_predict_<name>` and, where there is a
+        positive class, `sqltree_probability_<name>`. A name is made of letters,
+        digits and underscores, and one that is taken is refused unless `replace` is true.
+        """
+        store.save(db, name, self._model, replace=replace)

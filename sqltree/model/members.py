@@ -1,0 +1,56 @@
+"""One member of an ensemble as a model of its own, and the names of the scores that members add to."""
+
+from dataclasses import replace
+
+from sqltree.model import decision
+from sqltree.model.columns import Column
+from sqltree.model.tree import Model
+
+_ADDS_TO = "adds_to"
+"""The option that marks a boosted member on its own, so that the mark is saved with it."""
+
+
+def score_classes(model: Model) -> tuple[str | None, ...]:
+    """The class of each of a boosted model's scores; None for the score of a number."""
+    assert model.ensemble is not None
+    if model.ensemble.kind == "forest":
+        return ()
+    return {"logistic": model.classes[1:], "softmax": model.classes}.get(model.ensemble.link, (None,))
+
+
+def score_name(model: Model, output: int) -> str:
+    """`the log odds of churn = yes`."""
+    assert model.ensemble is not None
+    target, label = model.target.name, score_classes(model)[output]
+    return {
+        "identity": f"the predicted {target}",
+        "exp": f"the logarithm of {target}",
+        "logistic": f"the log odds of {target} = {label}",
+        "softmax": f"the score of {target} = {label}",
+    }[model.ensemble.link]
+
+
+def member(model: Model, position: int) -> Model:
+    """A forest's member predicts the target. A boosted one is a regression tree of what it adds."""
+    tree = model.trees[position]
+    alone = replace(model, trees=(replace(tree, round=None, output=None),), ensemble=None)
+    if tree.output is None:
+        return decision.relabelled(alone)
+    name = score_name(model, tree.output)
+    of_classes = ("class_factors", "class_weight", "classes")
+    options = {option: value for option, value in model.options.items() if option not in of_classes}
+    return replace(
+        alone,
+        target=Column(f"addition to {name}", "numeric", "DOUBLE", 0),
+        task="regression",
+        classes=(),
+        options={**options, "task": "regression", _ADDS_TO: name},
+        positive=None,
+        threshold=None,
+        costs=None,
+    )
+
+
+def adds_to(model: Model) -> str | None:
+    """The score's name, if the model is a boosted `member`."""
+    return model.options.get(_ADDS_TO)
