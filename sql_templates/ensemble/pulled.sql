@@ -1,0 +1,10 @@
+{#- In: the `slopes` of all rows. Out: a sample for the next few rounds, each row with the `chance` that it had: its pull
+    times `rate`, but no less than `floor`. Rows that are held out are all taken. -#}
+{% import "ensemble/terms.sql" as terms %}
+SELECT *
+FROM (
+  SELECT *, CASE WHEN held THEN 1e0
+    ELSE greatest({{ floor | literal }}, least(1e0, (0e0{% for k in range(n_scores) %} + pull{{ k }}{% endfor %}) * {{ rate | literal }})) END AS chance
+  FROM slopes
+) AS weighed
+WHERE {{ terms.luck(salt) }} < chance

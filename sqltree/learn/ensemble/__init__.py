@@ -1,0 +1,1 @@
+"""Forests and boosting: many trees grown together, level by level, on one binned table."""

@@ -1,0 +1,82 @@
+"""One numbering for the bins and categories of all features, so that one GROUP BY counts them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqltree.learn.matrix.encoding import Encoding
+from sqltree.model import Threshold
+
+FINEST = 255
+"""The bins of a feature, where `max_bins` is not given."""
+
+_AFFORDABLE = 1_500
+"""Every cell is scored at every node. Where all features together have more, the finest are made coarser."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """A feature's cells: each holds `step` values of its `column` in the shared rows."""
+
+    column: str
+    size: int
+    step: int = 1
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Feature f has the cells from `f * stride`: one for missing values, and then those of its scale."""
+
+    encoding: Encoding
+    scales: Sequence[Scale]
+    has_missing: bool
+
+    @cached_property
+    def stride(self) -> int:
+        return 1 << max(scale.size for scale in self.scales).bit_length()
+
+    @cached_property
+    def categorical(self) -> list[int]:
+        """1 for each feature that is; [] if none is."""
+        dictionaries = self.encoding.dictionaries
+        return [int(f in dictionaries) for f in range(len(self.scales))] if dictionaries else []
+
+    def position(self, cell: int) -> int:
+        """On its feature's scale: for a category, its code."""
+        return cell % self.stride - 1
+
+    def last_bin(self, cell: int) -> int:
+        return (self.position(cell) + 1) * self.scales[cell // self.stride].step - 1
+
+    def category(self, cell: int) -> str:
+        return self.encoding.dictionaries[cell // self.stride].names[self.position(cell)]
+
+    def threshold(self, cell: int) -> tuple[Threshold, tuple[Threshold, Threshold] | None]:
+        """That which follows a cell, with the training values on both sides of it."""
+        if cell not in self._thresholds:
+            f, last = cell // self.stride, self.last_bin(cell)
+            key, ends = self.encoding.keys[f], self.encoding.binning[f].ends
+            low = ends[max(number for number in ends if number <= last)][1]
+            high = ends[min(number for number in ends if number > last)][0]
+            is_finite = not (key.is_infinite_time(low) or key.is_infinite_time(high))
+            neighbours = (key.threshold(low), key.threshold(high)) if is_finite else None
+            self._thresholds[cell] = key.split_point(low, high), neighbours
+        return self._thresholds[cell]
+
+    @cached_property
+    def _thresholds(self) -> dict[int, tuple[Threshold, tuple[Threshold, Threshold] | None]]:
+        return {}
+
+
+def make_cells(encoding: Encoding, has_missing: bool, may_coarsen: bool) -> Cells:
+    used = {f: len(bins.ends) for f, bins in encoding.binning.items()}
+    step = 1
+    while may_coarsen and step < 4 and sum(n / (step if n > FINEST // 2 else 1) for n in used.values()) > _AFFORDABLE:
+        step *= 2
+    scales = [
+        Scale(f"b{f}", encoding.n_bins, step if used[f] > FINEST // 2 else 1)
+        if f in used
+        else Scale(f"x{f}", len(encoding.dictionaries[f].names) + 1)
+        for f in range(encoding.n_features)
+    ]
+    return Cells(encoding, scales, has_missing)

@@ -1,0 +1,110 @@
+"""The one binned table that all members of an ensemble share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqltree.learn.ensemble.cells import FINEST, Cells, make_cells
+from sqltree.learn.ensemble.target import Target
+from sqltree.learn.matrix.census import Fit
+from sqltree.learn.matrix.encoding import encode
+from sqltree.learn.matrix.table import matrix_query
+from sqltree.learn.options import Options
+from sqltree.learn.statistics import layout
+from sqltree.model.dataset import Dataset
+from sqltree.sql.engine import Engine, Statement
+from sqltree.sql.query import Query
+
+POOL_ROWS = 200_000
+"""A table of more rows is sampled, unless `subsample` says otherwise."""
+
+_TOTAL_BITS = 46
+"""Weights are scaled to a total near 2 to this power, and rounded, so that their sums are exact."""
+
+_FEW_COPIES = 1.1
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """`table` has the columns of sql_templates/ensemble/rows.sql."""
+
+    engine: Engine
+    table: str
+    n_bytes: int
+    cells: Cells
+    unit: float
+    """What a weight of 1 has become."""
+    row: float
+    """And what a count of one row has."""
+    has_weights: bool
+    has_held: bool
+
+    @property
+    def fixed_columns(self) -> list[str]:
+        """All but the draw and the scores."""
+        bins = [scale.column for scale in self.cells.scales]
+        return ["y", *["part"] * self.has_held, *["w"] * self.has_weights, *bins]
+
+    def replaced(self, select: Statement) -> "Rows":
+        table = self.engine.create_large("rows", select, self.n_bytes)
+        self.engine.drop(self.table)
+        return replace(self, table=table)
+
+    def taken(self, share: float = 1.0, salt: int = 0, judged: float = 0.0) -> Query:
+        """A statement whose first step gives a random share of the rows."""
+        values = {"share": share, "salt": salt, "judged": judged}
+        return self.engine.steps(rows=self).then("taken", "ensemble/taken.sql", **values)
+
+    def pool(self, query: Query, n_scores: int = 0) -> str:
+        """A work table of the rows that the query's last step gives, in the form that trees are grown on."""
+        values = {"rows": self, "source": query.last, "n_scores": n_scores}
+        return self.engine.create("pool", query.then("pool", "ensemble/pool.sql", **values))
+
+
+def make_rows(
+    engine: Engine,
+    data: Dataset,
+    validation: Dataset | None,
+    options: Options,
+    census: Fit,
+    target: Target,
+    starts: Sequence[float] = (),
+) -> Rows:
+    """The census says how many parts to deal. With `starts`, the table has a column for each score."""
+    n_bins = options.max_bins or FINEST
+    # Validation rows are routed by their bins too, so no threshold may pass through one of those.
+    both = {"relations": [data.relation, validation and validation.relation], "n_features": len(data.features)}
+    binned = replace(data, relation=engine.render("ensemble/both.sql", **both)) if validation else data
+    encoding = encode(engine, binned, n_bins, is_exact=False, keeps_values=False, is_closed=True)
+    has_missing = any(column.n_missing for column in data.features)
+    cells = make_cells(encoding, has_missing, may_coarsen=options.max_bins is None)
+    has_factors, has_held = options.class_weight is not None, census.n_parts > 1
+    n_bytes = data.n_rows * (encoding.row_bytes + 8 * len(starts) + 8)
+    units = _unit(target.weight), _unit(target.n_rows)
+    rows = Rows(engine, "", n_bytes, cells, *units, data.weighted or has_factors, has_held)
+
+    stats = layout(0)(0, rows.has_weights, False, False)
+    with matrix_query(engine, data, validation, options, [census], encoding, stats) as (query, *_):
+      query = query.then(
+        "shared",
+        "ensemble/rows.sql",
+        has_held=has_held,
+        columns=[scale.column for scale in cells.scales],
+        factors=target.factors if has_factors else None,
+        unit=rows.unit,
+        starts=starts,
+        seed=options.seed,
+    )
+    others = [*rows.fixed_columns, *(f"s{k}" for k in range(len(starts)))]
+    if target.n_rows <= POOL_ROWS:
+        return rows.replaced(query.then("apart", "ensemble/apart.sql", source="shared", others=others))
+    # To tell equal rows apart takes a sort, which a large table is spared if it has few.
+    rows = rows.replaced(query)
+    (found,) = engine.records(engine.render("ensemble/copies.sql", source=rows.table))
+    if found.copies <= _FEW_COPIES:
+        return rows
+    return rows.replaced(engine.render("ensemble/apart.sql", source=rows.table, others=others))
+
+
+def _unit(total: float) -> float:
+    return math.ldexp(1, min(_TOTAL_BITS - math.frexp(total)[1], 1000))

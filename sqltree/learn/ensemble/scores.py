@@ -1,0 +1,124 @@
+"""The rows' scores while a model is boosted.
+
+Trees are grown on a pool, whose scores follow every round. That is all rows, unless the table is large. Then it
+is a sample that favours the rows with the most to learn, and every few rounds all rows catch up with the new
+trees and the sample is drawn again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from sqltree.learn.ensemble.cells import Cells
+from sqltree.learn.ensemble.grower import uploaded
+from sqltree.learn.ensemble.nodes import EVERY_CELL, Nodes
+from sqltree.learn.ensemble.objectives import Array
+from sqltree.learn.ensemble.rows import Rows
+from sqltree.sql.query import Query
+
+NO_PART = -1
+"""What a fit holds out if it trains on all rows."""
+
+LEAST_CHANCE = 0.2
+"""No row's chance is below this share of the mean chance, so none can stand for very many."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    pulls: Array
+    """For each score of each fit, the sum over its training rows."""
+    held: SimpleNamespace
+    """Over the rows that the fits hold out: `n_rows`, and the sums `weight`, `loss` and `figure`."""
+
+
+class Scores:
+    """A fit is a model that is boosted on all parts of the rows but one. All fits share each statement."""
+
+    def __init__(self, rows: Rows, parts: Sequence[int], starts: Sequence[float], **formulas: Any) -> None:
+        self.rows, self._engine, self._parts, self._starts = rows, rows.engine, parts, starts
+        self.n_scores = len(starts)
+        self._values = formulas | {"n_scores": self.n_scores}
+        self.pool = self.table = ""
+        self._pending: list[list[SimpleNamespace]] = [[] for _ in starts]
+
+    def take_all(self) -> None:
+        self._start(self.rows.pool(self.rows.taken()), is_stored=False)
+
+    def take_sample(self, size: float, share: float, salt: int) -> None:
+        """Of about `size` rows, which are a `share` of all. The shared rows must hold scores."""
+        self._engine.drop(self.pool, self.table)
+        self._catch_up()
+        stored = self._engine.steps(rows=self.rows, **self._values)
+        stored = stored.then("stored", "ensemble/stored_scores.sql", held_part=self._parts[0])
+        slopes = stored.then("slopes", "ensemble/slopes.sql", source="stored")
+        rate = size / max(float(self._standing(slopes).pulls.sum()), 1.0)
+        pulled = slopes.then("pulled", "ensemble/pulled.sql", rate=rate, floor=LEAST_CHANCE * share, salt=salt)
+        self._start(self.rows.pool(pulled, self.n_scores), is_stored=True)
+
+    def _start(self, pool: str, is_stored: bool) -> None:
+        values = {"pool": pool, "parts": self._parts, "starts": self._starts, "is_stored": is_stored}
+        self.pool = pool
+        self.table = self._engine.create("scores", self._engine.render("ensemble/first_scores.sql", **values))
+
+    def _catch_up(self) -> None:
+        if not self._pending[0]:
+            return
+        engine = self._engine
+        sql = engine.render("ensemble/catch_up.sql", rows=self.rows, trees=self._pending, in_place=engine.can_update)
+        if engine.can_update:
+            engine.rows(sql)
+        else:
+            self.rows = self.rows.replaced(sql)
+        self._pending = [[] for _ in self._starts]
+
+    def slopes(self) -> Query:
+        return self._engine.steps(**self._values).then("slopes", "ensemble/slopes.sql", source=self.table)
+
+    def standing(self) -> Standing:
+        return self._standing(self.slopes())
+
+    def _standing(self, slopes: Query) -> Standing:
+        found = self._engine.columns(slopes.then("standing", "ensemble/standing.sql"))
+        found = {name: column[np.argsort(found["fit"])] for name, column in found.items()}
+        is_held, pulls = found["held"], np.zeros((len(self._parts), self.n_scores))
+        for k in range(self.n_scores):
+            pulls[found["fit"][~is_held], k] = found[f"pull{k}"][~is_held]
+        held = {name: found[name][is_held].sum().item() for name in ("n_rows", "weight", "loss", "figure")}
+        return Standing(pulls.ravel(), SimpleNamespace(**held))
+
+    def step(self, nodes: Nodes, draws: str, steps: Array, is_sampled: bool) -> None:
+        """Adds a round's trees, which come by fit and then by score."""
+        engine, (fits, outputs) = self._engine, np.divmod(nodes.tree, self.n_scores)
+        columns = {"node": np.arange(len(nodes)), "fit": fits, "k": outputs, "step": steps[nodes.leaves_above()]}
+        with uploaded(engine, "steps", columns) as table:
+            values = {"scores": self.table, "draws": draws, "steps": table, "n_scores": self.n_scores}
+            stepped = engine.create("scores", engine.render("ensemble/stepped.sql", **values))
+        engine.drop(self.table)
+        self.table = stepped
+        for k, pending in enumerate(self._pending if is_sampled else ()):
+            pending.append(_on_bins(self.rows.cells, nodes, k, steps))
+
+    def release(self) -> None:
+        self._engine.drop(self.pool, self.table, self.rows.table)
+
+
+def _on_bins(cells: Cells, nodes: Nodes, node: int, steps: Array) -> SimpleNamespace:
+    """A tree as ensemble/catch_up.sql takes it."""
+    child, cut = int(nodes.child[node]), int(nodes.cut[node])
+    if child < 0:
+        return SimpleNamespace(children=(), step=float(steps[node]))
+    scale, lefts = cells.scales[nodes.feature[node]], None
+    if node in nodes.categories:
+        lefts = np.full(scale.size, int(cut == EVERY_CELL))
+        for held, goes_left in zip(nodes.categories[node], (1, 0), strict=True):
+            lefts[[cells.position(cell) for cell in held]] = goes_left
+    return SimpleNamespace(
+        children=[_on_bins(cells, nodes, each, steps) for each in (child, child + 1)],
+        column=scale.column,
+        cut=scale.size - 1 if cut == EVERY_CELL or lefts is not None else min(cells.last_bin(cut), scale.size - 1),
+        lefts=None if lefts is None else lefts.tolist(),
+        missing_left=bool(nodes.missing_left[node]) and cells.has_missing,
+    )
