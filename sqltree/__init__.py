@@ -8,8 +8,10 @@ from sqltree.errors import SqlTreeError, SqlTreeWarning
 if TYPE_CHECKING:
     from sqltree.api.catalog import drop, load, models
     from sqltree.api.comparing import compare
+    from sqltree.api.cross_validation import cross_validate
     from sqltree.api.ensemble import Ensemble
-    from sqltree.api.training import cross_validate, train
+    from sqltree.api.ensembles import train_boosted, train_forest
+    from sqltree.api.training import train
     from sqltree.api.tree import Tree
     from sqltree.data import Csv, Excel, Query, Table
     from sqltree.score import Comparison, Evaluation
@@ -33,14 +35,18 @@ __all__ = [
     "load",
     "models",
     "train",
+    "train_boosted",
+    "train_forest",
 ]
 
 # Imported on first use: pandas and DuckDB take most of a second, which `sqltree --help` should not pay.
 _HOMES = {
     "sqltree.api.catalog": ("drop", "load", "models"),
     "sqltree.api.comparing": ("compare",),
+    "sqltree.api.cross_validation": ("cross_validate",),
     "sqltree.api.ensemble": ("Ensemble",),
-    "sqltree.api.training": ("cross_validate", "train"),
+    "sqltree.api.ensembles": ("train_boosted", "train_forest"),
+    "sqltree.api.training": ("train",),
     "sqltree.api.tree": ("Tree",),
     "sqltree.data": ("Csv", "Excel", "Query", "Table"),
     "sqltree.score": ("Comparison", "Evaluation"),

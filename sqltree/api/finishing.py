@@ -31,5 +31,5 @@ class Finisher:
     def finish(self, model: Model, data: Dataset) -> Model:
         """`data` is what the model was trained on."""
         if model.task == "regression":
-            return with_quantiles(self._engine, model, data)
+            return model if model.ensemble else with_quantiles(self._engine, model, data)
         return decision.decided(replace(model, positive=self.positive), *self._asked)

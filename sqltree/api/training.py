@@ -1,44 +1,14 @@
-"""Training, and measuring how well training does."""
+"""Training one tree."""
 
-import inspect
-import numbers
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
 from typing import Any
 
-import pandas as pd
-
-from sqltree.api.finishing import Finisher
-from sqltree.api.inputs import Sheet, opened
-from sqltree.api.progress import progress_bar
+from sqltree.api.fitting import TreeLearner, trained
+from sqltree.api.inputs import Sheet
+from sqltree.api.options import refuse_unknown
 from sqltree.api.tree import Tree
-from sqltree.data import (
-    Data,
-    DateParts,
-    Ordered,
-    read_training,
-    read_validation,
-    with_extent,
-    with_levels,
-    with_ranks,
-)
-from sqltree.errors import SqlTreeError, unknown
-from sqltree.learn.first_splits import read_first_splits
-from sqltree.learn.fit import Report, fit_model
-from sqltree.learn.matrix.folds import MAX_FOLDS, make_folds
-from sqltree.learn.notices import warn_about
-from sqltree.learn.options import Options, asks_for_regression, for_task, resolve
-from sqltree.model import Model, decision
-from sqltree.model.dataset import Dataset
-from sqltree.score import evaluate_relation
-from sqltree.sql.engine import Engine, Trace
-
-_READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
-_FIGURES = {
-    "classification": ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks"),
-    "regression": ("rmse", "mae", "r2", "coverage"),
-}
-_OPENING = ("con", "sheet", "validation", "threads", "memory_limit", "trace")
+from sqltree.data import Data, DateParts, Ordered
+from sqltree.sql.engine import Trace
 
 
 def train(
@@ -143,120 +113,5 @@ def train(
         trace: Called with each SQL statement before it runs.
     """
     asked = dict(locals())
-    _refuse_unknown(misspelt)
-    options = _options(asked)
-    with (
-        opened(data, **{name: asked[name] for name in _OPENING}) as (engine, data),
-        progress_bar(progress, max_depth) as report,
-    ):
-        dataset, held, options = _read(engine, data, target, asked, options)
-        finisher = Finisher(engine, dataset, asked)
-        model = finisher.finish(_fit(engine, dataset, held, options, finisher.positive, report), dataset)
-        model = with_extent(engine, model, dataset)
-    warn_about(model, dataset)
-    return Tree(model)
-
-
-def cross_validate(data: Data, target: str, folds: int | str = 10, **options: Any) -> pd.DataFrame:
-    """Trains on all folds but one and evaluates on that one, for each fold in turn.
-
-    Args:
-        folds: How many to draw, with the classes spread evenly; or the column that names each row's fold.
-        options: Any of `train`'s.
-
-    Returns:
-        A row for each fold: `fold`, `n_rows`, `n_leaves`, `depth`, `baseline`, and `accuracy`, `auc`,
-        `log_loss`, `average_precision`, `brier` and `ks`, or `rmse`, `mae`, `r2` and `coverage`.
-    """
-    _refuse_unknown(options)
-    asked = _defaults() | options
-    resolved = _options(asked)
-    column = folds if isinstance(folds, str) else None
-    if not column and not (isinstance(folds, numbers.Integral) and 2 <= int(folds) <= MAX_FOLDS):
-        raise SqlTreeError(
-            f"folds must be a column's name or a number from 2 to {MAX_FOLDS:,}, not {folds!r}."
-        )
-    results: list[dict[str, Any]] = []
-    with (
-        opened(data, **{name: asked[name] for name in _OPENING}) as (engine, data),
-        progress_bar(asked["progress"], resolved.max_depth) as report,
-    ):
-        dataset, held, resolved = _read(engine, data, target, asked, resolved, column)
-        finisher = Finisher(engine, dataset, asked)
-        features = [f"x{f}" for f in range(len(dataset.features))]
-        relation, sizes = make_folds(engine, dataset, folds, resolved)
-        for fold, size in sizes.items():
-            rest, inside = (
-                engine.render("prepare/subset.sql", relation=relation, fold=fold, inside=side)
-                for side in (False, True)
-            )
-            part = replace(dataset, relation=rest, n_rows=dataset.n_rows - size)
-            stage = f"Fold {len(results) + 1} of {len(sizes)}. "
-            model = _fit(
-                engine,
-                part,
-                held,
-                resolved,
-                finisher.positive,
-                lambda what, *at, s=stage: report(s + what, *at),
-            )
-            model = finisher.finish(model, part)
-            tree, evaluation = Tree(model), evaluate_relation(engine, model, inside, features, "y")
-            figures = _FIGURES[model.task]
-            results.append(
-                {"fold": fold, "n_rows": evaluation.n_rows, "n_leaves": tree.n_leaves, "depth": tree.depth}
-                | {name: getattr(evaluation, name) for name in ("baseline", *figures)}
-            )
-    table = pd.DataFrame(results).astype(dict.fromkeys(figures, float))
-    is_whole = all(fold.removeprefix("-").isdecimal() and str(int(fold)) == fold for fold in sizes)
-    return table.astype({"fold": int}) if is_whole else table
-
-
-def _defaults() -> dict[str, Any]:
-    parameters = inspect.signature(train).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
-
-
-def _refuse_unknown(names: Iterable[str]) -> None:
-    for name in names:
-        if name not in _defaults():
-            raise unknown("option", name, _defaults())
-
-
-def _options(asked: Mapping[str, Any]) -> Options:
-    decision.check(asked["threshold"], asked["costs"])
-    return resolve({field.name: asked.get(field.name) for field in fields(Options)})
-
-
-def _read(
-    engine: Engine,
-    data: Data,
-    target: str,
-    asked: Mapping[str, Any],
-    options: Options,
-    fold: str | None = None,
-) -> tuple[Dataset, Dataset | None, Options]:
-    reading = {name: asked[name] for name in _READING}
-    if reading["task"] == "auto" and asks_for_regression(options):
-        reading["task"] = "regression"
-    reading["without_ids"] = asked["prune"] is None and options.ranks
-    reading["is_multiway"] = options.categorical_splits == "multiway"
-    dataset = read_training(engine, data, target, fold=fold, **reading)
-    options = for_task(options, dataset.task)
-    held = read_validation(engine, asked["validation"], dataset) if options.validation == "data" else None
-    return dataset, held, options
-
-
-def _fit(
-    engine: Engine,
-    data: Dataset,
-    held: Dataset | None,
-    options: Options,
-    positive: int | None,
-    report: Report,
-) -> Model:
-    first_splits = read_first_splits(options, data)
-    ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
-    return with_levels(
-        fit_model(engine, ranked, held, options, first_splits, positive, report), data.features
-    )
+    refuse_unknown(misspelt, train)
+    return Tree(trained(TreeLearner(asked), data, target))

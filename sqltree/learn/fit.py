@@ -53,9 +53,7 @@ def fit_model(
     if directions(options.monotonic, data, positive):
         raise SqlTreeError("`monotonic` is not available for a single tree.")
     _check_branches(data, options)
-    if data.weighted:
-        data = _with_weight(engine, data)
-        validation = validation and _with_weight(engine, validation)
+    data, validation = with_weight(engine, data), validation and with_weight(engine, validation)
     return _Fitter(engine, data, validation, options, first_splits, report).model()
 
 
@@ -232,8 +230,10 @@ class _Fitter:
         return recorded
 
 
-def _with_weight(engine: Engine, data: Dataset) -> Dataset:
+def with_weight(engine: Engine, data: Dataset) -> Dataset:
     """A row of weight 0 is as good as absent."""
+    if not data.weighted:
+        return data
     return replace(data, relation=engine.render("prepare/subset.sql", relation=data.relation, fold=None))
 
 

@@ -12,6 +12,8 @@ _THOUSANDS = 1_000
 
 def warn_about(model: Model, data: Dataset) -> None:
     _warn_of_leak(model)
+    if model.ensemble:
+        return
     _warn_of_root(model)
     _warn_of_memorising(model, data)
     if model.options["algorithm"] == "c45":

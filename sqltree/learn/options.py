@@ -224,7 +224,7 @@ def _checked(name: str, value: Any) -> Any:
             raise unknown(name, value, _CHOICES[name])
         return "gain" if choice == "entropy" else choice
     if name in _NUMBERS:
-        number = _number(name, value, *_NUMBERS[name])
+        number = checked_number(name, value, *_NUMBERS[name])
         return min(number, MAX_BINS) if name == "max_bins" else number
     if name in ("min_samples_split", "min_samples_leaf"):
         return checked_size(name, value)
@@ -244,14 +244,15 @@ def _checked(name: str, value: Any) -> Any:
         return float(value)
     if isinstance(value, Mapping):
         return {
-            label: _number(f"class_weight of {label!r}", w, False, 0, math.inf) for label, w in value.items()
+            label: checked_number(f"class_weight of {label!r}", w, False, 0, math.inf)
+            for label, w in value.items()
         }
     if not isinstance(value, str) or value != "balanced":
         raise SqlTreeError(f"class_weight must be 'balanced' or a mapping of class to weight, not {value!r}.")
     return value
 
 
-def _number(name: str, value: object, is_whole: bool, least: float, greatest: float) -> float:
+def checked_number(name: str, value: object, is_whole: bool, least: float, greatest: float) -> float:
     kind = numbers.Integral if is_whole else numbers.Real
     if isinstance(value, kind) and not isinstance(value, bool) and math.isfinite(value):
         number = int(value) if isinstance(value, numbers.Integral) and is_whole else float(value)

@@ -30,7 +30,9 @@ _PROGRESS = 2e-3, 1e-4
 
 
 class Boosting:
-    def __init__(self, rows: Rows, target: Target, settings: Settings, loss: Loss, parts: Sequence[int]) -> None:
+    def __init__(
+        self, rows: Rows, target: Target, settings: Settings, loss: Loss, parts: Sequence[int]
+    ) -> None:
         """The model is the first fit. `parts` says what each fit holds out."""
         self._rows, self._target, self._settings, self._loss = rows, target, settings, loss
         self._engine, self._n_fits, self._scale = rows.engine, len(parts), loss.scale(target)
@@ -48,8 +50,12 @@ class Boosting:
             l2=max(settings.l2 * curvature_unit, 1.0),
             category_l2=_CATEGORY_L2 * target.weight / target.n_rows * rows.unit,
         )
-        self._grower = Grower(rows, self._objective, settings.limits(rows, self._objective), settings.tree.seed, False)
-        self._scores = Scores(rows, parts, self._starts, loss=loss, scale=self._scale, quantile=self._quantile)
+        self._grower = Grower(
+            rows, self._objective, settings.limits(rows, self._objective), settings.tree.seed, False
+        )
+        self._scores = Scores(
+            rows, parts, self._starts, loss=loss, scale=self._scale, quantile=self._quantile
+        )
         self._salts = np.random.default_rng([settings.tree.seed, 1])
 
     def grow(self, report: Callable[[int, float | None], None]) -> tuple[list[TreeData], EnsembleData]:
@@ -67,7 +73,9 @@ class Boosting:
             standing = scores.standing()
             if self._rows.has_held:
                 if not standing.held.weight:
-                    raise SqlTreeError("There is no validation row with weight. Give more rows, or raise validation.")
+                    raise SqlTreeError(
+                        "There is no validation row with weight. Give more rows, or raise validation."
+                    )
                 judged.append(standing.held)
             losses = [self._mean_loss(each) for each in judged]
             report(len(rounds), losses[-1] if losses else None)
@@ -94,7 +102,12 @@ class Boosting:
             floor, rates = LEAST_CHANCE * size / n_pooled, size / np.maximum(pulls, 1.0)
         trees = {"node": np.arange(len(pulls)), "fit": fits, "k": outputs, "rate": rates}
         with uploaded(self._engine, "trees", trees) as table:
-            values = {"objective": self._objective, "sums": self._objective.sums, "trees": table, "floor": floor}
+            values = {
+                "objective": self._objective,
+                "sums": self._objective.sums,
+                "trees": table,
+                "floor": floor,
+            }
             query = scores.slopes().given(salt=self._salt(), is_reweighted=not settings.subsample)
             draws = self._engine.create("draws", query.then("draws", "ensemble/gradients.sql", **values))
         nodes, draws = self._grower.grow(scores.pool, draws, self._grower.roots(draws, len(pulls)))
@@ -116,8 +129,12 @@ class Boosting:
     def _quantiles(self, nodes: Nodes, draws: str) -> Array:
         leaves = {"node": np.arange(len(nodes)), "fit": nodes.tree, "leaf": nodes.leaves_above()}
         with uploaded(self._engine, "leaves", leaves) as table:
-            query = self._engine.steps(scores=self._scores.table, draws=draws, leaves=table, quantile=self._quantile)
-            query = query.then("residuals", "ensemble/residuals.sql").then("steps", "ensemble/quantile_steps.sql")
+            query = self._engine.steps(
+                scores=self._scores.table, draws=draws, leaves=table, quantile=self._quantile
+            )
+            query = query.then("residuals", "ensemble/residuals.sql").then(
+                "steps", "ensemble/quantile_steps.sql"
+            )
             found = self._engine.columns(query)
         steps = np.zeros(len(nodes))
         steps[found["leaf"]] = found["step"]
@@ -127,7 +144,9 @@ class Boosting:
         """Of a large table, that of a sample."""
         query = self._rows.taken(min(1.0, POOL_ROWS / self._target.n_rows), salt=1)
         query = query.then("residuals", "ensemble/first_residuals.sql", held_part=held_part)
-        found = self._engine.records(query.then("steps", "ensemble/quantile_steps.sql", quantile=self._quantile))
+        found = self._engine.records(
+            query.then("steps", "ensemble/quantile_steps.sql", quantile=self._quantile)
+        )
         return (found[0].step if found else self._target.mean,)
 
     def _members(self, number: int, nodes: Nodes, steps: Array) -> list[TreeData]:
@@ -155,7 +174,13 @@ class Boosting:
             class_weights=target.class_weights,
             mean=None if target.class_weights else target.mean,
             loss=self._settings.loss,
-            judge=None if not held else "validation" if self._settings.tree.validation else "folds" if self._n_fits > 2 else "holdout",
+            judge=None
+            if not held
+            else "validation"
+            if self._settings.tree.validation
+            else "folds"
+            if self._n_fits > 2
+            else "holdout",
             curve=tuple(CurvePoint(*point) for point in enumerate(losses)),
             held_out=figures,
         )

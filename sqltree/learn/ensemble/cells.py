@@ -71,7 +71,11 @@ class Cells:
 def make_cells(encoding: Encoding, has_missing: bool, may_coarsen: bool) -> Cells:
     used = {f: len(bins.ends) for f, bins in encoding.binning.items()}
     step = 1
-    while may_coarsen and step < 4 and sum(n / (step if n > FINEST // 2 else 1) for n in used.values()) > _AFFORDABLE:
+    while (
+        may_coarsen
+        and step < 4
+        and sum(n / (step if n > FINEST // 2 else 1) for n in used.values()) > _AFFORDABLE
+    ):
         step *= 2
     scales = [
         Scale(f"b{f}", encoding.n_bins, step if used[f] > FINEST // 2 else 1)

@@ -75,7 +75,12 @@ def fit_ensemble(
 def _recorded(options: EnsembleOptions, settings: Settings, data: Dataset, target: Target) -> dict[str, Any]:
     """The options in force as JSON values, with those of a single tree that hold for every member."""
     tree = settings.tree
-    recorded = {"ensemble": options.kind, "algorithm": "cart", "categorical_splits": "binary", "missing": "learn"}
+    recorded = {
+        "ensemble": options.kind,
+        "algorithm": "cart",
+        "categorical_splits": "binary",
+        "missing": "learn",
+    }
     found: dict[str, Any] = recorded | {"prune": "none", "weight": data.weight, "by": None}
     found |= {name: getattr(tree, name) for name in _SHARED.split()}
     found |= {name: getattr(settings, name) for name in ("n_trees", "max_features", "subsample")}
@@ -86,4 +91,8 @@ def _recorded(options: EnsembleOptions, settings: Settings, data: Dataset, targe
     if options.kind == "forest":
         return found | {"criterion": tree.criterion, "bootstrap": settings.bootstrap}
     found |= {name: getattr(settings, name) for name in ("learning_rate", "l2", "loss", "quantile")}
-    return found | {"criterion": None, "early_stopping": settings.patience or False, "validation": tree.validation}
+    return found | {
+        "criterion": None,
+        "early_stopping": settings.patience or False,
+        "validation": tree.validation,
+    }

@@ -33,7 +33,9 @@ class Forest:
         self._rows, self._target, self._settings = rows, target, settings
         n_classes, scale = len(target.class_weights), target.deviation or 1.0
         criterion = CRITERIA[settings.tree.criterion]
-        self._objective = Impurity(rows.row, rows.has_weights, scale**2, criterion, n_classes, target.mean, scale)
+        self._objective = Impurity(
+            rows.row, rows.has_weights, scale**2, criterion, n_classes, target.mean, scale
+        )
         limits = settings.limits(rows, self._objective)
         self._grower = Grower(rows, self._objective, limits, settings.tree.seed, is_forest=True)
         self._salts = np.random.default_rng([settings.tree.seed, 1])
@@ -53,7 +55,9 @@ class Forest:
             report(start, None)
             if not pool or self._pool_share < 1:
                 rows.engine.drop(pool)
-                pool = rows.pool(rows.taken(self._pool_share, int(self._salts.integers(1, 2**31)), self._judged))
+                pool = rows.pool(
+                    rows.taken(self._pool_share, int(self._salts.integers(1, 2**31)), self._judged)
+                )
             nodes, draws = self._grower.grow(pool, *self._drawn(pool, end - start))
             answers = self._answers(nodes)
             out_of_bag.add(pool, draws, start + nodes.tree + 1, answers[nodes.leaves_above()])
@@ -81,7 +85,9 @@ class Forest:
         values = {"objective": self._objective, "sums": self._objective.sums, "levels": self._levels}
         for _ in range(_ATTEMPTS):
             with uploaded(engine, "trees", {"node": np.arange(n_trees), "salt": salts}) as trees:
-                sql = engine.render("ensemble/bags.sql", pool=pool, trees=trees, judged=self._judged, **values)
+                sql = engine.render(
+                    "ensemble/bags.sql", pool=pool, trees=trees, judged=self._judged, **values
+                )
                 draws = engine.create("draws", sql)
             roots = self._grower.roots(draws, n_trees)
             if roots["w"].all():

@@ -105,7 +105,9 @@ class Grower:
 
     def _may_split(self, nodes: Nodes, ids: Array) -> Array:
         limits, sums = self._limits, nodes.sums_of(ids)
-        is_large = (sums[limits.leaf.sum] >= 2 * limits.leaf.least) & (sums[limits.split.sum] >= limits.split.least)
+        is_large = (sums[limits.leaf.sum] >= 2 * limits.leaf.least) & (
+            sums[limits.split.sum] >= limits.split.least
+        )
         is_allowed = (nodes.depth[ids] < limits.depth) & (limits.n_leaves != 1)
         return is_large & is_allowed & self._objective.is_mixed(sums)  # type: ignore[no-any-return]
 
@@ -124,7 +126,10 @@ class Grower:
         if self._limits.directions:
             columns |= {"low": nodes.low[ids].clip(min=-1e100), "high": nodes.high[ids].clip(max=1e100)}
         n_cells = len(ids) * self._limits.n_features * self._cells.stride
-        with uploaded(engine, "open", columns) as open_, uploaded(engine, "offers", self._offers(nodes, ids, order)) as offers:
+        with (
+            uploaded(engine, "open", columns) as open_,
+            uploaded(engine, "offers", self._offers(nodes, ids, order)) as offers,
+        ):
             return engine.columns(
                 engine.steps(pool=pool, draws=draws, open=open_, offers=offers, **self._values)
                 .holding(_CELL_BYTES * n_cells)
@@ -153,7 +158,9 @@ class Grower:
             _note_categories(nodes, found, parents[is_subset])
         nodes.feature[parents], nodes.cut[parents], nodes.gain[parents] = best["f"], cut, best["gain"]
         nodes.missing[parents] = best["missing"]
-        nodes.missing_left[parents] = np.where(best["missing"] > 0, best["missing_left"] & ~is_alone, is_left_heavier)
+        nodes.missing_left[parents] = np.where(
+            best["missing"] > 0, best["missing_left"] & ~is_alone, is_left_heavier
+        )
         children = nodes.add(
             {name: np.column_stack([left[name], whole[name] - left[name]]).ravel() for name in whole},
             tree=nodes.tree[parents].repeat(2),
@@ -162,7 +169,9 @@ class Grower:
         )
         nodes.child[parents] = children[::2]
         if self._limits.directions:
-            nodes.hand_bounds_down(parents, self._objective.values(nodes.sums), np.array(self._limits.directions))
+            nodes.hand_bounds_down(
+                parents, self._objective.values(nodes.sums), np.array(self._limits.directions)
+            )
         return parents, children
 
     def _routed(self, nodes: Nodes, parents: Array, waiting: Array, pool: str, draws: str) -> str:
@@ -194,5 +203,7 @@ def _note_categories(nodes: Nodes, found: Columns, parents: Array) -> None:
     nodes.categories |= {node: ([], []) for node in parents.tolist()}
     kept = np.flatnonzero(np.isin(found["node"], parents))
     kept = kept[np.argsort(found["cell"][kept])]
-    for node, cell, is_left in zip(*(found[name][kept].tolist() for name in ("node", "cell", "is_left")), strict=True):
+    for node, cell, is_left in zip(
+        *(found[name][kept].tolist() for name in ("node", "cell", "is_left")), strict=True
+    ):
         nodes.categories[node][not is_left].append(cell)

@@ -22,7 +22,12 @@ def frozen(rows: Rows, nodes: Nodes, n_trees: int, figures: Mapping[str, Array])
 
     sums = nodes.sums
     counts = sums.get("n", sums["w"]) / rows.row
-    columns = {"id": ids, "depth": nodes.depth, "weight": sums["w"] / rows.unit, "rows": np.rint(counts).astype(int)}
+    columns = {
+        "id": ids,
+        "depth": nodes.depth,
+        "weight": sums["w"] / rows.unit,
+        "rows": np.rint(counts).astype(int),
+    }
     columns |= figures
     lists = [list(map(tuple, c[kept].tolist())) if c.ndim > 1 else c[kept].tolist() for c in columns.values()]
     fields = {
@@ -30,8 +35,17 @@ def frozen(rows: Rows, nodes: Nodes, n_trees: int, figures: Mapping[str, Array])
         for node, *values in zip(kept.tolist(), *lists, strict=True)
     }
     parents = kept[nodes.child[kept] >= 0]
-    splits = (parents, nodes.child[parents], nodes.feature[parents], nodes.cut[parents], nodes.missing_left[parents], np.rint(nodes.missing[parents] / rows.row).astype(int))
-    for node, child, feature, cut, missing_left, n_missing in zip(*(each.tolist() for each in splits), strict=True):
+    splits = (
+        parents,
+        nodes.child[parents],
+        nodes.feature[parents],
+        nodes.cut[parents],
+        nodes.missing_left[parents],
+        np.rint(nodes.missing[parents] / rows.row).astype(int),
+    )
+    for node, child, feature, cut, missing_left, n_missing in zip(
+        *(each.tolist() for each in splits), strict=True
+    ):
         own, children = fields[node], (fields[child], fields[child + 1])
         own.update(children=(children[0]["id"], children[1]["id"]), feature=feature, n_missing=n_missing)
         for each in children:

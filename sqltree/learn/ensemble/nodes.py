@@ -63,7 +63,9 @@ class Nodes:
         first, count = len(self), len(sums["w"])
         self.sums = {name: np.concatenate([old, sums[name]]) for name, old in self.sums.items()}
         for name, start in _START.items():
-            setattr(self, name, np.concatenate([getattr(self, name), columns.get(name, np.full(count, start))]))
+            setattr(
+                self, name, np.concatenate([getattr(self, name), columns.get(name, np.full(count, start))])
+            )
         return np.arange(first, first + count)
 
     def sums_of(self, ids: Array) -> Sums:
@@ -125,5 +127,7 @@ class Nodes:
         for level in reversed(self.levels()):
             parents = level[self.child[level] >= 0]
             lefts = self.child[parents]
-            values[parents] = values[lefts + 1] + (values[lefts] - values[lefts + 1]) * weights[lefts] / weights[parents]
+            values[parents] = (
+                values[lefts + 1] + (values[lefts] - values[lefts + 1]) * weights[lefts] / weights[parents]
+            )
         return values

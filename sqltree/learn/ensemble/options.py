@@ -60,7 +60,9 @@ def resolve_ensemble(kind: EnsembleKind, asked: Mapping[str, Any]) -> EnsembleOp
 def check_task(options: EnsembleOptions, task: Task) -> Options:
     """Returns the options of its trees for the task."""
     if options.loss is not None and LOSSES[options.loss].task != task:
-        needed = "numbers and task='regression'" if options.is_for_numbers else "classes and task='classification'"
+        needed = (
+            "numbers and task='regression'" if options.is_for_numbers else "classes and task='classification'"
+        )
         raise SqlTreeError(f"loss={options.loss!r} needs a target of {needed}.")
     return for_task(options.tree, task)
 

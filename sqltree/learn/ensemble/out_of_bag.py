@@ -24,11 +24,16 @@ class OutOfBag:
 
     def add(self, pool: str, draws: str, rounds: Array, answers: Array) -> None:
         """For each node, the number of its tree and what it answers."""
-        leaves = {"node": np.arange(len(rounds)), "stage": self._stages[np.searchsorted(self._stages, rounds)]}
+        leaves = {
+            "node": np.arange(len(rounds)),
+            "stage": self._stages[np.searchsorted(self._stages, rounds)],
+        }
         leaves |= {f"a{k}": np.rint(column * _ONE) for k, column in enumerate(answers.T)}
         with uploaded(self._engine, "leaves", leaves) as table:
             values = {"pool": pool, "draws": draws, "leaves": table, "n_answers": answers.shape[1]}
-            self._votes.append(self._engine.create("votes", self._engine.render("ensemble/votes.sql", **values)))
+            self._votes.append(
+                self._engine.create("votes", self._engine.render("ensemble/votes.sql", **values))
+            )
 
     def figures(self) -> tuple[tuple[CurvePoint, ...], dict[str, float] | None]:
         """The curve, and how the whole forest does; nothing if every tree drew every row."""

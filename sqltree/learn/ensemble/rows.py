@@ -73,7 +73,10 @@ def make_rows(
     """The census says how many parts to deal. With `starts`, the table has a column for each score."""
     n_bins = options.max_bins or FINEST
     # Validation rows are routed by their bins too, so no threshold may pass through one of those.
-    both = {"relations": [data.relation, validation and validation.relation], "n_features": len(data.features)}
+    both = {
+        "relations": [data.relation, validation and validation.relation],
+        "n_features": len(data.features),
+    }
     binned = replace(data, relation=engine.render("ensemble/both.sql", **both)) if validation else data
     encoding = encode(engine, binned, n_bins, is_exact=False, keeps_values=False, is_closed=True)
     has_missing = any(column.n_missing for column in data.features)
@@ -84,22 +87,22 @@ def make_rows(
     rows = Rows(engine, "", n_bytes, cells, *units, data.weighted or has_factors, has_held)
 
     stats = layout(0)(0, rows.has_weights, False, False)
-    with matrix_query(engine, data, validation, options, [census], encoding, stats) as (query, *_):
-      query = query.then(
-        "shared",
-        "ensemble/rows.sql",
-        has_held=has_held,
-        columns=[scale.column for scale in cells.scales],
-        factors=target.factors if has_factors else None,
-        unit=rows.unit,
-        starts=starts,
-        seed=options.seed,
-    )
     others = [*rows.fixed_columns, *(f"s{k}" for k in range(len(starts)))]
-    if target.n_rows <= POOL_ROWS:
-        return rows.replaced(query.then("apart", "ensemble/apart.sql", source="shared", others=others))
-    # To tell equal rows apart takes a sort, which a large table is spared if it has few.
-    rows = rows.replaced(query)
+    with matrix_query(engine, data, validation, options, [census], encoding, stats) as (query, *_):
+        query = query.then(
+            "shared",
+            "ensemble/rows.sql",
+            has_held=has_held,
+            columns=[scale.column for scale in cells.scales],
+            factors=target.factors if has_factors else None,
+            unit=rows.unit,
+            starts=starts,
+            seed=options.seed,
+        )
+        if target.n_rows <= POOL_ROWS:
+            return rows.replaced(query.then("apart", "ensemble/apart.sql", source="shared", others=others))
+        # To tell equal rows apart takes a sort, which a large table is spared if it has few.
+        rows = rows.replaced(query)
     (found,) = engine.records(engine.render("ensemble/copies.sql", source=rows.table))
     if found.copies <= _FEW_COPIES:
         return rows

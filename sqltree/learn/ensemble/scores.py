@@ -55,7 +55,9 @@ class Scores:
         stored = stored.then("stored", "ensemble/stored_scores.sql", held_part=self._parts[0])
         slopes = stored.then("slopes", "ensemble/slopes.sql", source="stored")
         rate = size / max(float(self._standing(slopes).pulls.sum()), 1.0)
-        pulled = slopes.then("pulled", "ensemble/pulled.sql", rate=rate, floor=LEAST_CHANCE * share, salt=salt)
+        pulled = slopes.then(
+            "pulled", "ensemble/pulled.sql", rate=rate, floor=LEAST_CHANCE * share, salt=salt
+        )
         self._start(self.rows.pool(pulled, self.n_scores), is_stored=True)
 
     def _start(self, pool: str, is_stored: bool) -> None:
@@ -67,7 +69,9 @@ class Scores:
         if not self._pending[0]:
             return
         engine = self._engine
-        sql = engine.render("ensemble/catch_up.sql", rows=self.rows, trees=self._pending, in_place=engine.can_update)
+        sql = engine.render(
+            "ensemble/catch_up.sql", rows=self.rows, trees=self._pending, in_place=engine.can_update
+        )
         if engine.can_update:
             engine.rows(sql)
         else:
@@ -92,7 +96,12 @@ class Scores:
     def step(self, nodes: Nodes, draws: str, steps: Array, is_sampled: bool) -> None:
         """Adds a round's trees, which come by fit and then by score."""
         engine, (fits, outputs) = self._engine, np.divmod(nodes.tree, self.n_scores)
-        columns = {"node": np.arange(len(nodes)), "fit": fits, "k": outputs, "step": steps[nodes.leaves_above()]}
+        columns = {
+            "node": np.arange(len(nodes)),
+            "fit": fits,
+            "k": outputs,
+            "step": steps[nodes.leaves_above()],
+        }
         with uploaded(engine, "steps", columns) as table:
             values = {"scores": self.table, "draws": draws, "steps": table, "n_scores": self.n_scores}
             stepped = engine.create("scores", engine.render("ensemble/stepped.sql", **values))
@@ -118,7 +127,9 @@ def _on_bins(cells: Cells, nodes: Nodes, node: int, steps: Array) -> SimpleNames
     return SimpleNamespace(
         children=[_on_bins(cells, nodes, each, steps) for each in (child, child + 1)],
         column=scale.column,
-        cut=scale.size - 1 if cut == EVERY_CELL or lefts is not None else min(cells.last_bin(cut), scale.size - 1),
+        cut=scale.size - 1
+        if cut == EVERY_CELL or lefts is not None
+        else min(cells.last_bin(cut), scale.size - 1),
         lefts=None if lefts is None else lefts.tolist(),
         missing_left=bool(nodes.missing_left[node]) and cells.has_missing,
     )

@@ -93,7 +93,9 @@ def _category_rows(settings: Settings) -> float:
     return min(20, settings.n_rows // 200) if settings.loss else 0
 
 
-def settled(options: EnsembleOptions, target: Target, n_features: int, directions: Mapping[int, int]) -> Settings:
+def settled(
+    options: EnsembleOptions, target: Target, n_features: int, directions: Mapping[int, int]
+) -> Settings:
     signs = [directions.get(f, 0) for f in range(n_features)] if directions else []
     make = _forest if options.kind == "forest" else _boosted
     return replace(make(options, target, n_features), directions=signs)
@@ -139,7 +141,9 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
 def _n_offered(wanted: int | float | str, n_features: int) -> int:
     if isinstance(wanted, int):
         if wanted > n_features:
-            raise SqlTreeError(f"max_features={wanted} is more than the {n_features:,} features that there are.")
+            raise SqlTreeError(
+                f"max_features={wanted} is more than the {n_features:,} features that there are."
+            )
         return wanted
     count = FEATURE_RULES[wanted](n_features) if isinstance(wanted, str) else wanted * n_features
     return max(1, int(count + 1e-9))
