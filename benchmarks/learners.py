@@ -34,6 +34,8 @@ class Fitted:
     predict: Callable[[pd.DataFrame], Any]
     leaves: int | None = None
     splits: Callable[[], Splits] = dict
+    probabilities: Callable[[pd.DataFrame], Any] | None = None
+    """Of the sorted classes."""
 
 
 def sqltree(task: Task) -> Callable[[], Fitted]:
@@ -129,6 +131,38 @@ def lightgbm(task: Task) -> Callable[[], Fitted]:
     return fit
 
 
+def boosted(task: Task) -> Callable[[], Fitted]:
+    from sqltree import train_boosted
+
+    return lambda: _ours(train_boosted(task.train, task.target, **task.options))
+
+
+def forest(task: Task) -> Callable[[], Fitted]:
+    from sqltree import train_forest
+
+    return lambda: _ours(train_forest(task.train, task.target, **task.options))
+
+
+def _ours(model: Any) -> Fitted:
+    return Fitted(model.predict, probabilities=model.predict_proba)
+
+
+def lightgbm_boosted(task: Task) -> Callable[[], Fitted]:
+    from lightgbm import LGBMClassifier
+
+    return _theirs(task, LGBMClassifier(verbose=-1, n_jobs=os.cpu_count(), **task.options))
+
+
+def sklearn_forest(task: Task) -> Callable[[], Fitted]:
+    from sklearn.ensemble import RandomForestClassifier
+
+    return _theirs(task, RandomForestClassifier(random_state=0, n_jobs=-1, **task.options))
+
+
+def _theirs(task: Task, model: Any) -> Callable[[], Fitted]:
+    return lambda: Fitted(model.fit(*_read(task)).predict, probabilities=model.predict_proba)
+
+
 def c50py(task: Task) -> Callable[[], Fitted]:
     from c50py import C5Classifier
 
@@ -149,7 +183,9 @@ def _texts(table: pd.DataFrame) -> list[str]:
 
 
 def measure(learner: str, task: Task) -> dict[str, Any]:
-    fit = {each.__name__: each for each in (sqltree, release, sklearn, ydf, lightgbm, c50py)}[learner](task)
+    trees = (sqltree, release, sklearn, ydf, lightgbm, c50py)
+    ensembles = (boosted, forest, lightgbm_boosted, sklearn_forest)
+    fit = {each.__name__: each for each in (*trees, *ensembles)}[learner](task)
     start, cpu_start = time.perf_counter(), time.process_time()
     fitted = fit()
     figures = {"seconds": time.perf_counter() - start, "peak": peak_bytes(), "leaves": fitted.leaves}
@@ -162,6 +198,10 @@ def measure(learner: str, task: Task) -> dict[str, Any]:
             figures["rmse"] = float(np.sqrt(np.mean((predicted - truth) ** 2)))
         else:
             figures["accuracy"] = float(np.mean(predicted == truth))
+        if fitted.probabilities:
+            shares = np.asarray(fitted.probabilities(rows))
+            own = shares[np.arange(len(truth)), np.unique(truth, return_inverse=True)[1]]
+            figures["log_loss"] = float(-np.log(own).mean())
     return figures | {"splits": {} if "by" in task.options else fitted.splits()}
 
 

@@ -16,6 +16,7 @@ from benchmarks.table import print_row, start_table
 
 DEEP = {"max_depth": 10}
 UNPRUNED = DEEP | {"prune": "none"}
+HUNDRED_ROUNDS = {"n_trees": 100, "learning_rate": 0.1, "max_depth": 6, "early_stopping": False}
 IN_2_GB = UNPRUNED | {"memory_limit": "1500MB"}
 
 
@@ -87,6 +88,20 @@ WORKLOADS = {
     ],
     "adult": _against(functools.partial(reference, "adult"), {"algorithm": "c45"}, c50py={}),
     "credit-g": _against(functools.partial(reference, "credit-g"), {}, c50py={}),
+    "boosted": [
+        Run("boosted", STANDARD, HUNDRED_ROUNDS),
+        Run("lightgbm_boosted", STANDARD, {"learning_rate": 0.1, "max_depth": 6, "num_leaves": 64}),
+    ],
+    "boosted-adult": [
+        Run(learner, functools.partial(reference, "adult")) for learner in ("boosted", "release")
+    ],
+    "forest": [
+        Run(learner, _generated("standard", 1_000_000), DEEP) for learner in ("forest", "sklearn_forest")
+    ],
+    "large-ensembles": [
+        Run(learner, _generated("standard", 20_000_000), options | {"memory_limit": "1GB"})
+        for learner, options in (("boosted", HUNDRED_ROUNDS), ("forest", DEEP))
+    ],
 }
 
 
@@ -124,9 +139,16 @@ def compare(workload: str, repeats: int) -> None:
             f"{figures['cpu']:.1f}",
             f"{figures['peak'] / 1e6:,.0f}",
             f"{figures['leaves']:,}" if figures["leaves"] else "",
-            f"RMSE {figures['rmse']:.4f}" if run.is_regression else f"{figures['accuracy']:.2%}",
+            _quality(figures),
             agreement(first["splits"], figures["splits"]) if run.learner == "sklearn" else "",
         )
+
+
+def _quality(figures: Mapping[str, Any]) -> str:
+    if "rmse" in figures:
+        return f"RMSE {figures['rmse']:.4f}"
+    loss = f", log loss {figures['log_loss']:.4f}" if "log_loss" in figures else ""
+    return f"{figures['accuracy']:.2%}{loss}"
 
 
 def _request(run: Run) -> str:
