@@ -2,6 +2,9 @@
 
 import ast
 import re
+from pathlib import Path
+
+import jinja2.meta
 
 from tests.reference import ROOT
 
@@ -52,14 +55,69 @@ def test_imports_run_down_the_layers():
 
 
 def test_statistics_are_in_templates_and_not_in_python():
-    assert [path for path, source in SOURCES.items() if re.search("GROUP BY|PARTITION BY", source)] == []
+    strings = {path: str(list(strings_in(ast.parse(source)))) for path, source in SOURCES.items()}
+    assert [path for path, text in strings.items() if re.search("GROUP BY|PARTITION BY", text)] == []
 
 
 def test_no_source_file_is_over_400_lines():
     assert [path for path, source in SOURCES.items() if source.count("\n") > 400] == []
 
 
-def test_each_template_opens_with_a_comment_and_is_used():
+def test_each_template_opens_with_a_comment():
     assert [path for path, text in TEMPLATES.items() if not text.startswith("{#")] == []
-    everything = "\n".join([*SOURCES.values(), *TEMPLATES.values()])
-    assert [path for path in TEMPLATES if path.stem not in everything] == []
+
+
+def strings_in(code):
+    """What the code's strings can spell in full. A field of an f-string is None."""
+    docstrings = {node.value for node in ast.walk(code) if isinstance(node, ast.Expr)}
+    formatted = [node.values for node in ast.walk(code) if isinstance(node, ast.JoinedStr)]
+    partial = docstrings.union(*formatted)
+    for node in ast.walk(code):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in partial:
+            yield (node.value,)
+    for parts in formatted:
+        yield tuple(part.value if isinstance(part, ast.Constant) else None for part in parts)
+
+
+def unused(templates, sources):
+    """The templates that no string of the code names, nor any template that is itself used.
+
+    An f-string names those whose remaining parts are strings of the code too. A file in `spark/` goes by the
+    name of the shared file that it replaces.
+    """
+    spelt = {parts for source in sources for parts in strings_in(ast.parse(source))}
+    words = {parts[0] for parts in spelt if len(parts) == 1}
+    patterns = [
+        re.compile("".join("(.+)" if part is None else re.escape(part) for part in parts))
+        for parts in spelt
+        if parts and (parts[-1] or "").endswith(".sql")
+    ]
+
+    def is_named(name):
+        matches = filter(None, (pattern.fullmatch(name) for pattern in patterns))
+        return any(words.issuperset(match.groups()) for match in matches)
+
+    names = {path: path.as_posix().removeprefix("spark/") for path in templates}
+    used = [path for path, name in names.items() if is_named(name)]
+    for path in used:
+        imported = set(jinja2.meta.find_referenced_templates(jinja2.Environment().parse(templates[path])))
+        used += [each for each, name in names.items() if name in imported and each not in used]
+    return sorted(path.as_posix() for path in templates if path not in used)
+
+
+def test_each_template_is_used():
+    assert unused(TEMPLATES, SOURCES.values()) == []
+
+
+def test_an_unused_template_is_found():
+    source = '''
+"""a/in_docstring.sql"""
+render("a/named.sql", "see a/in_message.sql")  # a/in_comment.sql
+render(f"losses/{choose('huber')}.sql")
+'''
+    used = {"a/named.sql": '{% import "a/imported.sql" as it %}{# a/in_comment.sql #}'}
+    used |= dict.fromkeys(["a/imported.sql", "spark/a/named.sql", "losses/huber.sql"], "")
+    stray = {"a/orphan.sql": '{% include "a/of_orphan.sql" %}'}
+    stray |= dict.fromkeys(["a/of_orphan.sql", "b/named.sql", "spark/a/gone.sql", "losses/hinge.sql"], "")
+    stray |= dict.fromkeys(["a/in_docstring.sql", "a/in_message.sql", "a/in_comment.sql"], "")
+    assert unused({Path(name): text for name, text in (used | stray).items()}, [source]) == sorted(stray)
