@@ -19,6 +19,7 @@ from tests.project.pages import PAGES, blocks, code_words, page, sections, table
 from tests.reference import PENGUINS, ROOT
 
 COMMANDS = typer.main.get_command(app).commands
+TESTED_APART = ("cookbook.md", "tutorial.md")
 
 
 @pytest.fixture
@@ -29,8 +30,7 @@ def beside_penguins(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "path",
-    # The cookbook has tests of its own.
-    [path for path in PAGES if blocks(path.read_text("utf-8"), "python") and path.name != "cookbook.md"],
+    [path for path in PAGES if blocks(path.read_text("utf-8"), "python") and path.name not in TESTED_APART],
     ids=lambda path: path.name,
 )
 def test_python_examples_run(beside_penguins, path):
@@ -51,10 +51,14 @@ def example(name, capsys):
     return capsys.readouterr().out
 
 
-def test_the_demo(beside_penguins, capsys):
+def test_the_demo(beside_penguins, capsys, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
     printed = example("demo.py", capsys)
-    assert all(part in printed for part in ("→ Gentoo", "CASE", "│ node_id │"))
-    assert float(re.search(r"accuracy +([\d.]+)%", printed)[1]) > 90
+    assert "WHEN support_calls > 2 THEN 'yes'" in printed
+    assert "│ contract = 'monthly' and support_calls > 2.5 " in printed
+    figures = re.findall(r"AUC ([\d.]+), log loss ([\d.]+)", printed)
+    # The chances that the customers were drawn with have an AUC of 0.812, and a constant a log loss of 0.208.
+    assert [float(auc) > 0.78 and float(loss) < 0.18 for auc, loss in figures] == [True, True]
 
 
 def test_the_textbook_example(capsys):
@@ -83,7 +87,7 @@ def test_links_lead_somewhere(path):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [path.name for path in PAGES[1:] if f"(docs/{path.name}" not in readme] == []
+    assert [path.name for path in PAGES[1:] if f"({path.relative_to(ROOT).as_posix()}" not in readme] == []
 
 
 def test_every_public_name_and_parameter_is_documented():
