@@ -4,7 +4,4 @@ CREATE TABLE {{ table.name | identifier }} (
     {{ column.name | identifier }} {{ column.sql_type }}{{ " NOT NULL" if column.required }}{{ "," if not loop.last }}
 {% endfor %}
 );
-COMMENT ON TABLE {{ table.name | identifier }} IS {{ table.comment | literal }};
-{% for column in table.columns %}
-COMMENT ON COLUMN {{ table.name | identifier }}.{{ column.name | identifier }} IS {{ column.comment | literal }};
-{% endfor %}
+{% include "store/comments.sql" %}

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from sqltree import store
+from sqltree import present, store
 from sqltree.model import LoadReport, Model, Task, decision
 from sqltree.model.values import python_value
 from sqltree.store import schema
@@ -14,6 +14,12 @@ from sqltree.store import schema
 class Described:
     def __init__(self, model: Model) -> None:
         self._model = model
+
+    def __str__(self) -> str:
+        return present.to_text(self._model)
+
+    def __rich__(self) -> object:
+        return present.to_rich(self._model)
 
     @property
     def target(self) -> str:

@@ -1,6 +1,7 @@
 """A forest or a boosted model, as users hold it."""
 
 from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -9,6 +10,19 @@ from sqltree.api.tree import Tree
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model, members
 from sqltree.model.ensemble import CurvePoint, EnsembleData, EnsembleKind
+from sqltree.score.ensemble.refusals import REFUSALS
+
+_OF_A_MEMBER = "`{0}` is for a single tree, and this is an ensemble. Ask one member, as in tree(0).{0}."
+_TREE_ONLY = {
+    "apply": REFUSALS["node"],
+    "predict_interval": REFUSALS["interval"],
+    "drift": REFUSALS["drift"],
+    "refit": "`refit` counts the nodes of a single tree anew, and this is an ensemble. Train it again.",
+}
+
+
+class TreeOnlyError(SqlTreeError, AttributeError):
+    """An ensemble was asked for what only a tree has. `hasattr` still answers False."""
 
 
 class Ensemble(Predictor):
@@ -71,6 +85,17 @@ class Ensemble(Predictor):
 
     def __repr__(self) -> str:
         return f"<sqltree.Ensemble: {self.kind}, {self.task} of {self.target!r}, {self.n_trees:,} trees>"
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """A notebook shows the summary."""
+        printer.text(str(self))
+
+    if not TYPE_CHECKING:  # A type checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") or not hasattr(Tree, name):
+                return object.__getattribute__(self, name)
+            raise TreeOnlyError(_TREE_ONLY.get(name) or _OF_A_MEMBER.format(name))
 
 
 def wrap(model: Model) -> Tree | Ensemble:

@@ -57,14 +57,8 @@ class Tree(Predictor):
         """The tree as an SVG drawing, with limits as for `to_dot`. It needs no Graphviz."""
         return present.to_svg(self._model, max_nodes=max_nodes, max_depth=max_depth)
 
-    def __str__(self) -> str:
-        return present.to_text(self._model)
-
     def __repr__(self) -> str:
         return f"<sqltree.Tree: {self.task} of {self.target!r}, {self.n_leaves:,} leaves, depth {self.depth}>"
-
-    def __rich__(self) -> object:
-        return present.to_rich(self._model)
 
     def _repr_svg_(self) -> str:
         return present.notebook_svg(self._model)

@@ -1,4 +1,4 @@
-"""The tree and its rules for a terminal."""
+"""A model, or a tree's rules, for a terminal."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -9,14 +9,12 @@ from sqltree.model import Model
 from sqltree.model.segments import REWEIGHTED, standing
 from sqltree.present import segments, words
 from sqltree.present.outline import Item, item_rules, outline, tree_of
+from sqltree.present.summary import Piece, summary_pieces
 
 LEVELS = 16
 """Levels of indentation, after which a subtree continues in a block of its own."""
 
 _CLASS_STYLES = ("cyan", "yellow", "green", "magenta", "blue", "red")
-
-_Piece = tuple[str, str]
-"""Text and its Rich style."""
 
 
 def to_text(model: Model) -> str:
@@ -45,7 +43,10 @@ def rules_text(model: Model) -> str:
     return "\n".join(lines + ["", REWEIGHTED] * words.is_reweighted(model))
 
 
-def _pieces(model: Model) -> Iterator[_Piece]:
+def _pieces(model: Model) -> Iterator[Piece]:
+    if model.ensemble is not None:
+        yield from summary_pieces(model)
+        return
     items = outline(model)
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
@@ -76,7 +77,7 @@ def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, st
     return [(items[child], indent, child == item.children[-1]) for child in reversed(item.children)]
 
 
-def _line(model: Model, item: Item) -> Iterator[_Piece]:
+def _line(model: Model, item: Item) -> Iterator[Piece]:
     node = item.node
     yield words.condition(item), ""
     if not item.children:

@@ -18,7 +18,7 @@ from sqltree.store.soundness import DamageError, require
 Staged = dict[StoredTable, str]
 """The work table that holds a model's rows of each table, where it has any."""
 
-_LISTED = ("model", "target", "task", "algorithm", "n_leaves", "depth", "n_rows", "trained_at", "source")
+_LISTED = "model target task algorithm n_leaves depth n_rows trained_at source n_trees"
 
 
 class DamagedModelError(SqlTreeError):
@@ -105,9 +105,11 @@ class Catalog:
     def upgrade(self, earlier: dict[str, Staged]) -> None:
         """Adds the columns that the tables lack, and fills them for the `earlier` models."""
         engine = self._engine
-        for table, columns in self._lacking().items():
+        lacking = self._lacking()
+        for table, columns in lacking.items() if any(lacking.values()) else ():
             for column in columns:
                 engine.rows(engine.render("store/add_column.sql", table=table, column=column))
+            engine.rows(engine.render("store/comments.sql", table=table))
             names = [column.name for column in columns]
             for name, staged in earlier.items():
                 if names and table in staged:
@@ -124,28 +126,26 @@ class Catalog:
 
     def listing(self) -> pd.DataFrame:
         self.check_versions()
-        types = {"model": "VARCHAR"} | schema.MODELS.types | schema.TREES.types
-        statement = self._engine.render("store/listing.sql", columns=_LISTED)
+        types = {"model": "VARCHAR", "n_trees": "BIGINT"} | schema.MODELS.types | schema.TREES.types
+        statement = self._engine.render("store/listing.sql", columns=_LISTED.split())
         rows = self._engine.rows(statement) if self._versions else []
-        return typed_frame({name: types[name] for name in _LISTED}, rows)
+        return typed_frame({name: types[name] for name in _LISTED.split()}, rows)
 
     def read(self, name: str) -> Model:
         saved = self.resolve(name)
         self.check_versions(saved)
         engine, version = self._engine, max(self._versions[saved], 1)
-        tables = [table for table in schema.ESSENTIAL if table.since <= version]
-        try:
-            for table in tables:
-                require(table in self._tables, f"the table {table.name} is missing")
-            if misfit := self._misfit([table.as_of(version) for table in tables]):
+
+        def rows(table: StoredTable) -> list[Row]:
+            if table.since > version:
+                return []
+            require(table in self._tables, f"the table {table.name} is missing")
+            if misfit := self._misfit([table.as_of(version)]):
                 raise DamageError(misfit)
-            rows = {
-                table: engine.rows(
-                    engine.render("store/select.sql", table=table, model=saved, version=version)
-                )
-                for table in tables
-            }
-            return rebuild({table: rows.get(table, []) for table in schema.ESSENTIAL})
+            return engine.rows(engine.render("store/select.sql", table=table, model=saved, version=version))
+
+        try:
+            return rebuild(rows)
         except DamageError as error:
             raise DamagedModelError(
                 f"The stored model {saved!r} is damaged: {error}. Undo the edit, or train and save it again."

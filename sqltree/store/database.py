@@ -79,9 +79,10 @@ def load(db: Database, name: str) -> Model:
     with _snapshot(db) as catalog:
         model = catalog.read(name)
     if any(tree.is_stale for tree in model.trees):
+        advice = "Train it again" if model.ensemble else "Run refit"
         warn(
             f"The splits of {name!r} were edited after its rows were counted, so its counts, predictions and "
-            "macros are those of the old splits. Run refit to count them anew, and save the result."
+            f"macros are those of the old splits. {advice} to count them anew, and save the result."
         )
     return model
 
@@ -92,6 +93,8 @@ def models(db: Database) -> pd.DataFrame:
 
 
 def _macro_bodies(model: Model, name: str) -> dict[str, str]:
+    if model.ensemble is not None:
+        return {}
     classes = {"predict": None} | ({} if model.positive is None else {"probability": model.positive})
     bodies, failures = {}, {}
     for kind, position in classes.items():

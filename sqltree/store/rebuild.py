@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict, namedtuple
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC
 from typing import Any, get_args
@@ -22,11 +22,14 @@ from sqltree.model import (
     decision,
 )
 from sqltree.model.columns import DATE_PARTS
+from sqltree.model.ensemble import EnsembleKind
 from sqltree.model.notation import Notation
 from sqltree.model.tree import QUANTILES
 from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
 from sqltree.store.edits import is_edited
+from sqltree.store.ensembles import check_members, ensemble_data
+from sqltree.store.rows import tree_role
 from sqltree.store.schema import StoredTable
 from sqltree.store.soundness import (
     DamageError,
@@ -43,12 +46,12 @@ Record = Any
 _TYPE = re.compile(r"[A-Z_]+( WITH TIME ZONE|\(\d+, ?\d+\))?")
 
 
-def rebuild(tables: Mapping[StoredTable, Sequence[Row]]) -> Model:
-    """`tables` holds one model's rows of each essential table, in key order. Raises DamageError.
+def rebuild(rows: Callable[[StoredTable], Sequence[Row]]) -> Model:
+    """`rows` gives one model's rows of a table, in key order. Raises DamageError.
 
     What its format did not have is NULL, or has no rows.
     """
-    return _Reader(tables).model()
+    return _Reader(rows).model()
 
 
 def _records(table: StoredTable, rows: Sequence[Row]) -> list[Record]:
@@ -76,8 +79,13 @@ def _column(name: str, record: Record) -> Column:
 
 
 class _Reader:
-    def __init__(self, tables: Mapping[StoredTable, Sequence[Row]]) -> None:
-        self.records = records = {table: _records(table, rows) for table, rows in tables.items()}
+    def __init__(self, rows: Callable[[StoredTable], Sequence[Row]]) -> None:
+        self.records = records = {table: _records(table, rows(table)) for table in schema.ESSENTIAL}
+        algorithms = {record.algorithm for record in records[schema.MODELS]}
+        self.is_boosted = "boosted" in algorithms
+        self.is_ensemble = not algorithms.isdisjoint(get_args(EnsembleKind))
+        for table in schema.OF_ENSEMBLES if self.is_ensemble else ():
+            records[table] = _records(table, rows(table))
         self.seen = _grouped(records[schema.CATEGORIES], 1)
         self.origins = {column.name: column for column in self.columns("origin")}
         self.features = tuple(map(self.feature, records[schema.FEATURES]))
@@ -98,8 +106,10 @@ class _Reader:
         require(len(targets) == 1, "sqltree_columns does not name one target")
         trees = self.records[schema.TREES]
         tree_ids = [tree.tree_id for tree in trees]
+        ensemble = ensemble_data(record.algorithm, self.records) if self.is_ensemble else None
         require(
-            tree_ids == list(range(max(len(self.nodes), 1))) and (len(trees) == 1 or len(groups) == 1),
+            tree_ids == list(range(max(len(self.nodes), 1)))
+            and (len(trees) == 1 or len(groups) == 1 or ensemble),
             "sqltree_trees does not list the trees of sqltree_nodes, numbered from 0",
         )
         in_full = {
@@ -119,7 +129,14 @@ class _Reader:
             report=LoadReport(record.n_rows + record.n_skipped, record.n_skipped, read, left_out),
             trained_at=record.trained_at.replace(tzinfo=UTC),
             by=groups[0] if groups else None,
+            ensemble=ensemble,
         )
+        for tree, stored in zip(model.trees, trees, strict=True):
+            require(
+                record.format_version == 1 or stored.role == tree_role(model, tree),
+                f"tree {stored.tree_id} has the role {stored.role!r}, and not {tree_role(model, tree)!r}",
+            )
+        check_members(model, self.records.get(schema.SCORES, []))
         costs = {(each.actual, each.predicted): each.cost for each in self.records[schema.COSTS]}
         try:
             model = decision.with_options(model, record.positive, record.threshold, costs or None)
@@ -153,6 +170,7 @@ class _Reader:
             nodes = tuple(map(self.node, records, children))
             steps = tuple(map(self.step, self.pruning[record.tree_id,]))
             tree = _without_gaps(TreeData(nodes, record.group_value, steps))
+            tree = replace(tree, round=record.round, output=record.score_id)
             check_splits(tree.nodes, self.features)
             check_figures(tree.nodes)
             return replace(tree, is_stale=is_edited(tree, self.features, record.counted_splits))
@@ -162,9 +180,10 @@ class _Reader:
     def node(self, record: Record, children: list[int]) -> Node:
         key, node = record[:2], f"node {record.node_id}"
         require(record.is_leaf != bool(children), f"{node} has {len(children)} children, against its is_leaf")
+        classes = {} if self.is_boosted else self.classes
         shares = {each.label: each for each in self.node_classes[key]}
-        require(shares.keys() == self.classes.keys(), f"{node} lacks a class's row in sqltree_node_classes")
-        is_known = record.prediction in self.classes if self.classes else record.value is not None
+        require(shares.keys() == classes.keys(), f"{node} lacks a class's row in sqltree_node_classes")
+        is_known = record.prediction in classes if classes else record.value is not None
         require(is_known, f"{node} predicts {record.prediction!r}, which is no class and has no value")
         quantiles = tuple(getattr(record, name) for name in QUANTILES)
         return Node(
@@ -173,9 +192,9 @@ class _Reader:
             depth=record.depth,
             weight=record.weight,
             impurity=record.impurity,
-            class_weights=tuple(shares[label].weight for label in self.classes),
-            probabilities=tuple(shares[label].probability for label in self.classes),
-            label=self.classes.get(record.prediction),
+            class_weights=tuple(shares[label].weight for label in classes),
+            probabilities=tuple(shares[label].probability for label in classes),
+            label=classes.get(record.prediction),
             value=record.value,
             quantiles=() if None in quantiles else quantiles,
             rows=record.n_rows,

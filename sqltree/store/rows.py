@@ -9,6 +9,7 @@ import pandas as pd
 
 from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
+from sqltree.model.members import score_classes
 from sqltree.model.rules import condition, rules
 from sqltree.model.segments import segment, standing
 from sqltree.model.spread import spread
@@ -51,6 +52,8 @@ def _prediction(model: Model, node: Node) -> tuple[str, float | None]:
 
 
 def _figures(model: Model, tree: TreeData, node: Node) -> Row:
+    if tree.output is not None:  # A boosted member's nodes hold steps, and nothing of the target.
+        return node.rows, *[None] * 7
     found = segment(model, tree, node)
     return node.rows, found.rate, found.lift, found.share, *map(spread(tree, node).get, ("std", *QUANTILES))
 
@@ -60,7 +63,7 @@ def _models(model: Model) -> Iterator[Row]:
         schema.FORMAT_VERSION,
         model.target.name,
         model.task,
-        model.options["algorithm"],
+        model.ensemble.kind if model.ensemble else model.options["algorithm"],
         json.dumps(decision.as_options(model), ensure_ascii=False),
         model.source,
         model.report.rows_read - model.report.rows_skipped,
@@ -73,7 +76,28 @@ def _models(model: Model) -> Iterator[Row]:
 
 def _trees(model: Model) -> Iterator[Row]:
     for tree_id, tree in enumerate(model.trees):
-        yield tree_id, tree.group, tree.n_leaves, tree.depth, fingerprint(tree, model.features)
+        place = tree_role(model, tree), tree.round, tree.output
+        yield tree_id, tree.group, tree.n_leaves, tree.depth, fingerprint(tree, model.features), *place
+
+
+def tree_role(model: Model, tree: TreeData) -> str:
+    return "member" if model.ensemble else "all_rows" if tree.group is None else "group"
+
+
+def _ensembles(model: Model) -> Iterator[Row]:
+    if whole := model.ensemble:
+        held_out = whole.held_out and json.dumps(dict(whole.held_out))
+        yield whole.link, whole.weight, whole.mean, whole.loss, whole.judge, held_out
+
+
+def _scores(model: Model) -> Iterator[Row]:
+    if model.ensemble:
+        for score_id, score in enumerate(zip(score_classes(model), model.ensemble.base, strict=True)):
+            yield score_id, *score
+
+
+def _curve(model: Model) -> Iterator[Row]:
+    yield from model.ensemble.curve if model.ensemble else ()
 
 
 def _features(model: Model) -> Iterator[Row]:
@@ -111,7 +135,8 @@ def _columns(model: Model) -> Iterator[Row]:
 
 
 def _classes(model: Model) -> Iterator[Row]:
-    return ((label, position) for position, label in enumerate(model.classes))
+    for position, label in enumerate(model.classes):
+        yield label, position, model.ensemble and model.ensemble.class_weights[position]
 
 
 def _costs(model: Model) -> Iterator[Row]:
@@ -147,7 +172,8 @@ def _node_categories(model: Model) -> Iterator[Row]:
 
 def _node_classes(model: Model) -> Iterator[Row]:
     for tree_id, node in _each_node(model):
-        for figures in zip(model.classes, node.class_weights, node.probabilities, strict=True):
+        classes = model.classes if node.value is None else ()
+        for figures in zip(classes, node.class_weights, node.probabilities, strict=True):
             yield tree_id, node.id, *figures
 
 
@@ -162,7 +188,8 @@ def _candidates(model: Model) -> Iterator[Row]:
 
 
 def _rules(model: Model) -> Iterator[Row]:
-    for tree_id, tree in enumerate(model.trees):
+    """No leaf of a member decides a row alone, so none is a rule."""
+    for tree_id, tree in enumerate(() if model.ensemble else model.trees):
         paths, leaves = rules(model, tree), [node for node in tree.nodes if node.is_leaf]
         if model.positive is not None:
             leaves.sort(key=partial(standing, model, tree))
@@ -187,6 +214,9 @@ def _pruning(model: Model) -> Iterator[Row]:
 _MAKERS: dict[str, Callable[[Model], Iterator[Row]]] = {
     schema.MODELS.name: _models,
     schema.TREES.name: _trees,
+    schema.ENSEMBLES.name: _ensembles,
+    schema.SCORES.name: _scores,
+    schema.CURVE.name: _curve,
     schema.FEATURES.name: _features,
     schema.CATEGORIES.name: _categories,
     schema.COLUMNS.name: _columns,

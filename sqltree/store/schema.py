@@ -52,7 +52,7 @@ def _table(name: str, comment: str, key: str, *columns: tuple[str, str, str], si
     return StoredTable(f"sqltree_{name}", comment, tuple(key.split()), tuple(stored))
 
 
-_TREE = ("tree_id", "INTEGER", "The tree; 0 is the tree of all rows")
+_TREE = ("tree_id", "INTEGER", "The tree; 0 is the tree of all rows, or an ensemble's first member")
 _NODE = ("node_id", "INTEGER", "The node, numbered breadth first from the root at 0")
 _FEATURE = ("feature", "VARCHAR", "The feature's column name")
 _CLASS = ("class", "VARCHAR", "The class, as text")
@@ -66,7 +66,7 @@ _THRESHOLD = (
 )
 _PREDICTION = (
     ("prediction", "VARCHAR", "The predicted class or number, as text"),
-    ("value", "DOUBLE?", "The predicted number; NULL for classification"),
+    ("value", "DOUBLE?", "The predicted number, or what a boosted member adds; otherwise NULL"),
 )
 _WEIGHT = ("weight", "DOUBLE", "The weight of the training rows here; without weights, their number")
 _FIGURES = (
@@ -87,7 +87,7 @@ MODELS = _table(
     ("format_version", "INTEGER", "The version of the stored format"),
     ("target", "VARCHAR", "The column that the model predicts"),
     ("task", "VARCHAR", "classification or regression"),
-    ("algorithm", "VARCHAR", "The preset: cart, c45 or id3"),
+    ("algorithm", "VARCHAR", "A tree's preset: cart, c45 or id3. An ensemble's kind: forest or boosted"),
     ("options", "VARCHAR", "The training options in force, as a JSON object"),
     ("source", "VARCHAR", "What the model was trained on"),
     ("n_rows", "BIGINT", "Training rows that had a target"),
@@ -100,14 +100,47 @@ MODELS = _table(
 )
 TREES = _table(
     "trees",
-    "A row for each tree: that of all rows and, in a grouped model, one for each group",
+    "A row for each tree: that of all rows and one for each group, or else an ensemble's members",
     "tree_id",
     _TREE,
-    ("group_value", "VARCHAR?", "The group that the tree scores, as text; NULL for the tree of all rows"),
+    ("group_value", "VARCHAR?", "The group that the tree scores, as text; NULL unless its role is group"),
     ("n_leaves", "INTEGER", "The number of leaves"),
     ("depth", "INTEGER", "Edges on the longest path from the root"),
 ).adding(
-    2, ("counted_splits", "VARCHAR", "A digest of the splits that the counts belong to; it reveals edits")
+    2,
+    ("counted_splits", "VARCHAR", "A digest of the splits that the counts belong to; it reveals edits"),
+    ("role", "VARCHAR", "all_rows, group (of a model trained with by) or member (of an ensemble)"),
+    ("round", "INTEGER", "The round that added a member, from 1; a forest adds one tree a round"),
+    ("score_id", "INTEGER", "The score that a boosted member adds to"),
+)
+ENSEMBLES = _table(
+    "ensembles",
+    "A row for each forest and boosted model",
+    "",
+    ("link", "VARCHAR", "How scores become answers: identity, exp, logistic or softmax"),
+    ("weight", "DOUBLE", "The weight of all training rows; a member's root has those drawn for it"),
+    ("mean", "DOUBLE?", "The mean of the training target; NULL for classification"),
+    ("loss", "VARCHAR", "What the learning curve measures"),
+    ("judge", "VARCHAR?", "The rows that it is measured on: out_of_bag, holdout, folds or validation"),
+    ("held_out", "VARCHAR?", "The model's figures on those rows, as a JSON object"),
+    since=2,
+)
+SCORES = _table(
+    "scores",
+    "A row for each score of a boosted model: one, or one for each of more than two classes",
+    "score_id",
+    ("score_id", "INTEGER", "The score, from 0"),
+    ("class", "VARCHAR?", "The class that a higher score favours, as text; NULL for regression"),
+    ("base", "DOUBLE", "What the score starts from, before the members add to it"),
+    since=2,
+)
+CURVE = _table(
+    "learning_curve",
+    "A row for each round of an ensemble that was judged, those beyond the last member included",
+    "round",
+    ("round", "INTEGER", "The rounds so far; 0 is the base alone"),
+    ("held_out_loss", "DOUBLE", "The mean loss on held-out rows after so many rounds"),
+    since=2,
 )
 FEATURES = _table(
     "features",
@@ -158,7 +191,7 @@ CLASSES = _table(
     "position",
     _CLASS,
     ("position", "INTEGER", "The order that breaks ties, from 0"),
-)
+).adding(2, ("weight", "DOUBLE", "In an ensemble, the weight of its training rows, without class_weight"))
 COSTS = _table(
     "costs",
     "A row for each actual and predicted class, where costs decide the prediction",
@@ -209,7 +242,7 @@ NODE_CATEGORIES = _table(
 )
 NODE_CLASSES = _table(
     "node_classes",
-    "A row for each node and class",
+    "A row for each node and class, except in a boosted model",
     "tree_id node_id class",
     _TREE,
     _NODE,
@@ -241,7 +274,7 @@ CANDIDATES = _table(
 )
 RULES = _table(
     "rules",
-    "A row for each leaf: its whole path as one rule",
+    "A row for each leaf, except in an ensemble: its whole path as one rule",
     "tree_id node_id",
     _TREE,
     _NODE,
@@ -300,4 +333,7 @@ ESSENTIAL = (
 )
 """What loading reads. Rules and importance follow from these."""
 
-TABLES = (*ESSENTIAL, RULES, IMPORTANCE)
+OF_ENSEMBLES = (ENSEMBLES, SCORES, CURVE)
+"""What it also reads of an ensemble."""
+
+TABLES = (*ESSENTIAL, *OF_ENSEMBLES, RULES, IMPORTANCE)

@@ -101,6 +101,8 @@ def check_figures(nodes: Sequence[Node]) -> None:
 
 def check_labels(model: Model) -> None:
     """Scoring reads labels in one place and probabilities in another, so the two must agree."""
+    if model.ensemble is not None:  # No member decides alone.
+        return
     rule = "" if model.threshold is None and model.costs is None else ", under the threshold or costs,"
     for tree_id, tree in enumerate(model.trees):
         for node in tree.nodes:

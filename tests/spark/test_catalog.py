@@ -5,6 +5,7 @@ import pytest
 
 import sqltree
 from sqltree import SqlTreeError
+from tests import ensembles
 from tests.spark.helpers import held_by
 
 
@@ -31,6 +32,13 @@ def test_save_load_list_and_drop(spark, schema, tree, other, tmp_path):
     with pytest.raises(SqlTreeError, match="no model 'penguins'"):
         sqltree.load(spark, "penguins")
     assert held_by(spark) == before
+
+
+def test_an_ensemble_is_kept_whole(spark, schema):
+    boosted = sqltree.Ensemble(ensembles.random_boosted(0, n_rounds=2, n_classes=3))
+    boosted.save(spark, "m")
+    assert sqltree.load(spark, "m")._model == boosted._model
+    assert sqltree.models(spark)[["algorithm", "n_trees"]].to_numpy().tolist() == [["boosted", 6]]
 
 
 def test_a_replacement_that_is_cut_short_leaves_one_whole_model(spark, schema, tree, other, monkeypatch):

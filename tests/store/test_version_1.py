@@ -11,6 +11,7 @@ import pytest
 import sqltree
 from sqltree.store import schema
 from sqltree.store.catalog import Catalog
+from tests import ensembles
 
 FOLDER = Path(__file__).parent / "version_1"
 ROWS = FOLDER / "predictions.csv"
@@ -90,6 +91,16 @@ def test_the_file_takes_new_models_beside_them(db):
     sqltree.drop(db, "cart")
     assert sqltree.models(db)["model"].tolist() == ["c45", "grouped", "new", "regression"]
     assert sqltree.load(db, "new").to_dict() == tree.to_dict()
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+def test_the_file_takes_an_ensemble_and_gives_the_old_trees_their_roles(db):
+    boosted = sqltree.Ensemble(ensembles.random_boosted(0))
+    boosted.save(db, "new")
+    assert sqltree.load(db, "new")._model == boosted._model
+    roles = query(db, "SELECT role FROM sqltree_trees WHERE model = 'grouped' ORDER BY tree_id")
+    assert roles["role"].tolist() == ["all_rows", "group", "group", "group"]
+    check_predictions(db, "regression")
 
 
 def test_a_save_adds_the_new_columns_and_fills_them_for_the_old_models(db):

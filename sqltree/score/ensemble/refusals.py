@@ -3,7 +3,7 @@
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 
-_REFUSALS = {
+REFUSALS = {
     "node": (
         "In an ensemble a row stops at a leaf of every tree, so it has no one node for `apply` or `node`. "
         "Ask for its contributions, which tell what decided it."
@@ -25,4 +25,4 @@ _REFUSALS = {
 
 def check_is_tree(model: Model, wanted: str) -> None:
     if model.ensemble is not None:
-        raise SqlTreeError(_REFUSALS[wanted])
+        raise SqlTreeError(REFUSALS[wanted])

@@ -1,0 +1,127 @@
+"""An ensemble for a terminal: what it is, how well it did on held-out rows, and what it relies on."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from sqltree.model import Model
+from sqltree.model.ensemble import CurvePoint, EnsembleData
+from sqltree.model.importance import importance
+from sqltree.model.rules import plain
+from sqltree.model.segments import REWEIGHTED
+from sqltree.present.words import counted, figure, percent, positive
+
+Piece = tuple[str, str]
+"""Text and its Rich style."""
+
+POINTS = 10
+"""About how many rounds of the learning curve are shown."""
+FEATURES = 10
+_BAR = 30
+
+_JUDGES = {
+    "out_of_bag": "Out of bag",
+    "holdout": "On a holdout",
+    "folds": "Cross-validated",
+    "validation": "On the validation data",
+}
+_LOSSES = {"brier": "Brier score", "poisson": "Poisson loss", "quantile": "quantile loss"}
+
+
+def summary_pieces(model: Model) -> Iterator[Piece]:
+    whole = model.ensemble
+    assert whole is not None
+    yield plain(model.target.name), "bold"
+    yield "\n".join([f": {_size(model, whole)}", *_notes(model, whole)]), ""
+    if whole.curve:
+        yield from _curve(model, whole)
+    yield from _importance(model)
+
+
+def _size(model: Model, whole: EnsembleData) -> str:
+    n_trees, n_rounds = len(model.trees), model.trees[-1].round or 0
+    trees = counted(n_trees, "tree") + (f" in {counted(n_rounds, 'round')}" if n_rounds != n_trees else "")
+    leaves = counted(sum(tree.n_leaves for tree in model.trees), "leaf", "leaves")
+    kind = f"{model.task} forest" if whole.kind == "forest" else f"boosted {model.task}"
+    return f"{kind}, {trees}, {leaves}, depth {max(tree.depth for tree in model.trees):,}"
+
+
+def _loss_name(whole: EnsembleData) -> str:
+    return _LOSSES.get(whole.loss, plain(whole.loss).replace("_", " "))
+
+
+def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
+    if model.positive is not None:
+        yield f"Positive class: {plain(model.classes[model.positive])}."
+    if model.threshold is not None:
+        yield f"{positive(model)} is predicted from a probability of {model.threshold:g}."
+    if model.costs is not None:
+        yield "The class of least expected cost is predicted."
+    if model.options.get("class_weight"):
+        yield REWEIGHTED
+    if whole.loss in ("quantile", "absolute_error"):
+        yield f"It predicts the {model.options.get('quantile') or 0.5} quantile."
+    if signs := model.options.get("monotonic"):
+        ways = (f"{'rises' if sign > 0 else 'falls'} with {plain(name)}" for name, sign in signs.items())
+        yield f"Monotonic: {', '.join(ways)}."
+    yield _held_out(model, whole)
+
+
+def _held_out(model: Model, whole: EnsembleData) -> str:
+    if not (figures := whole.held_out):
+        return "No rows were held out, so evaluate it on new ones."
+    parts = []
+    if "accuracy" in figures:
+        is_decided = model.threshold is not None or model.costs is not None
+        parts.append(f"accuracy {percent(figures['accuracy'])}" + " of the most probable class" * is_decided)
+    parts += [
+        f"{name} {figure(figures[key])}" for key, name in (("r2", "R²"), ("rmse", "RMSE")) if key in figures
+    ]
+    if whole.loss != "squared_error":
+        parts.append(f"{_loss_name(whole)} {figure(figures['loss'])}")
+    judge = _JUDGES.get(whole.judge or "", "Held out")
+    return f"{judge}, {counted(round(figures['n_rows']), 'row')}: {', '.join(parts)}."
+
+
+def _curve(model: Model, whole: EnsembleData) -> Iterator[Piece]:
+    kept, unit = model.trees[-1].round or 0, "trees" if whole.kind == "forest" else "rounds"
+    points = _thinned(whole.curve, kept)
+    yield f"\n\nLearning curve: held-out {_loss_name(whole)} by {unit}", "bold"
+    labels, losses = [f"{each.round:,}" for each in points], [each.held_out_loss for each in points]
+    labels = [label.rjust(len(labels[-1])) for label in labels]
+    for point, line in zip(points, _bars(labels, losses, list(map(figure, losses))), strict=True):
+        yield from line
+        if point.round == kept < points[-1].round:
+            yield "  kept up to here", "italic"
+
+
+def _thinned(curve: Sequence[CurvePoint], kept: int) -> list[CurvePoint]:
+    """Closer together at the start, where the loss falls fastest."""
+    places = {round((len(curve) - 1) * (step / (POINTS - 1)) ** 2) for step in range(POINTS)}
+    is_short = len(curve) <= POINTS
+    return [point for at, point in enumerate(curve) if is_short or at in places or point.round == kept]
+
+
+def _importance(model: Model) -> Iterator[Piece]:
+    shares = zip(model.features, importance(model), strict=True)
+    used = sorted(
+        ((plain(column.name), share) for column, share in shares if share), key=lambda each: -each[1]
+    )
+    if not used:
+        return
+    yield "\n\nImportance", "bold"
+    names, sizes = zip(*used[:FEATURES], strict=True)
+    for line in _bars(names, sizes, list(map(percent, sizes))):
+        yield from line
+    if rest := used[FEATURES:]:
+        yield f"\n{counted(len(rest), 'more feature')}: {percent(sum(share for _, share in rest))}", "dim"
+
+
+def _bars(labels: Sequence[str], sizes: Sequence[float], texts: Sequence[str]) -> Iterator[list[Piece]]:
+    """Bars start from the least size where one is negative, as a Poisson loss can be, and else from 0."""
+    low, high = min(0, *sizes), max(sizes)
+    label_width, text_width = max(map(cell_len, labels)), max(map(len, texts))
+    for label, size, text in zip(labels, sizes, texts, strict=True):
+        length = round(_BAR * (size - low) / (high - low)) if 0 < high - low < float("inf") else 0
+        line = f"\n{label}{' ' * (label_width - cell_len(label))}  {text:>{text_width}}"
+        yield [(line, ""), (f"  {'█' * length}".rstrip(), "cyan")]
