@@ -3,7 +3,7 @@
    - where a known key goes: to `low` if it is at most the one of `cuts`; to the one of `targets` if it is among
      `named`; otherwise to `other`, which is the node itself where a row stays;
    - `spread`, all the nodes that a missing key goes to, and `shares`, the part of such a row that each gets;
-   - `offsets`, the position in the list `figures` after which the node has `width` of its own.
+   - `offsets`, the position in the list `figures` after which, and after any `skipped`, it has `width` of its own.
    Out: an expression for the list of a row's figures, each the sum over its parts of weight times figure.
    The tree is handed to a lambda, since DuckDB would build a constant inside the loop anew at each step. #}
 {% from "score/lookup.sql" import at, constant, each, fold, given, list_of, numbers, place, repeat, struct, total %}
@@ -36,7 +36,7 @@ flatten({{ each("sqltree_parts", "sqltree_part", moved) }})
 {% call given(constant(lists, types), "sqltree_tree") %}
 {% call given(list_of(listed or ["0e0"]), "sqltree_keys") %}
 {% call given(stopped, "sqltree_stops") %}
-{{ each(numbers(width), "sqltree_k", total(each("sqltree_stops", "sqltree_part", "sqltree_part.weight * " ~ of("figures", of("offsets") ~ " + sqltree_k")))) }}
+{{ each(numbers(width), "sqltree_k", total(each("sqltree_stops", "sqltree_part", "sqltree_part.weight * " ~ of("figures", of("offsets") ~ skipped ~ " + sqltree_k")))) }}
 {%- endcall %}
 {%- endcall %}
 {%- endcall %}

@@ -3,10 +3,18 @@
 from sqltree.score.changes import compare
 from sqltree.score.comparison import Comparison
 from sqltree.score.evaluation import Evaluation
-from sqltree.score.export import macro_body, to_sql
+from sqltree.score.export import macro_body, to_sql, to_statements
 from sqltree.score.metrics import evaluate, evaluate_relation
 from sqltree.score.output import score_into
-from sqltree.score.predictions import apply, explain, predict, predict_interval, predict_proba, top_reasons
+from sqltree.score.predictions import (
+    apply,
+    contributions,
+    explain,
+    predict,
+    predict_interval,
+    predict_proba,
+    top_reasons,
+)
 from sqltree.score.quantiles import with_quantiles
 from sqltree.score.ranking import gains
 from sqltree.score.stability import drift
@@ -18,6 +26,7 @@ __all__ = [
     "Evaluation",
     "apply",
     "compare",
+    "contributions",
     "drift",
     "evaluate",
     "evaluate_relation",
@@ -29,6 +38,7 @@ __all__ = [
     "predict_proba",
     "score_into",
     "to_sql",
+    "to_statements",
     "top_reasons",
     "with_quantiles",
 ]

@@ -8,17 +8,22 @@ from sqltree.errors import SqlTreeError, SqlTreeWarning, unknown
 from sqltree.model import TIE, Model, Node, decision
 from sqltree.model.rounding import rounded
 from sqltree.model.spread import FIGURES, check_has_quantiles, spread
-from sqltree.score import blends, reason_codes
+from sqltree.score import attribution, blends, reason_codes
 from sqltree.score.cases import case
 from sqltree.score.conditions import Conditions
+from sqltree.score.ensemble.export import EnsembleExport, written_if_small
+from sqltree.score.ensemble.refusals import check_is_tree
+from sqltree.score.ensemble.staged import Staged
+from sqltree.score.ensemble.written import Written
 from sqltree.score.routes import Stop
-from sqltree.score.selects import named, select
-from sqltree.score.sums import probability_of, value_of
+from sqltree.score.selects import added_name, is_template, named, select, table_name
+from sqltree.score.sums import class_of, probability_of, score_of, value_of
 from sqltree.score.walks import Walk, answers, is_large
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.render import render
 
-OUTPUTS = ("prediction", "probability", "node", "reasons", *FIGURES)
+OUTPUTS = ("prediction", "probability", "node", "reasons", "score", "contributions", *FIGURES)
+_OF_A_CLASS = ("probability", "score", "contributions")
 
 
 def to_sql(
@@ -36,28 +41,56 @@ def to_sql(
 ) -> str:
     """Where `model` has been renamed for a table, reasons keep the names of the `original`."""
     export = Export(model, dialect_named(dialect, style, case_sensitive), blend and output != "reasons")
-    if output == "reasons" and label is None:
-        columns = export.reasons(top, original or model)
-        listed = named(model, export.dialect, columns)
-        return export.within_limits(
-            listed if table is None else select(model, export.dialect, columns, table)
-        )
-    if top is not None and output != "reasons":
+    listed = export.listed(output, label, top, original or model, is_bare=table is None)
+    return export.within_limits(listed if table is None else select(model, export.dialect, listed, table))
+
+
+def to_statements(
+    model: Model,
+    dialect: str = "duckdb",
+    output: str = "prediction",
+    *,
+    table: str,
+    into: str,
+    label: object = None,
+    case_sensitive: bool | None = None,
+    top: int | None = None,
+    original: Model | None = None,
+) -> list[str]:
+    """An ensemble's SQL in as many statements as keep each within the engine's limits."""
+    if model.ensemble is None:
+        raise SqlTreeError("Only an ensemble can be divided among statements. For one tree, use to_sql.")
+    if is_template(table) or is_template(into):
+        raise SqlTreeError("`table` and `into` must be the names of tables here, and cannot be templates.")
+    spelling = dialect_named(dialect, "exact", case_sensitive)
+    if table_name(spelling, table).casefold() == table_name(spelling, into).casefold():
         raise SqlTreeError(
-            f"`top` is the number of reasons for output='reasons', and has no use with {output!r}."
+            f"`into` is the table to create, so it cannot be {table!r}, which is to be scored."
         )
-    name, sql = export.column(output, label)
-    return export.within_limits(sql if table is None else select(model, export.dialect, {name: sql}, table))
+    staged = Staged(model, Conditions(model, spelling))
+    columns = Export(model, spelling, False, staged).columns(output, label, top, original or model)
+    statements = staged.statements(columns, table, into)
+    if excess := next(filter(None, map(spelling.check_size, statements)), None):
+        raise SqlTreeError(
+            f"A part of this ensemble is by itself too long for {spelling.title}: {excess}. "
+            "Train smaller trees with max_leaves, or score a Parquet export with score_into."
+        )
+    return statements
 
 
 class Export:
     """A model's answers as expressions of one dialect. Its `model` has the thresholds that are written."""
 
-    def __init__(self, model: Model, dialect: Dialect, blend: bool) -> None:
+    def __init__(self, model: Model, dialect: Dialect, blend: bool, written: Written | None = None) -> None:
+        if dialect.is_plain:
+            check_is_tree(model, "plain")
         self.dialect = dialect
         self.model = rounded(model) if dialect.is_plain else model
         self.blend = blend and model.is_fractional and not dialect.is_plain
         self._conditions = Conditions(self.model, dialect)
+        self._ensemble = model.ensemble and EnsembleExport(
+            model, self._conditions, written or written_if_small(model, self._conditions)
+        )
         has_blended = model.is_fractional and any(
             node.n_missing for tree in model.trees for node in tree.nodes
         )
@@ -70,39 +103,99 @@ class Export:
                 stacklevel=4,
             )
 
-    def column(self, output: str, label: object = None) -> tuple[str, str]:
-        """The name and the expression of an output."""
-        model, conditions = self.model, self._conditions
-        if output not in OUTPUTS:
-            raise unknown("output", output, OUTPUTS)
-        if label is not None and output != "probability":
-            raise SqlTreeError(
-                f"`label` names the class for output='probability', and has no use with {output!r}."
+    def listed(self, output: str, label: object, top: int | None, original: Model, is_bare: bool) -> str:
+        """What follows SELECT. Where it `is_bare`, an output of one column is not given a name."""
+        model, dialect = self.model, self.dialect
+        if output == "contributions" and self._ensemble and self._ensemble.is_walked:
+            _check(output, label, top)
+            position = _scored_class(model, output, label)
+            names = [added_name(model, dialect, each) for each in attribution.column_names(original, dialect)]
+            base = dialect.factor(score_of(model, position).base)
+            fields = attribution.in_full(model, dialect, model.tested_features, base)
+            return self._ensemble.unnested(
+                position, dict(zip(map(dialect.identifier, names), fields, strict=True))
             )
+        columns = self.columns(output, label, top, original)
+        if is_bare and output not in ("reasons", "contributions"):
+            return next(iter(columns.values()))
+        return named(model, dialect, columns)
+
+    def columns(self, output: str, label: object, top: int | None, original: Model) -> dict[str, str]:
+        """The expressions of any output, by their names."""
+        _check(output, label, top)
         if output == "reasons":
-            raise SqlTreeError("output='reasons' has several columns, and only to_sql writes them.")
+            return self.reasons(top, original)
+        if output != "contributions":
+            return dict([self.column(output, label)])
+        model, dialect = self.model, self.dialect
+        position = _scored_class(model, output, label)
+        if self._ensemble:
+            parts = self._ensemble.contributions(position)
+        else:
+            parts = attribution.of_tree(model, self._conditions, position, self.blend)
+        full = attribution.in_full(model, dialect, parts, dialect.factor(score_of(model, position).base))
+        return dict(zip(attribution.column_names(original, dialect), full, strict=True))
+
+    def column(self, output: str, label: object = None) -> tuple[str, str]:
+        """The name and the expression of an output that is one column."""
+        model, conditions, ensemble = self.model, self._conditions, self._ensemble
         if output == "node":
+            check_is_tree(model, "node")
             return "node_id", case(model, conditions, lambda stop: str(stop.node.id))
-        if output == "probability":
-            position = _class_position(model, label)
-            sql = _number(model, conditions, partial(probability_of, position), self.blend, position)
-            return f"probability_{model.classes[position]}", sql
         if output in FIGURES:
+            check_is_tree(model, "interval")
             return output, _spread(model, conditions, output, self.blend)
-        return "prediction", _prediction(model, conditions, self.blend)
+        if output == "prediction":
+            return output, ensemble.prediction() if ensemble else _prediction(model, conditions, self.blend)
+        position = _scored_class(model, output, label) if output == "score" else _class_position(model, label)
+        if ensemble:
+            sql = ensemble.score(position) if output == "score" else ensemble.number(position)
+        else:
+            sql = _number(model, conditions, score_of(model, position).worth, self.blend, position)
+        return output if output == "score" else f"probability_{model.classes[position or 0]}", sql
 
     def reasons(self, top: int | None, original: Model) -> dict[str, str]:
         count = reason_codes.check(self.model, reason_codes.USUAL if top is None else top)
+        if self._ensemble:
+            return self._ensemble.reasons(count, original)
         return reason_codes.expressions(self.model, self._conditions, count, original)
 
     def within_limits(self, sql: str) -> str:
-        if excess := self.dialect.check_size(sql):
+        excess = self.dialect.check_size(sql)
+        if excess and self._ensemble:
+            raise SqlTreeError(
+                f"This ensemble's SQL is too long for {self.dialect.title}: {excess}. Use to_statements with "
+                "`table` and `into` for several statements that each fit, or score a Parquet export with "
+                "score_into."
+            )
+        if excess:
             raise SqlTreeError(
                 f"This tree's SQL is too long for {self.dialect.title}: {excess}. "
                 + ("Use blend=False, train" if self.blend else "Train")
                 + " a smaller tree with max_leaves, or score a Parquet export with score_into."
             )
         return sql
+
+
+def _check(output: str, label: object, top: object) -> None:
+    if output not in OUTPUTS:
+        raise unknown("output", output, OUTPUTS)
+    if top is not None and output != "reasons":
+        raise SqlTreeError(
+            f"`top` is the number of reasons for output='reasons', and has no use with {output!r}."
+        )
+    if label is not None and output not in _OF_A_CLASS:
+        raise SqlTreeError(
+            "`label` names the class for output='probability', 'score' or 'contributions', "
+            f"and has no use with {output!r}."
+        )
+
+
+def _scored_class(model: Model, output: str, label: object) -> int | None:
+    position = class_of(model, label)
+    if model.classes and position is None:
+        raise SqlTreeError(f"output={output!r} needs the class as `label`, such as {model.classes[-1]!r}.")
+    return position
 
 
 def macro_body(model: Model, parameter: str, probability: int | None = None) -> str:
@@ -112,13 +205,17 @@ def macro_body(model: Model, parameter: str, probability: int | None = None) -> 
     """
     duckdb = dialect_named("duckdb")
     conditions = Conditions(model, duckdb, lambda column: f"{parameter}[{duckdb.text(column.name)}]")
-    if is_large(model):
+    if model.ensemble is not None:
+        walked = EnsembleExport(model, conditions, None)
+        sql = walked.prediction() if probability is None else walked.number(probability)
+    elif is_large(model):
         return _walked(model, Walk(model, conditions), probability)
-    if probability is not None:
+    elif probability is not None:
         sql = _number(model, conditions, partial(probability_of, probability), model.is_fractional)
-        return f"CAST({sql} AS DOUBLE)"
-    sql = _prediction(model, conditions, model.is_fractional)
-    return f"CAST({sql} AS {'DOUBLE' if model.task == 'regression' else model.target.sql_type})"
+    else:
+        sql = _prediction(model, conditions, model.is_fractional)
+    is_number = probability is not None or model.task == "regression"
+    return f"CAST({sql} AS {'DOUBLE' if is_number else model.target.sql_type})"
 
 
 def _walked(model: Model, walk: Walk, probability: int | None) -> str:
@@ -201,7 +298,10 @@ def _best(model: Model, conditions: Conditions, labels: dict[int, str]) -> str:
 
 def _class_position(model: Model, label: object) -> int:
     if model.task == "regression":
-        raise SqlTreeError("A regression tree has no probabilities. Use output='prediction'.")
+        raise SqlTreeError(
+            f"A regression {'model' if model.ensemble else 'tree'} has no probabilities. "
+            "Use output='prediction'."
+        )
     if label is None:
         example = model.classes[-1 if model.positive is None else model.positive]
         raise SqlTreeError(f"output='probability' needs the class as `label`, such as {example!r}.")

@@ -10,10 +10,10 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.score import reason_codes
+from sqltree.score.attribution import Wanted, column_names, told
 from sqltree.score.ensemble.refusals import check_is_tree
 from sqltree.score.predictions import check_has_probabilities
 from sqltree.score.reading import open_data
-from sqltree.score.reasons import with_reason
 from sqltree.score.scorer import Scorer
 from sqltree.score.selects import probability_names
 from sqltree.sql.engine import Engine
@@ -32,6 +32,7 @@ def score_into(
     explain: bool = False,
     reasons: int | None = None,
     interval: bool = False,
+    contributions: bool = False,
     prefix: str = "",
     replace: bool = False,
     spreadsheet_safe: bool = False,
@@ -53,6 +54,12 @@ def score_into(
     scorer, scoring = open_data(engine, model, data)
     check_output(engine, output, replace=replace, source=scoring.source)
 
+    copies = scoring.copies(engine, as_text=is_text_output(output))
+    aliases = {name: f"input{position}" for position, name in enumerate(copies)}
+    carry = {aliases[name]: sql for name, sql in copies.items()}
+    query = partial(scorer.query, carry, prediction=True, probabilities=probabilities)
+    why = told(scorer, Wanted(explain, top, contributions), model.positive, query)
+
     added = {"prediction": _prediction(scorer)}
     if probabilities:
         added |= dict(zip(probability_names(model, scorer.dialect), scorer.probabilities, strict=True))
@@ -60,10 +67,11 @@ def score_into(
         added |= {name: scorer.spread(name) for name in FIGURES}
     if node:
         added["node_id"] = scorer.node_id()
-    if explain:
-        added["reason"] = "reason"
-    if top:
-        added |= reason_codes.expressions(model, scorer.conditions, top)
+    if why.reason:
+        added["reason"] = why.reason
+    added |= why.reasons
+    if contributions:
+        added |= dict(zip(column_names(model, scorer.dialect), why.contributions, strict=True))
     added = {prefix + name: sql for name, sql in added.items()}
     taken = {name.casefold() for name in added}
     if clashes := [name for name in scoring.inputs if name.casefold() in taken]:
@@ -73,11 +81,7 @@ def score_into(
             f"such as 'tree_{prefix}'."
         )
 
-    copies = scoring.copies(engine, as_text=is_text_output(output))
-    aliases = {name: f"input{position}" for position, name in enumerate(copies)}
-    carry = {aliases[name]: sql for name, sql in copies.items()}
-    scored = scorer.query(carry, prediction=True, probabilities=probabilities)
-    select = scorer.select(with_reason(scorer, scored) if explain else scored, aliases | added)
+    select = scorer.select(why.scored, aliases | added)
     write = partial(write_output, engine, select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
     return _frugally(engine, write) if engine.may_limit_memory else write()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,10 +14,11 @@ from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score import reason_codes
+from sqltree.score.attribution import Wanted, frame_names, told
 from sqltree.score.ensemble.refusals import check_is_tree
 from sqltree.score.reading import open_data
-from sqltree.score.reasons import with_reason
 from sqltree.score.scorer import Scorer
+from sqltree.score.sums import class_of
 from sqltree.sql.engine import Engine
 
 
@@ -54,14 +56,25 @@ def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:
 
 def explain(engine: Engine, model: Model, data: Data) -> pd.Series[str]:
     scorer, scoring = open_data(engine, model, data)
-    return _fetch(scorer, scoring, with_reason(scorer, scorer.query()), {"reason": "reason"})["reason"]
+    found = told(scorer, Wanted(explain=True), model.positive)
+    return _fetch(scorer, scoring, found.scored, {"reason": found.reason or ""})["reason"]
 
 
 def top_reasons(engine: Engine, model: Model, data: Data, top: object) -> pd.DataFrame:
     count = reason_codes.check(model, top)
     scorer, scoring = open_data(engine, model, data)
-    columns = reason_codes.expressions(model, scorer.conditions, count)
-    return _fetch(scorer, scoring, scorer.query(route=False), columns)
+    found = told(scorer, Wanted(reasons=count), model.positive, partial(scorer.query, route=False))
+    return _fetch(scorer, scoring, found.scored, found.reasons)
+
+
+def contributions(engine: Engine, model: Model, data: Data, label: object = None) -> pd.DataFrame:
+    about = class_of(model, label)
+    scorer, scoring = open_data(engine, model, data)
+    found = told(scorer, Wanted(contributions=True), about)
+    frame = _fetch(
+        scorer, scoring, found.scored, {f"c{at}": sql for at, sql in enumerate(found.contributions)}
+    )
+    return frame.set_axis(frame_names(model), axis="columns")
 
 
 def class_values(model: Model) -> list[Any]:

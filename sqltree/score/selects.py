@@ -1,7 +1,7 @@
 """A whole SELECT around exported expressions, from a table or from a template's reference to one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqltree.data import Table
 from sqltree.model import Model
@@ -18,18 +18,30 @@ def named(model: Model, dialect: Dialect, expressions: Mapping[str, str]) -> str
     )
 
 
-def select(model: Model, dialect: Dialect, expressions: Mapping[str, str], table: str) -> str:
-    added = named(model, dialect, expressions)
-    if isinstance(table, str) and _TEMPLATE.search(table):
-        added, source = jinja_text(added), table
-        last_words = re.findall(r"""['"](\w+)['"]""", table)[-1:]
+def select(model: Model, dialect: Dialect, added: str, table: str) -> str:
+    """`added` are the `named` expressions."""
+    text = jinja_text(added) if is_template(table) else added
+    return f"SELECT *,\n{text}\nFROM {source(model, dialect, table)}"
+
+
+def is_template(table: object) -> bool:
+    return isinstance(table, str) and bool(_TEMPLATE.search(table))
+
+
+def source(model: Model, dialect: Dialect, table: str) -> str:
+    if is_template(table):
+        name, last_words = table, re.findall(r"""['"](\w+)['"]""", table)[-1:]
     else:
-        parts = Table(table).parts
-        source = ".".join(
-            dialect.quoted(part) if f'"{part}"' in table else dialect.identifier(part) for part in parts
-        )
-        last_words = parts[-1].split(".")[-1:]
-    return f"SELECT *,\n{added}\nFROM {source}{''.join(alias(model, dialect, each) for each in last_words)}"
+        name, last_words = table_name(dialect, table), Table(table).parts[-1].split(".")[-1:]
+    return name + "".join(alias(model, dialect, each) for each in last_words)
+
+
+def table_name(dialect: Dialect, table: str, suffix: str = "") -> str:
+    parts = Table(table).parts
+    return ".".join(
+        (dialect.quoted if f'"{part}"' in table else dialect.identifier)(part + suffix * (at == len(parts)))
+        for at, part in enumerate(parts, 1)
+    )
 
 
 def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
@@ -41,10 +53,14 @@ def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
 
 
 def probability_names(model: Model, dialect: Dialect) -> list[str]:
-    """Engines ignore case in names, so of the classes `Yes` and `yes` the second gets a number."""
+    return distinct_names(dialect, [f"probability_{label}" for label in model.classes])
+
+
+def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
+    """Engines ignore case in names, so of `Yes` and `yes` the second gets a number."""
     names: dict[str, str] = {}
-    for position, label in enumerate(model.classes):
-        name = dialect.column_name(f"probability_{label}")
+    for position, each in enumerate(wanted):
+        name = dialect.column_name(each)
         while name.casefold() in names:
             name += f"_{position}"
         names[name.casefold()] = name

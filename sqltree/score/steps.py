@@ -29,7 +29,7 @@ class Steps:
         self._steps: list[_Step] = []
 
     def name(self, purpose: str, values: Sequence[str]) -> list[str]:
-        return self._add(purpose, len(values), values, None)
+        return self._add(purpose, len(values), values, None) if values else []
 
     def name_list(self, purpose: str, listed: str, count: int) -> list[str]:
         """Only DuckDB and Spark take a list."""
@@ -55,8 +55,8 @@ class Steps:
 
     def query(self, source: str, columns: dict[str, str]) -> str:
         """The rows of a query, with further `columns` over the names."""
-        last = _Step("", list(columns), list(columns.values()), None)
-        return render("score/steps.sql", self.dialect.name, source=source, steps=[*self._steps, last])
+        last = [_Step("", list(columns), list(columns.values()), None)] if columns else []
+        return render("score/steps.sql", self.dialect.name, source=source, steps=[*self._steps, *last])
 
     def number(self, body: str) -> str:
         """The `body`, a number over the names, as one expression over the row."""

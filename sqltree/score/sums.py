@@ -60,26 +60,22 @@ def scored_classes(model: Model) -> Sequence[int | None]:
     return range(len(model.classes)) or [None]
 
 
-def score_name(model: Model) -> str:
-    link = model.ensemble.link if model.ensemble else "identity"
-    names = {"logistic": "log odds", "softmax": "score", "exp": "log"}
-    return names.get(link, "probability" if model.classes else "prediction")
+def score_name(model: Model, position: int | None) -> str:
+    """`log odds of churn = yes`."""
+    link, name = model.ensemble.link if model.ensemble else "identity", model.target.name
+    if position is None:
+        return f"logarithm of {name}" if link == "exp" else name
+    kind = {"logistic": "log odds", "softmax": "score"}.get(link, "probability")
+    return f"{kind} of {name} = {model.classes[position]}"
 
 
 def class_of(model: Model, label: object) -> int | None:
-    """The class whose score is meant: the `label`, or else the positive class. None in a regression."""
+    """The class whose score is meant: the `label`, or else the positive class, if there is one."""
     if model.task == "regression" and label is not None:
         raise SqlTreeError(
             f"`label` names a class, and the model predicts {model.target.name!r} as a number. Leave it out."
         )
-    if label is not None:
-        return decision.class_position(model, label)
-    if model.classes and model.positive is None:
-        raise SqlTreeError(
-            f"A score is that of one class, and {model.target.name!r} has {len(model.classes)}. "
-            f"Name it with `label`, such as {model.classes[-1]!r}, or make it the model's `positive` class."
-        )
-    return model.positive
+    return model.positive if label is None else decision.class_position(model, label)
 
 
 def value_of(node: Node) -> float:

@@ -56,10 +56,11 @@ class Walk:
             for column, marks in cuts.items()
         }
 
-    def blend(self, figures: Figures, start: str | None = None) -> str:
+    def blend(self, figures: Figures, start: str | None = None, n_runs: int = 1, run: str = "0") -> str:
         """A list: the mean of each of the nodes' `figures`, by the part of the row that stops at each node.
 
         `start` is an expression for the number of a node that the row has reached, if it is not at the top.
+        Where the figures are in `n_runs` equal runs, `run` is one for the position of the run that is wanted.
         """
         offsets: dict[tuple[float, ...], int] = {}
         each = [tuple(figures(node)) for _, node in self._numbering.nodes]
@@ -72,7 +73,8 @@ class Walk:
             lists=lists,
             keys=[self._key(column) for column in self._places],
             start=start or self._number(self._start),
-            width=width,
+            width=width // n_runs,
+            skipped=f" + {run} * {width // n_runs}" if n_runs > 1 else "",
         )
 
     def decided(self, probabilities: str) -> str:

@@ -47,6 +47,9 @@ class Runner:
         listed = ",\n".join(f"{sql} AS answer{at}" for at, sql in enumerate(expressions))
         return [list(row[1:]) for row in sorted(self.query(f"SELECT row_id,\n{listed}\nFROM t"))]
 
+    def execute(self, statement):
+        self.query(statement)
+
     def label(self, value):
         """A class as the engine's client gives it back."""
         return value
@@ -147,6 +150,9 @@ class MySQL(ByParameters):
     def query(self, sql):
         return super().query(sql.replace("DROP TABLE IF", "DROP TEMPORARY TABLE IF"))
 
+    def execute(self, statement):
+        super().query(statement)
+
     def held(self, value):
         is_too_early = isinstance(value, datetime) and value.tzinfo and value.year < 1970
         return None if is_too_early or (isinstance(value, float) and not math.isfinite(value)) else value
@@ -206,6 +212,11 @@ class BigQuery(Runner):
             return f"{value:f}"
         return value.isoformat() if isinstance(value, date | time) else value
 
+    def execute(self, statement):
+        """It keeps no tables, so one that is created becomes a step of later queries."""
+        if statement.startswith("CREATE TABLE "):
+            self.with_t += ", {} AS ({})\n".format(*statement.removeprefix("CREATE TABLE ").split(" AS\n", 1))
+
     def query(self, sql):
         from zetasql import types
 
@@ -258,6 +269,9 @@ class ClickHouse(ByParquet):
         )
         source = f"file('{self.write(stored, rows)}')"
         self.connection.query(f"CREATE OR REPLACE TABLE t ENGINE = Memory AS SELECT {listed} FROM {source}")
+
+    def execute(self, statement):
+        self.connection.query(statement)
 
     def query(self, sql):
         table = self.connection.query(sql, "ArrowTable")

@@ -92,6 +92,7 @@ class DbtFiles:
         self._engine, self._original, self._names, self._export = engine, original, names, export
         self._model = model = renamed(original, names)
         self._dialect, self._name, self._macro = export.dialect, name, f"sqltree_{name}"
+        self._noun = "model" if model.ensemble else "tree"
         self._probes = probes(model, self._dialect, with_missing=export.blend or not model.is_fractional)
         if self._dialect.is_plain:  # A made-up value may lie between a threshold and its rounding.
             nodes, written = (
@@ -136,7 +137,7 @@ class DbtFiles:
                 differences.append(f"CASE WHEN {same} THEN 0 ELSE 1 END = 1")
         lines = [
             self._heading(),
-            "-- Made-up rows on both sides of the tree's splits, each with the answers that sqltree gave it.",
+            f"-- Made-up rows on both sides of the {self._noun}'s splits, each with sqltree's own answers.",
             *([f"-- depends_on: {{{{ ref('{depends_on}') }}}}"] if depends_on else []),
             f"SELECT * FROM (\nSELECT *,\n{self._calls()}\nFROM (",
             jinja_text(as_select(dialect, self._probes, answers)),
@@ -180,9 +181,13 @@ class DbtFiles:
 
     def _about(self) -> str:
         model = self._model
+        kind, size = "decision tree", f"{sum(tree.n_leaves for tree in model.trees):,} leaves"
+        if model.ensemble is not None:
+            kind = "random forest" if model.ensemble.kind == "forest" else "boosted model"
+            size += f" in {len(model.trees):,} trees"
         return (
-            f"Predicts {plain(model.target.name)} with the decision tree {self._name}, which has "
-            f"{sum(tree.n_leaves for tree in model.trees):,} leaves and was trained by sqltree on "
+            f"Predicts {plain(model.target.name)} with the {kind} {self._name}, which has "
+            f"{size} and was trained by sqltree on "
             f"{model.report.rows_read - model.report.rows_skipped:,} rows on {model.trained_at:%Y-%m-%d}."
         )
 
@@ -194,7 +199,8 @@ class DbtFiles:
         inputs = {
             column.name: "Chooses the group's tree."
             if column == model.by
-            else f"Input to the tree ({column.kind}), with {shares[column.name]:.1%} of its importance."
+            else f"Input to the {self._noun} ({column.kind}), "
+            f"with {shares[column.name]:.1%} of its importance."
             for column in self._probes[0]
         }
         return {name: added.meaning for name, added in self._added.items()} | inputs
@@ -248,7 +254,8 @@ class DbtFiles:
             for rank, (name, sql) in enumerate(export.reasons(top, model).items(), 1):
                 none = "NULLIF({0}, {0})".format(dialect.text("none"))
                 texts = [none if pd.isna(each) else dialect.text(each) for each in words[name]]
-                meaning = f"Number {rank} of the conditions that raised the row's score most; else NULL."
+                what = "features" if model.ensemble else "conditions"
+                meaning = f"Number {rank} of the {what} that raised the row's score most; else NULL."
                 yield name, _Added(sql, meaning, texts)
 
 

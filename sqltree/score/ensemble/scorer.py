@@ -1,6 +1,6 @@
 """The query that runs an ensemble on a relation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from sqltree.model import Column, Model
@@ -10,7 +10,7 @@ from sqltree.score.ensemble.packed import Packed
 from sqltree.score.ensemble.written import Written, n_splits
 from sqltree.score.scorer import Scorer
 from sqltree.score.steps import Steps, first_of
-from sqltree.score.sums import score_of, scored_classes
+from sqltree.score.sums import Sum, score_of, scored_classes
 from sqltree.sql.engine import Engine
 
 ROWS_A_SPLIT = 400
@@ -60,22 +60,25 @@ class EnsembleScorer(Scorer):
         model, classes = self.model, scored_classes(self.model)
         if not self._is_written:
             return steps.name_list("scores", self.packed.scores(classes), len(classes))
-        conditions = _BitConditions(self, steps)
-        sums, written = [score_of(model, each) for each in classes], Written(model, conditions)
-        by_sum = written.terms(sums)
-        # As columns of their own, the members take DuckDB a fifth of the time to plan.
-        names = iter(steps.name("member", [term for terms in by_sum for term in terms]))
-        totals = [
-            written.total(each, [next(names) for _ in terms])
-            for each, terms in zip(sums, by_sum, strict=True)
-        ]
-        return steps.name("scores", totals)
+        sums, written = [score_of(model, each) for each in classes], self._written(steps)
+        return _totals(steps, written, sums, written.terms(sums))
+
+    def contributions(self, steps: Steps, about: int | None, chosen: str | None) -> list[str]:
+        """The names of the tested features' contributions, with arguments as for `Packed.contributions`."""
+        tested = self.model.tested_features
+        if not tested:
+            return []
+        if chosen or not self._is_written:
+            return steps.name_list("parts", self.packed.contributions(about, chosen), len(tested))
+        score, written = score_of(self.model, about)._replace(start=0.0), self._written(steps)
+        return _totals(steps, written, [score] * len(tested), written.moves(score, tested))
+
+    def _written(self, steps: Steps) -> Written:
+        return Written(self.model, _BitConditions(self, steps))
 
     @cached_property
     def _is_written(self) -> bool:
-        model = self.model
-        assert model.ensemble is not None
-        count = n_splits(model) * (len(scored_classes(model)) if model.ensemble.kind == "forest" else 1)
+        model, count = self.model, n_splits(self.model)
         each = count / len(model.trees)
         if self.engine.dialect != "duckdb" or count > MOST_SPLITS or each > MOST_SPLITS_A_TREE:
             return False
@@ -84,6 +87,17 @@ class EnsembleScorer(Scorer):
             self.engine.render("score/few_rows.sql", relation=self._relation, most=enough)
         )
         return bool(n_rows == enough)
+
+
+def _totals(
+    steps: Steps, written: Written, sums: Sequence[Sum], by_sum: Sequence[Sequence[str]]
+) -> list[str]:
+    # As columns of their own, the members take DuckDB a fifth of the time to plan.
+    names = iter(steps.name("member", [term for terms in by_sum for term in terms]))
+    totals = [
+        written.total(each, [next(names) for _ in terms]) for each, terms in zip(sums, by_sum, strict=True)
+    ]
+    return steps.name("scores", totals)
 
 
 class _BitConditions(TypedConditions):

@@ -8,14 +8,17 @@ from sqltree.model import Model, Node, TreeData
 from sqltree.score.cases import merged_cases
 from sqltree.score.conditions import Conditions
 from sqltree.score.steps import added
-from sqltree.score.sums import Sum
+from sqltree.score.sums import Sum, scored_classes
 
 _SPARE = 4
 """The nesting that the brackets of a sum, and the naming of it, leave less for each member."""
 
 
 def n_splits(model: Model) -> int:
-    return sum(len(tree.nodes) // 2 for tree in model.trees)
+    """Those to be written. A forest repeats its trees for each score."""
+    assert model.ensemble is not None
+    repeats = len(scored_classes(model)) if model.ensemble.kind == "forest" else 1
+    return repeats * sum(len(tree.nodes) // 2 for tree in model.trees)
 
 
 class Written:
@@ -41,6 +44,10 @@ class Written:
         return [self.total(each, terms) for each, terms in zip(sums, self.terms(sums), strict=True)]
 
     def contributions(self, score: Sum, features: Sequence[int]) -> list[str]:
+        return [self.total(score._replace(start=0.0), terms) for terms in self.moves(score, features)]
+
+    def moves(self, score: Sum, features: Sequence[int]) -> list[list[str]]:
+        """For each of the `features`, a CASE for what it adds in each member."""
         found: dict[int, list[str]] = {feature: [] for feature in features}
         for tree in score.trees:
             moves = score.along_paths(tree)
@@ -48,7 +55,7 @@ class Written:
             self._write(
                 tree, [partial(_move, moves, each) for each in tested], [found[each] for each in tested]
             )
-        return [self.total(score._replace(start=0.0), terms) for terms in found.values()]
+        return list(found.values())
 
     def total(self, score: Sum, terms: Sequence[str]) -> str:
         """It can stand beside any operator."""

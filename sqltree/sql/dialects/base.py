@@ -53,6 +53,9 @@ class Dialect:
     max_brackets = 150
     """Parentheses within parentheses, in a blend."""
 
+    without: str | None = None
+    """The word that leaves columns out of `SELECT *`."""
+
     # Names
 
     def identifier(self, name: str) -> str:
@@ -176,6 +179,10 @@ class Dialect:
     def check_size(self, sql: str) -> str | None:
         """The documented limit that the text passes, if any."""
         return None
+
+    def share_of_statement(self, sql: str) -> float:
+        """How much of that limit the text takes up; where there is none, of a megabyte."""
+        return len(sql) / 1_000_000
 
 
 def is_temporal(column: Column) -> bool:

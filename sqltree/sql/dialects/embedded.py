@@ -27,6 +27,7 @@ class DuckDB(Dialect):
     # pyarrow leaves NaN out of a Parquet file's statistics, from which DuckDB answers isnan and comparisons.
     not_nan = "(isfinite({0}) OR isinf({0}))"
     float32 = "'{}'::FLOAT::DOUBLE"
+    without = "EXCLUDE"
 
     def text(self, value: str) -> str:
         return _spliced(super().text(value), "chr(0)")

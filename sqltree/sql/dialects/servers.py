@@ -118,6 +118,9 @@ class TSQL(WithoutInfinity):
             return f"it has {terms:,} identifiers and constants, and the limit is {self.MAX_TERMS:,}"
         return None
 
+    def share_of_statement(self, sql: str) -> float:
+        return count_terms(sql) / self.MAX_TERMS
+
 
 def count_terms(sql: str) -> int:
     """The bracketed names, texts and numbers of T-SQL. Comments have none."""

@@ -21,6 +21,7 @@ class ClickHouse(Dialect):
     max_brackets = 80
     float32 = "toFloat64(toFloat32({}))"
     exp = "pow(e(), {})"  # Its own exp is an approximation.
+    without = "EXCEPT"
     MAX_BYTES = 262_144
 
     def quoted(self, name: str) -> str:
@@ -54,11 +55,15 @@ class ClickHouse(Dialect):
             return f"it has {size:,} bytes, and the default max_query_size is {self.MAX_BYTES:,}"
         return None
 
+    def share_of_statement(self, sql: str) -> float:
+        return len(sql.encode()) / self.MAX_BYTES
+
 
 class Spark(Dialect):
     name, title = "spark", "Spark"
     quotes = "``"
     nan = "isnan({})"
+    without = "EXCEPT"
     max_brackets = 80
 
     def text(self, value: str) -> str:
@@ -78,6 +83,7 @@ class BigQuery(Dialect):
     name, title = "bigquery", "BigQuery"
     nan_is_unordered = True
     float32 = None
+    without = "EXCEPT"
     MAX_CHARACTERS = 1_024_000
 
     def quoted(self, name: str) -> str:
@@ -134,6 +140,7 @@ class Snowflake(Dialect):
     second_places = 9
     folds = "upper"
     case_sensitive = False
+    without = "EXCLUDE"
     float32 = None
 
     def text(self, value: str) -> str:
