@@ -94,20 +94,29 @@ class Predictor(Described):
         """The `top` conditions that raised each row's probability of the positive class, or its value.
 
         The columns are `reason_1`, `reason_2` and so on, the strongest first. A row may have fewer.
+        An ensemble gives the names of the features with the highest `contributions`.
         """
         return self._answer(partial(score.top_reasons, top=top), data, con, columns, sheet, backend)
 
     def contributions(
         self,
         data: Data,
+        label: object = None,
         *,
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
         backend: str = "pandas",
     ) -> pd.DataFrame | Any:
-        """What each feature adds to each row's score. With the base value, they sum to that score."""
-        return self._answer(score.contributions, data, con, columns, sheet, backend)
+        """What each feature adds to each row's score, and last the `base`. A row's columns sum to its score.
+
+        Each step down a tree is credited to the feature that it tests (Saabas's path attribution). The score
+        is a probability or a predicted number, but in boosting the sum before the link, such as log odds.
+
+        Args:
+            label: The class whose score is meant. By default the positive class, else the predicted one.
+        """
+        return self._answer(partial(score.contributions, label=label), data, con, columns, sheet, backend)
 
     def evaluate(
         self, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
@@ -153,6 +162,7 @@ class Predictor(Described):
         *,
         reasons: int | None = None,
         interval: bool = False,
+        contributions: bool = False,
         spreadsheet_safe: bool = False,
         con: object = None,
         columns: Columns = None,
@@ -172,6 +182,7 @@ class Predictor(Described):
             replace: Overwrite an existing output.
             reasons: Add so many columns from `reason_1` on, as the method `reasons` gives them.
             interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
+            contributions: Add `contribution_<feature>` for each feature, and `contribution_base`.
             spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
         """
         running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
@@ -186,6 +197,7 @@ class Predictor(Described):
                 explain=explain,
                 reasons=reasons,
                 interval=interval,
+                contributions=contributions,
                 prefix=prefix,
                 replace=replace,
                 spreadsheet_safe=spreadsheet_safe,
@@ -209,8 +221,8 @@ class Predictor(Described):
         Args:
             dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
             output: "prediction", "node", or "probability" of the class `label`; for regression also
-                "q05", "q50", "q95" or "std", as `predict_interval` gives them. "reasons" gives a list of
-                named expressions, to follow SELECT.
+                "q05", "q50", "q95" or "std", as `predict_interval` gives them. "score" is what the
+                `contributions` sum to. "reasons" and "contributions" give named columns, to follow SELECT.
             top: How many reasons; by default 3.
             table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
             blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.

@@ -8,6 +8,14 @@ from decimal import Decimal
 from sqltree.model import Column
 from sqltree.sql.dialects.base import ZONED, Dialect, backslashed, is_text
 
+_TOKEN = re.compile(
+    r"""(?<=IN )\('(?:[^'\\]|\\.|', ')*'\)|'(?:[^'\\]|\\.)*'|--.*|`(?:[^`\\]|\\.)*`|-?\d[\d.]*(?:e[-+]?\d+)?|\w+\(?|[<>=]+|[-+*/\[]""",
+)
+_ELEMENTS = {
+    **dict.fromkeys(("WHEN", "THEN", "ELSE", "END"), 0),
+    **dict.fromkeys(("CASE", "AND", "OR", "NOT", "IN", "<", "<=", "=", "<>", ">=", ">", *"+-*/["), 2),
+}
+
 
 def _places(value: Decimal) -> int:
     return len(f"{value:f}".partition(".")[2])
@@ -23,6 +31,7 @@ class ClickHouse(Dialect):
     exp = "pow(e(), {})"  # Its own exp is an approximation.
     without = "EXCEPT"
     MAX_BYTES = 262_144
+    MAX_ELEMENTS = 50_000
 
     def quoted(self, name: str) -> str:
         return backslashed(name, "`")
@@ -53,10 +62,18 @@ class ClickHouse(Dialect):
         size = len(sql.encode())
         if size > self.MAX_BYTES:
             return f"it has {size:,} bytes, and the default max_query_size is {self.MAX_BYTES:,}"
+        if (count := count_elements(sql)) > self.MAX_ELEMENTS:
+            return f"it has about {count:,} elements, and the default max_ast_elements is {self.MAX_ELEMENTS:,}"
         return None
 
     def share_of_statement(self, sql: str) -> float:
-        return len(sql.encode()) / self.MAX_BYTES
+        return max(len(sql.encode()) / self.MAX_BYTES, count_elements(sql) / self.MAX_ELEMENTS)
+
+
+def count_elements(sql: str) -> int:
+    """Those of ClickHouse's syntax tree, or a few more. A call or operator is two, a name or constant one."""
+    tokens = _TOKEN.findall(sql)
+    return sum(_ELEMENTS.get(token, 2 if token.endswith("(") else 1) for token in tokens)
 
 
 class Spark(Dialect):
