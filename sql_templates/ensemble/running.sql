@@ -1,10 +1,14 @@
-{#- In: the `ordered` cells. Out: for each, the sums up to it, the next place, and the sums of the missing values. -#}
-SELECT node, f, place, lead(place) OVER (PARTITION BY node, f ORDER BY place, cell) AS next_place{{ ", low, high" if directions }}
-{% for sum in sums %}
-  , all_{{ sum }}, sum({{ sum }}) OVER so_far AS upto_{{ sum }}
-{% if cells.has_missing %}
-  , first_value(CASE WHEN place = -1e300 THEN {{ sum }} ELSE 0e0 END) OVER so_far AS missing_{{ sum }}
-{% endif %}
-{% endfor %}
-FROM ordered
-WINDOW so_far AS (PARTITION BY node, f ORDER BY place, cell ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)
+{#- In: the `ordered` cells and their `totals`. Out: for each cell, the next place, and the sums up to its own.
+    As in split/running.sql, all sequences are sorted into one, and each ends by taking its totals away again. -#}
+SELECT * FROM (
+  SELECT sequence, place, lead(place) OVER () AS next_place
+  {%- for sum in sums %}, sum({{ sum }}) OVER (ROWS UNBOUNDED PRECEDING) AS upto_{{ sum }}{% endfor %}
+
+  FROM (
+    SELECT sequence, place, {{ sums | join(", ") }} FROM ordered
+    UNION ALL
+    SELECT sequence, NULL{% for sum in sums %}, -all_{{ sum }}{% endfor %} FROM totals
+    ORDER BY sequence, place ASC NULLS LAST
+  )
+)
+WHERE CASE WHEN next_place < place THEN error('DuckDB did not keep the order of sorted rows') ELSE place IS NOT NULL END
