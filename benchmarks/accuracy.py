@@ -7,7 +7,7 @@ from statistics import fmean, geometric_mean
 from typing import Any
 
 import pandas as pd
-from sklearn import metrics
+from sklearn import base, metrics
 
 import sqltree
 from benchmarks import datasets
@@ -88,8 +88,7 @@ def _with_mean(rows: dict[str, Figures]) -> dict[str, Figures]:
     return rows | {"mean (of leaves, geometric)": mean}
 
 
-def _measured(case: Case) -> Figures:
-    """The means over the set's own ten folds."""
+def case_table(case: Case) -> pd.DataFrame:
     entry = datasets.reference_sets()[case.name]
     target, categorical = entry["target"], entry["categorical"]
     table = pd.read_csv(
@@ -100,24 +99,36 @@ def _measured(case: Case) -> Figures:
         is_rare = table[target] == table[target].value_counts().idxmin()
         kept = table[is_rare].sample(round((~is_rare).sum() * case.share / (1 - case.share)), random_state=0)
         table = pd.concat([table[~is_rare], kept]).sort_index()
+    return table
+
+
+def _measured(case: Case) -> Figures:
+    """The means over the set's own ten folds."""
+    entry, table = datasets.reference_sets()[case.name], case_table(case)
+    target, categorical = entry["target"], entry["categorical"]
     options = {"categorical": categorical, "task": entry["task"], "progress": False, "threads": 1}
     with warnings.catch_warnings(action="ignore"):
         ours = sqltree.cross_validate(table, target, folds="fold", **options).mean()
-        theirs = _lightgbm(table.astype(dict.fromkeys(categorical, "category")), target, entry["task"])
+        theirs = peer_figures(
+            lightgbm_for(entry["task"]), table.astype(dict.fromkeys(categorical, "category")), target
+        )
     return ours.to_dict() | {"leaves": ours["n_leaves"]} | theirs.add_prefix("their ").to_dict()
 
 
-def _lightgbm(table: pd.DataFrame, target: str, task: str) -> "pd.Series[float]":
+def lightgbm_for(task: str) -> Any:
     from lightgbm import LGBMClassifier, LGBMRegressor
 
+    return (LGBMRegressor if task == "regression" else LGBMClassifier)(verbose=-1, n_jobs=1)
+
+
+def peer_figures(learner: Any, table: pd.DataFrame, target: str) -> "pd.Series[float]":
     folds, y = table["fold"], table[target]
     features, rows = table.drop(columns=["fold", target]), []
     for fold in folds.unique():
         held = folds == fold
-        learner = (LGBMRegressor if task == "regression" else LGBMClassifier)(verbose=-1, n_jobs=1)
         model = learner.fit(features[~held], y[~held])
         predicted = model.predict(features[held])
-        if task == "regression":
+        if base.is_regressor(learner):
             rows.append({"rmse": metrics.root_mean_squared_error(y[held], predicted)})
             continue
         shares = model.predict_proba(features[held])
