@@ -3,12 +3,16 @@
     are closed already has none. -#}
 {% import criterion as criterion %}
 {% import rules as rules %}
+{% import "rules/monotonic.sql" as monotonic %}
 SELECT {{ sequence }}, v, next_v, tolerance, {{ stats.side | join(", ") }},
   CASE WHEN ({{ rules.may_cut_between("v", "next_v", total) if is_ordered else "next_v > v" }}
 {% if splits_off_missing %}
       OR (variant = 0 AND next_v IS NULL AND v IS NOT NULL AND missing > 0)
 {% endif %}
     ){{ " AND %s >= min_side AND %s >= min_side" | format(left.size, right.size) if has_limit }}
+{% if level.rules.signs %}
+      AND {{ monotonic.keeps_direction(left, right, level.rules.signs, level.stride) }}
+{% endif %}
     THEN {{ total.loss }} - {{ criterion.loss(left) }} - {{ criterion.loss(right) }}
   END AS fall
 {% if is_bounded %}

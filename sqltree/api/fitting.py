@@ -14,6 +14,7 @@ from sqltree.learn.ensemble.fit import fit_ensemble
 from sqltree.learn.ensemble.options import check_task, resolve_ensemble
 from sqltree.learn.first_splits import read_first_splits
 from sqltree.learn.fit import fit_model
+from sqltree.learn.levelling import levelled
 from sqltree.learn.notices import warn_about
 from sqltree.learn.options import Options, asks_for_regression, for_task, resolve
 from sqltree.model import Model, Task, decision
@@ -81,7 +82,7 @@ class TreeLearner(Learner):
         ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
         report = progress.of_levels(self.options.max_depth)
         model = fit_model(engine, ranked, held, self.options, first_splits, positive, report)
-        return with_levels(model, data.features)
+        return levelled(with_levels(model, data.features))
 
 
 class EnsembleLearner(Learner):

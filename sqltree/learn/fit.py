@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -13,7 +13,7 @@ from sqltree.learn.first_splits import FirstSplit
 from sqltree.learn.freeze import Freezer
 from sqltree.learn.matrix.census import Fit, class_factors, evenness, take_census
 from sqltree.learn.matrix.table import make_matrix
-from sqltree.learn.monotonic import directions
+from sqltree.learn.monotonic import directions, recorded_monotonic
 from sqltree.learn.options import Options, with_risk
 from sqltree.learn.plan import TreePlan
 from sqltree.learn.prune.cost_complexity import Path
@@ -50,11 +50,17 @@ def fit_model(
     positive: int | None,
     report: Report,
 ) -> Model:
-    if directions(options.monotonic, data, positive):
-        raise SqlTreeError("`monotonic` is not available for a single tree.")
+    signs = directions(options.monotonic, data, positive)
     _check_branches(data, options)
     data, validation = with_weight(engine, data), validation and with_weight(engine, validation)
-    return _Fitter(engine, data, validation, options, first_splits, report).model()
+    options = replace(options, monotonic=recorded_monotonic(signs, data, positive))
+    model = _Fitter(engine, data, validation, options, first_splits, signs, report).model()
+    if (
+        signs and len(data.classes) == 2
+    ):  # The positive class can be changed later, and the directions cannot.
+        named = data.classes[1 if positive is None else positive]
+        model = replace(model, options={**model.options, "monotonic_class": named})
+    return smoothed(model)
 
 
 class _Fitter:
@@ -65,6 +71,7 @@ class _Fitter:
         validation: Dataset | None,
         options: Options,
         first_splits: Sequence[FirstSplit],
+        signs: Mapping[int, int],
         report: Report,
     ) -> None:
         self._first_splits = first_splits
@@ -86,7 +93,7 @@ class _Fitter:
         slots = itertools.count(0 if is_lone else 1)
         risk = risk_for(options, bool(data.classes))
         self._growth = Growth(
-            rules(self._matrix, options), risk, self._first_splits, defaultdict(list), slots.__next__
+            rules(self._matrix, options, signs), risk, self._first_splits, defaultdict(list), slots.__next__
         )
         self._choosers: dict[Fit, StrengthChooser] = {}
 
@@ -98,7 +105,7 @@ class _Fitter:
         check_made(trees[whole].root, self._first_splits)
         self._matrix.engine.drop(self._matrix.table)
         freezer, log = Freezer(self._matrix), self._growth.log
-        model = Model(
+        return Model(
             target=data.target,
             task=data.task,
             classes=data.classes,
@@ -110,7 +117,6 @@ class _Fitter:
             trained_at=datetime.now(UTC),
             by=data.by,
         )
-        return smoothed(model)
 
     def _trees(self, fits: Sequence[Fit]) -> dict[Fit, TreeState]:
         """The pruned tree of each fit that has rows with weight."""

@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Mapping
 
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.model import Column
 from sqltree.model.dataset import Dataset
 
 
@@ -37,6 +38,11 @@ def directions(monotonic: object, data: Dataset, positive: int | None) -> dict[i
                 f"`monotonic` needs features that have an order, and {data.features[at].name!r} is "
                 "categorical. If its categories have one, list them with `ordered`."
             )
+        if sign and (parts := [each.name for each in data.features if _is_part(each, data.features[at])]):
+            raise SqlTreeError(
+                f"`monotonic` cannot hold for {data.features[at].name!r} while {parts[0]!r}, which rises and "
+                "falls with it, is a feature too. Leave that column out of date_parts."
+            )
     if any(signs.values()) and len(data.classes) > 2:
         raise SqlTreeError(
             f"`monotonic` is for two classes or a number, and {data.target.name!r} has "
@@ -50,6 +56,10 @@ def recorded_monotonic(
 ) -> dict[str, int] | None:
     """What `directions` found, as `monotonic` takes it: for `Model.options`."""
     return {data.features[at].name: -sign if positive == 0 else sign for at, sign in found.items()} or None
+
+
+def _is_part(column: Column, date: Column) -> bool:
+    return column.origin is not None and column.origin.name == date.name
 
 
 def _position(name: str, data: Dataset) -> int:

@@ -23,15 +23,21 @@ def smoothed(model: Model) -> Model:
 
 
 def observed_mean(model: Model, tree: TreeData, node: Node) -> float:
-    """The mean of a regression node's own rows, which is its value with the smoothing undone."""
+    """The mean of a regression node's own rows: its value with `monotonic` and smoothing undone."""
+    by_group = model.options.get("group_monotonic_shifts", {})
+    shifts = by_group.get(tree.group, model.options.get("monotonic_shifts", {}))
+
+    def value(each: Node) -> float:
+        return (each.value or 0.0) - float(shifts.get(str(each.id), 0.0))
+
     smoothing, shrunk = strength(model, tree), 0.0
     below = node
     while smoothing and below.parent is not None:
         parent = tree.nodes[below.parent]
         if trust := _trust(parent, smoothing):
-            shrunk += ((below.value or 0.0) - (parent.value or 0.0)) * (1 / trust - 1)
+            shrunk += (value(below) - value(parent)) * (1 / trust - 1)
         below = parent
-    return (node.value or 0.0) + shrunk
+    return value(node) + shrunk
 
 
 def _trust(parent: Node, smoothing: float) -> float:

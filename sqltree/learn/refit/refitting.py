@@ -10,6 +10,7 @@ from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.errors import SqlTreeError, warn
 from sqltree.learn.criteria import CRITERIA, check_target
+from sqltree.learn.levelling import levelled
 from sqltree.learn.refit.counting import Counted, Counter, weighed
 from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
@@ -48,7 +49,7 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
     read = {name: getattr(rows, name) for name in ("target", "features", "source", "report")}
     model = smoothed(replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read))
     model = decision.relabelled(model) if model.classes else with_quantiles(engine, model, rows)
-    return _with_true_neighbours(engine, with_spans(engine, model, rows), rows.relation)
+    return levelled(_with_true_neighbours(engine, with_spans(engine, model, rows), rows.relation))
 
 
 def _read(engine: Engine, model: Model, data: Data) -> Dataset:

@@ -1,6 +1,6 @@
 """What is particular to C4.5, as Weka's J48 has it. The rules that SQL applies are in rules/c45.sql."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -27,8 +27,8 @@ class C45Rules(Rules):
     needs_values = True  # The penalty counts every threshold.
     returns_to_root = True
 
-    def __init__(self, matrix: Matrix, options: Options) -> None:
-        super().__init__(matrix, options)
+    def __init__(self, matrix: Matrix, options: Options, signs: Mapping[int, int]) -> None:
+        super().__init__(matrix, options, signs)
         self.has_limit = True
 
     def tolerance(self, node: GrowingNode) -> float:

@@ -55,13 +55,13 @@ def check_made(root: GrowingNode, wanted: Sequence[FirstSplit]) -> None:
         words = " at ".join(map(repr, first.recorded)) if first.is_given else repr(first.recorded)
         raise SqlTreeError(
             f"first_splits cannot begin with {words}: it does not divide the training rows, "
-            "or not within min_samples_leaf."
+            "or not within min_samples_leaf and monotonic."
         )
 
 
 def _splits(level: Level, nodes: Sequence[GrowingNode], wanted: FirstSplit) -> dict[int, Split]:
     # C4.5 would refuse a threshold of too little gain, and a given split has no limits to keep.
-    rules = Rules(level.matrix, level.rules.options)
+    rules = Rules(level.matrix, level.rules.options, {} if wanted.is_given else level.rules.signs)
     rules.has_limit &= not wanted.is_given
     level, candidates = replace(level, rules=rules), Candidates()
     key = level.matrix.encoding.keys.get(wanted.feature)

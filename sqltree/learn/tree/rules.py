@@ -1,7 +1,7 @@
 """Which splits are allowed, and which of a node's candidates is chosen. c45.py has C4.5's own answers."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -22,8 +22,9 @@ class Rules:
     returns_to_root = False
     """Whether the rows are needed again, as they were before any split."""
 
-    def __init__(self, matrix: Matrix, options: Options) -> None:
-        self.matrix, self.options = matrix, options
+    def __init__(self, matrix: Matrix, options: Options, signs: Mapping[int, int]) -> None:
+        """`signs` has the direction of each feature that is monotonic."""
+        self.matrix, self.options, self.signs = matrix, options, signs
         self._leaf, self._split = options.leaf_size, options.split_size
         self._with_missing: Collection[int] = matrix.with_missing if options.missing == "learn" else ()
         self.has_limit = self._leaf.amount > 0
