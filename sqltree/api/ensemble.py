@@ -1,6 +1,5 @@
 """A forest or a boosted model, as users hold it."""
 
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -77,11 +76,7 @@ class Ensemble(Predictor):
 
         A boosted member is a regression tree of what it adds to its score.
         """
-        if isinstance(k, bool) or not isinstance(k, Integral) or not -self.n_trees <= k < self.n_trees:
-            raise SqlTreeError(
-                f"The ensemble's trees are numbered 0 to {self.n_trees - 1}, so there is no {k!r}."
-            )
-        return Tree(members.member(self._model, int(k)))
+        return Tree(members.member(self._model, k))
 
     def __repr__(self) -> str:
         return f"<sqltree.Ensemble: {self.kind}, {self.task} of {self.target!r}, {self.n_trees:,} trees>"

@@ -1,13 +1,16 @@
 """The commands that need only the model database: `show`, `list` and `drop`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import sqltree
-from sqltree.cli.console import print_frame, print_tree, say
+from sqltree.cli.console import print_frame, print_model, say
 from sqltree.cli.options import DEFAULT_DB, Db, Json, Name, option
 from sqltree.errors import SqlTreeError, unknown
+
+if TYPE_CHECKING:
+    from sqltree.model import Model
 
 
 def show(
@@ -15,25 +18,43 @@ def show(
     form: Annotated[
         str, typer.Option("--format", metavar="FORMAT", help="text, rules, json, dot, mermaid or svg.")
     ] = "text",
+    tree: Annotated[int | None, option(None, "K", "Show this member of an ensemble, from 0.")] = None,
     max_nodes: Annotated[int | None, option(None, "N", "Draw only so many nodes, the heaviest.")] = None,
     max_depth: Annotated[int | None, option(None, "N", "Draw only down to this depth.")] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
-    """Print a model's tree, its rules or a drawing of it."""
-    from sqltree import present, store
+    """Print a tree, its rules or a drawing of it; or an ensemble's summary, or one of its members."""
+    from sqltree import present
+    from sqltree.api.ensemble import wrap
 
     texts = {"rules": present.rules_text, "json": present.to_json}
     drawings = {"dot": present.to_dot, "mermaid": present.to_mermaid, "svg": present.to_svg}
-    if form in drawings:
-        print(drawings[form](store.load(db, name), max_nodes=max_nodes, max_depth=max_depth).rstrip("\n"))
-    elif form not in ("text", *texts):
+    if form not in ("text", *texts, *drawings):
         raise unknown("format", form, ["text", *texts, *drawings])
-    elif (max_nodes, max_depth) != (None, None):
+    if form not in drawings and (max_nodes, max_depth) != (None, None):
         raise SqlTreeError("--max-nodes and --max-depth are for drawings: --format dot, mermaid or svg.")
+    model = _chosen(db, name, tree)
+    if form == "text":
+        print_model(wrap(model))
+    elif model.ensemble is not None:
+        raise SqlTreeError(
+            f"--format {form} shows one tree, and {name!r} is an ensemble. "
+            f"Choose a member with --tree, from 0 to {len(model.trees) - 1}."
+        )
     elif form in texts:
-        print(texts[form](store.load(db, name)).rstrip("\n"))
+        print(texts[form](model).rstrip("\n"))
     else:
-        print_tree(sqltree.load(db, name))
+        print(drawings[form](model, max_nodes=max_nodes, max_depth=max_depth).rstrip("\n"))
+
+
+def _chosen(db: str, name: str, tree: int | None) -> "Model":
+    from sqltree import store
+    from sqltree.model.members import member
+
+    model = store.load(db, name)
+    if tree is not None and model.ensemble is None:
+        raise SqlTreeError(f"--tree chooses a member of an ensemble, and {name!r} is not one. Leave it out.")
+    return model if tree is None else member(model, tree)
 
 
 def list_models(as_json: Json = False, db: Db = DEFAULT_DB) -> None:

@@ -16,7 +16,7 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sqltree import Tree
+    from sqltree import Ensemble, Tree
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -40,11 +40,11 @@ def working(doing: str) -> Iterator[None]:
         yield
 
 
-def print_tree(tree: Tree) -> None:
+def print_model(model: Tree | Ensemble) -> None:
     if sys.stdout.isatty():
-        Console().print(tree, soft_wrap=True)
+        Console().print(model, soft_wrap=True)
     else:
-        print(tree)
+        print(model)
 
 
 def print_json(value: object) -> None:

@@ -5,7 +5,7 @@ from decimal import ROUND_FLOOR, Decimal
 from typing import Annotated, Any
 
 import sqltree
-from sqltree.cli.console import print_frame, print_tree, say, working
+from sqltree.cli.console import print_frame, print_model, say, working
 from sqltree.cli.options import (
     DEFAULT_DB,
     Columns,
@@ -80,7 +80,7 @@ def decide(
     name = model if name is None else name
     tree.save(db, name, replace)
     say(f"Saved as {name!r} in {db}.")
-    print_tree(tree)
+    print_model(tree)
 
 
 def _typable(cutoff: float, below: float) -> str:

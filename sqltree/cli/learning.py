@@ -62,10 +62,13 @@ class Learning:
     first_splits: Annotated[
         list[str] | None, option(_GROWING, "LIST", "Force the top levels, as in region,income:50000.")
     ] = None
-    max_bins: Annotated[int | None, option(_GROWING, "N", "Try only so many thresholds; default: all.")] = (
-        None
-    )
-    seed: Annotated[int | None, option(_GROWING, "N", "Decides the folds and the holdout.")] = None
+    monotonic: Annotated[
+        list[str] | None, option(_GROWING, "LIST", "The prediction only rises, or falls: income:+,debt:-.")
+    ] = None
+    max_bins: Annotated[
+        int | None, option(_GROWING, "N", "Try only so many thresholds; a single tree tries all.")
+    ] = None
+    seed: Annotated[int | None, option(_GROWING, "N", "Decides folds, holdouts and draws.")] = None
 
     prune: Annotated[str | None, option(_PRUNING, "WAY", "none, pre, post, error or cost_complexity.")] = None
     validation: Annotated[
@@ -108,6 +111,7 @@ class Learning:
         options["first_splits"] = self.first_splits and list(
             map(_first_split, items(self.first_splits) or ())
         )
+        options["monotonic"] = _directions(items(self.monotonic))
         options["class_weight"] = _class_weights(self.class_weight)
         options["validation"] = self._validation(source)
         options["con"] = source.con(db, needed=options.pop("validation_table") is not None)
@@ -143,6 +147,23 @@ def _first_split(item: str) -> object:
         return name
     values = [each.strip() for each in value[0].split("|")]
     return name.strip(), values if len(values) > 1 else values[0]
+
+
+def _directions(entries: list[str] | None) -> dict[str, int] | None:
+    if entries is None:
+        return None
+    directions: dict[str, int] = {}
+    for entry in entries or [""]:
+        found = re.fullmatch(r"(.*\S)\s*[:=]\s*([+-]1?|[10])", entry)
+        if not found:
+            raise SqlTreeError(
+                f"--monotonic takes items such as income:+ or debt:-, and {entry!r} is not one."
+            )
+        name, sign = found.groups()
+        if name in directions:
+            raise SqlTreeError(f"--monotonic names {name!r} twice.")
+        directions[name] = int(f"{sign}1" if sign in "+-" else sign)
+    return directions
 
 
 def _class_weights(text: str | None) -> str | dict[str, float] | None:

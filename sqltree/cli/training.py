@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import sqltree
-from sqltree.cli.console import print_frame, print_tree, say
+from sqltree.cli.console import print_frame, print_model, say
 from sqltree.cli.deciding import Decision
+from sqltree.cli.ensembles import Ensembling
 from sqltree.cli.learning import Learning
-from sqltree.cli.options import DEFAULT_DB, Db, Json, Limits, Paths, Source, option
+from sqltree.cli.options import DEFAULT_DB, Db, Json, Limits, Paths, Source, given, option
 from sqltree.errors import SqlTreeError
 
 if TYPE_CHECKING:
-    from sqltree import Tree
+    from sqltree import Ensemble, Tree
 
 Target = Annotated[str, option(None, "COL", "The column to predict.")]
 
@@ -32,25 +33,27 @@ def train(
     db: Db = DEFAULT_DB,
     replace: Annotated[bool, option(None, None, "Overwrite a model of that name.", "--replace")] = False,
     learning: Learning,
+    ensembling: Ensembling,
     decision: Decision,
     source: Source,
     limits: Limits,
 ) -> None:
-    """Train a tree, save it and print it."""
+    """Train a tree or an ensemble, save it and print it."""
     from sqltree import store
 
     name = store.default_name(target) if name is None else name
-    rows, keywords = source.data(data), learning.keywords(source, db) | decision.keywords()
+    rows, trainer = source.data(data), ensembling.trainer(**asdict(learning))
+    keywords = learning.keywords(source, db) | ensembling.keywords() | decision.keywords()
     store.check_can_save(db, name, replace=replace)
-    tree = sqltree.train(rows, target, **keywords, **asdict(limits))
-    say(str(tree.load_report))
-    say(_task_choice(tree, is_automatic=learning.task in (None, "auto")))
+    model = trainer(rows, target, **keywords, **asdict(limits))
+    say(str(model.load_report))
+    say(_task_choice(model, is_automatic=learning.task in (None, "auto")))
     try:
-        tree.save(db, name, replace)
+        model.save(db, name, replace)
     except SqlTreeError as error:
-        raise SqlTreeError(f"{error}{_rescue(tree, name)}") from error
+        raise SqlTreeError(f"{error}{_rescue(model, name)}") from error
     say(f"Saved as {name!r} in {db}.")
-    print_tree(tree)
+    print_model(model)
 
 
 def cv(
@@ -61,13 +64,16 @@ def cv(
     as_json: Json = False,
     db: Db = DEFAULT_DB,
     learning: Learning,
+    ensembling: Ensembling,
     decision: Decision,
     source: Source,
     limits: Limits,
 ) -> None:
     """Cross-validate: train on all folds but one, test on that one, and print a row for each."""
     split = int(folds) if folds.removeprefix("-").isdecimal() else folds
-    keywords = learning.keywords(source, db) | decision.keywords() | asdict(limits)
+    ensembling.trainer(**asdict(learning))
+    keywords = learning.keywords(source, db) | ensembling.keywords() | decision.keywords() | asdict(limits)
+    keywords |= given(ensemble=ensembling.ensemble)
     results = sqltree.cross_validate(source.data(data), target, folds=split, **keywords)
     print_frame(results, as_json)
     if not as_json:
@@ -76,25 +82,25 @@ def cv(
         print_frame(figures.reset_index(names=""), as_json=False)
 
 
-def _task_choice(tree: "Tree", is_automatic: bool) -> str:
-    if tree.task == "regression":
-        line, other = f"Task: regression of {tree.target!r}.", "classification"
+def _task_choice(model: "Tree | Ensemble", is_automatic: bool) -> str:
+    if model.task == "regression":
+        line, other = f"Task: regression of {model.target!r}.", "classification"
     else:
-        count = len(tree.classes)
+        count = len(model.classes)
         line, other = (
-            f"Task: classification of {tree.target!r}, {count:,} class{'es' * (count != 1)}.",
+            f"Task: classification of {model.target!r}, {count:,} class{'es' * (count != 1)}.",
             "regression",
         )
-    holds_numbers = not any(isinstance(label, str | bool) for label in tree.classes)
+    holds_numbers = not any(isinstance(label, str | bool) for label in model.classes)
     return f"{line} For {other}, pass --task {other}." if is_automatic and holds_numbers else line
 
 
-def _rescue(tree: "Tree", name: str) -> str:
+def _rescue(model: "Tree | Ensemble", name: str) -> str:
     """The database was fine when training began. What has happened to it since must not cost the model."""
     for folder in (Path.cwd(), Path(tempfile.gettempdir())):
         spare = folder / f"rescued_{uuid.uuid4().hex[:8]}.duckdb"
         with suppress(SqlTreeError):
-            tree.save(spare, name)
+            model.save(spare, name)
             return f" The model was saved in {spare} instead."
         spare.unlink(missing_ok=True)
     return ""

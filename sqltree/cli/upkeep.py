@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import sqltree
-from sqltree.cli.console import print_frame, print_json, print_tree, say, working
+from sqltree.cli.console import print_frame, print_json, print_model, say, working
 from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Limits, Name, Paths, Source, option, renames
 from sqltree.errors import SqlTreeError
 
@@ -35,7 +35,10 @@ def drift(
     """Compare each node's share of rows, and its outcome, with training. Worst first."""
     if fail_above is not None and not 0 <= fail_above < math.inf:
         raise SqlTreeError(f"--fail-above must be a number of at least 0, such as 0.25, not {fail_above}.")
-    rows, tree = source.data(data), sqltree.load(db, name)
+    rows = source.data(data)
+    tree = _single_tree(
+        db, name, "drift", "Run `sqltree evaluate` on the new rows, or drift of a single tree."
+    )
     with working("Comparing"):
         shifts = tree.drift(rows, columns=renames(columns), con=source.con(db))
     print_frame(shifts[[*shifts.columns.drop("rule"), "rule"]], as_json)  # The one column of any width.
@@ -44,6 +47,15 @@ def drift(
     if fail_above is not None and shifts.attrs["psi"] > fail_above:
         say(f"The stability index is above --fail-above {fail_above:g}.")
         raise typer.Exit(DRIFTED)
+
+
+def _single_tree(db: str, name: str, command: str, advice: str) -> "sqltree.Tree":
+    model = sqltree.load(db, name)
+    if isinstance(model, sqltree.Ensemble):
+        raise SqlTreeError(
+            f"{command} counts the nodes of a single tree, and {name!r} is an ensemble. {advice}"
+        )
+    return model
 
 
 def _summary(tree: "sqltree.Tree", shifts: "pd.DataFrame") -> list[str]:
@@ -105,11 +117,11 @@ def refit(
     name = model if name is None else name
     rows = source.data(data)
     with warnings.catch_warnings(action="ignore"):  # Edited splits call for this very command.
-        tree = sqltree.load(db, model)
+        tree = _single_tree(db, model, "refit", "Train it again on the new rows.")
     store.check_can_save(db, name, replace=replace)
     with working("Counting"):
         tree = tree.refit(rows, columns=renames(columns), con=source.con(db), **asdict(limits))
     say(str(tree.load_report))
     tree.save(db, name, replace)
     say(f"Saved as {name!r} in {db}.")
-    print_tree(tree)
+    print_model(tree)

@@ -1,7 +1,9 @@
 """One member of an ensemble as a model of its own, and the names of the scores that members add to."""
 
 from dataclasses import replace
+from numbers import Integral
 
+from sqltree.errors import SqlTreeError
 from sqltree.model import decision
 from sqltree.model.columns import Column
 from sqltree.model.tree import Model
@@ -32,6 +34,11 @@ def score_name(model: Model, output: int) -> str:
 
 def member(model: Model, position: int) -> Model:
     """A forest's member predicts the target. A boosted one is a regression tree of what it adds."""
+    count = len(model.trees)
+    if isinstance(position, bool) or not isinstance(position, Integral) or not -count <= position < count:
+        raise SqlTreeError(
+            f"The ensemble's trees are numbered 0 to {count - 1}, so there is no {position!r}."
+        )
     tree = model.trees[position]
     alone = replace(model, trees=(replace(tree, round=None, output=None),), ensemble=None)
     if tree.output is None:

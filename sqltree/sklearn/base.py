@@ -1,4 +1,4 @@
-"""scikit-learn estimators over `sqltree.train`, for pipelines, grid searches and ensembles."""
+"""What all the estimators share: scikit-learn's data and parameters, as sqltree takes them."""
 
 import inspect
 import math
@@ -9,22 +9,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 import sqltree
-from sqltree.data import DateParts
 from sqltree.errors import SqlTreeError
 
-try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    raise ImportError(
-        "sqltree.sklearn needs scikit-learn 1.6 or later. In sqltree's folder, run: pip install '.[sklearn]'"
-    ) from error
-
-__all__ = ["TreeClassifier", "TreeRegressor"]
+Monotonic = Mapping[Any, int] | None
+Seed = int | np.random.RandomState | None
 
 
 class EstimatorError(SqlTreeError, ValueError):
@@ -39,21 +33,21 @@ def _as_value_error() -> Iterator[None]:
         raise EstimatorError(str(error)) from error
 
 
-class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
-    tree_: "sqltree.Tree"
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    def _learn(self, frame: pd.DataFrame, target: str, **options: Any) -> None:
+        """Trains, and keeps the result as the attribute that `_fitted` gives."""
+        raise NotImplementedError
 
-    def apply(self, X: Any) -> NDArray[np.int64]:
-        """The node where each row stops."""
-        return np.asarray(self._score("apply", X), dtype=np.int64)
+    def _fitted(self) -> "sqltree.Tree | sqltree.Ensemble":
+        raise NotImplementedError
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share of the fall in impurity, in the order of X. A date's includes its parts'."""
         check_is_fitted(self)
-        inputs = {column.name: column.input.name for column in self.tree_.load_report.columns}
-        shares = (
-            self.tree_.importance.set_index("feature")["importance"].rename(inputs).groupby(level=0).sum()
-        )
+        model = self._fitted()
+        inputs = {column.name: column.input.name for column in model.load_report.columns}
+        shares = model.importance.set_index("feature")["importance"].rename(inputs).groupby(level=0).sum()
         return shares.reindex(self._names(), fill_value=0.0).to_numpy(dtype=np.float64)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -67,7 +61,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _names(self) -> list[str]:
-        """A DataFrame's own column names, so that the tree's SQL runs on the same table; else x0, x1, ..."""
+        """A DataFrame's own column names, so that the model's SQL runs on the same table; else x0, x1, ..."""
         return list(getattr(self, "feature_names_in_", [f"x{at}" for at in range(self.n_features_in_)]))
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
@@ -102,62 +96,22 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             columns[options["weight"]] = weights
         if options["categorical"] is not None:
             options["categorical"] = _named(options["categorical"], names)
+        if isinstance(options["monotonic"], Mapping):
+            options["monotonic"] = _directions(options["monotonic"], names)
         options["seed"] = _seed(options.pop("random_state"))
         options = {name: _plain(value) for name, value in options.items() if value is not None}
         for name in options.keys() & {"min_samples_split", "min_samples_leaf"}:
             options[name] = _in_rows(options[name], may_be_all=name == "min_samples_split")
         with _as_value_error():
-            self.tree_ = sqltree.train(frame.assign(**columns), target, progress=False, **options)
+            self._learn(frame.assign(**columns), target, progress=False, **options)
 
     def _score(self, method: str, X: Any) -> Any:
         check_is_fitted(self)
         with _as_value_error():
-            return getattr(self.tree_, method)(self._frame(X, reset=False))
+            return getattr(self._fitted(), method)(self._frame(X, reset=False))
 
 
-class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
-    """A classification tree. It takes text, categories, dates and missing values as they are.
-
-    The parameters are the options of `sqltree.train`, and None leaves one at its default. `random_state` is
-    the seed, `categorical` takes names, positions or a mask, and `validation` is a fraction. The least sizes
-    count rows, or are shares of them. After `fit`, `tree_` is the `sqltree.Tree`.
-    """
-
-    def __init__(
-        self,
-        *,
-        algorithm: str = "cart",
-        criterion: str | None = None,
-        categorical: Sequence[str | int] | None = None,
-        ordered: Mapping[str, Sequence[object]] | None = None,
-        date_parts: DateParts = None,
-        categorical_splits: str | None = None,
-        missing: str | None = None,
-        class_weight: Mapping[Any, float] | str | None = None,
-        positive: object = None,
-        threshold: float | None = None,
-        costs: Mapping[Any, Any] | None = None,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_gain: float | None = None,
-        min_samples_split: float | str | None = None,
-        min_samples_leaf: float | str | None = None,
-        first_splits: object = None,
-        prune: str | None = None,
-        validation: float | None = None,
-        confidence: float | None = None,
-        ccp_alpha: float | None = None,
-        pruning_risk: str | None = None,
-        smoothing: float | None = None,
-        prune_ties: bool | None = None,
-        min_validation_gain: float | None = None,
-        max_bins: int | None = None,
-        random_state: int | np.random.RandomState | None = None,
-        threads: int | None = None,
-        memory_limit: str | None = None,
-    ) -> None:
-        _keep(self, locals())
-
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         labels = self._target(y, dtype=None)
         check_classification_targets(labels)
@@ -175,36 +129,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         return np.array(self._score("predict_proba", X), dtype=np.float64)
 
 
-class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
-    """A regression tree. Its parameters are as for `TreeClassifier`, less those that concern classes."""
-
-    def __init__(
-        self,
-        *,
-        criterion: str | None = None,
-        categorical: Sequence[str | int] | None = None,
-        ordered: Mapping[str, Sequence[object]] | None = None,
-        date_parts: DateParts = None,
-        categorical_splits: str | None = None,
-        missing: str | None = None,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_gain: float | None = None,
-        min_samples_split: float | str | None = None,
-        min_samples_leaf: float | str | None = None,
-        first_splits: object = None,
-        prune: str | None = None,
-        validation: float | None = None,
-        ccp_alpha: float | None = None,
-        pruning_risk: str | None = None,
-        smoothing: float | None = None,
-        max_bins: int | None = None,
-        random_state: int | np.random.RandomState | None = None,
-        threads: int | None = None,
-        memory_limit: str | None = None,
-    ) -> None:
-        _keep(self, locals())
-
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._train(X, self._target(y, "float64"), getattr(y, "name", None), sample_weight, task="regression")
         return self
@@ -212,12 +137,8 @@ class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[np.float64]:
         return np.array(self._score("predict", X), dtype=np.float64)
 
-    def predict_interval(self, X: Any) -> NDArray[np.float64]:
-        """For each row, its leaf's 5, 50 and 95% quantiles and standard deviation."""
-        return np.array(self._score("predict_interval", X), dtype=np.float64)
 
-
-def _keep(estimator: _TreeEstimator, arguments: Mapping[str, Any]) -> None:
+def keep(estimator: Estimator, arguments: Mapping[str, Any]) -> None:
     """scikit-learn asks that a constructor store each parameter untouched, and do nothing else."""
     for name, value in arguments.items():
         if name != "self":
@@ -244,6 +165,14 @@ def _named(columns: Sequence[str | int], names: Sequence[str]) -> list[str]:
             f"not {columns!r}."
         )
     return [name for name, is_chosen in zip(names, given, strict=True) if is_chosen]
+
+
+def _directions(monotonic: Mapping[Any, int], names: Sequence[str]) -> dict[str, object]:
+    by_position: dict[object, str] = dict(enumerate(names))
+    named = {by_position.get(column, str(column)): _plain(sign) for column, sign in monotonic.items()}
+    if len(named) < len(monotonic):
+        raise EstimatorError(f"monotonic names a column twice, by its name and its position: {monotonic!r}.")
+    return named
 
 
 def _in_rows(size: object, may_be_all: bool) -> object:
