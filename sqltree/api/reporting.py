@@ -58,6 +58,14 @@ def _page(
     if data is None:
         return present.to_html(model, where_sql, title=title)
     with opened(data, con, sheet, columns, model) as (engine, data):
-        drift = score.drift(engine, model, data)
-        evaluation = score.evaluate(engine, model, data) if drift["outcome"].notna().any() else None
-    return present.to_html(model, where_sql, title=title, evaluation=evaluation, drift=drift)
+        drift = None if model.ensemble else score.drift(engine, model, data)
+        has_target = drift is None or drift["outcome"].notna().any()
+        evaluation = score.evaluate(engine, model, data) if has_target else None
+        gains = score.gains(engine, model, data) if _has_positives(model, evaluation) else None
+    return present.to_html(model, where_sql, title=title, evaluation=evaluation, gains=gains, drift=drift)
+
+
+def _has_positives(model: Model, evaluation: score.Evaluation | None) -> bool:
+    if model.positive is None or evaluation is None or evaluation.per_class is None:
+        return False
+    return bool(evaluation.per_class["support"].iloc[model.positive])

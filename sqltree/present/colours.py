@@ -3,6 +3,7 @@
 import colorsys
 
 from sqltree.model import Model, Node
+from sqltree.model.members import adds_to
 from sqltree.model.rules import plain
 from sqltree.present import words
 
@@ -36,7 +37,8 @@ class Palette:
         model = self._model
         if not model.classes:
             ends = ((_LOW, "lowest", self._low), (_HIGH, "highest", self._high))
-            return [(colour, f"{end} mean, {words.mean(model, value)}") for colour, end, value in ends]
+            what = "addition" if adds_to(model) else "mean"
+            return [(colour, f"{end} {what}, {words.mean(model, value)}") for colour, end, value in ends]
         rest = [("none", f"… {len(model.classes) - limit:,} more")] if len(model.classes) > limit else []
         return [(class_colour(at), plain(label)) for at, label in enumerate(model.classes[:limit])] + rest
 

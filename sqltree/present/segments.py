@@ -49,7 +49,11 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
     order = ranked(model, items)
     if model.positive is None or len(order) < 2:
         return []
-    best, closing = (order, []) if len(order) <= ALL_SHOWN else _chief(model, items, order)
+    best, closing = order, []
+    if len(order) > ALL_SHOWN:
+        best, together = chief(model, items, order, SHOWN)
+        why = f"these have the most {words.positive(model)} beyond chance"
+        closing = [together, f"Of {len(order):,} segments, {why}. The rules list them all."]
     columns = []
     for heading, cells in figures(model, [items[at] for at in best]).items():
         width = max(map(cell_len, (heading, *cells)))
@@ -58,8 +62,8 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
     return ["  ".join(row) for row in zip(*columns, strict=True)] + closing
 
 
-def _chief(model: Model, items: Sequence[Item], order: list[int]) -> tuple[list[int], list[str]]:
-    """The segments with the most positives beyond chance, and lines that sum them up.
+def chief(model: Model, items: Sequence[Item], order: list[int], count: int) -> tuple[list[int], str]:
+    """Up to `count` segments with the most positives beyond chance, and a sentence that sums them up.
 
     The highest rates of a large tree are those of slivers, which are too small to trust or to act on.
     """
@@ -73,16 +77,15 @@ def _chief(model: Model, items: Sequence[Item], order: list[int]) -> tuple[list[
     excess = {
         at: positives - weight * all_positives / all_weight for at, (weight, positives) in found.items()
     }
-    most = sorted(order, key=lambda at: -excess[at])[:SHOWN]
+    most = sorted(order, key=lambda at: -excess[at])[:count]
     best = [at for at in order if at in most and excess[at] > 0] or most
     weight, positives = map(sum, zip(*(found[at] for at in best), strict=True))
     together, name = Segment.of(weight, positives, all_weight, all_positives), words.positive(model)
-    return best, [
+    return best, (
         f"Together: {words.percent(together.size or 0.0)} of the {_unit(model)}, with "
         f"{words.percent(together.share or 0.0)} of all {name}, at a rate of "
-        f"{words.percent(together.rate or 0.0)}.",
-        f"Of {len(order):,} segments, these have the most {name} beyond chance. The rules list them all.",
-    ]
+        f"{words.percent(together.rate or 0.0)}."
+    )
 
 
 def _unit(model: Model) -> str:

@@ -38,3 +38,12 @@ def visit(browser, tmp_path):
     yield open_text
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def report_of(visit, tmp_path):
+    def open_report(model, data=None):
+        model.report(tmp_path / "report.html", data)
+        return visit((tmp_path / "report.html").read_text("utf-8"))
+
+    return open_report

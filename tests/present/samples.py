@@ -1,5 +1,11 @@
 """Models that are hard to show."""
 
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+import sqltree
 from sqltree.model import Column
 from tests.models import HOSTILE, build, leaf, split
 
@@ -57,3 +63,18 @@ def small():
     """Five nodes: `x <= 3.5`, and above that a split of cities in which missing values were seen."""
     cities = split(1, [("Bath, UK", "青绿"), ("Oslo",)], leaf(1, 9), leaf(4, 0), missing=1)
     return build(split(0, 3.5, leaf(6, 0), cities), [Column("x", "numeric", "DOUBLE"), CITY])
+
+
+def churn(seed, n=1500):
+    """Customers, of whom about a sixth leave. Each seed is another sample of one population."""
+    random = np.random.default_rng(seed)
+    tenure, calls = random.integers(1, 72, n), random.poisson(1.2, n)
+    contract = random.choice(["monthly", "one year", "two years"], n)
+    odds = np.exp(-2 + 2 * (contract == "monthly") - 0.05 * tenure + 0.6 * calls)
+    columns = {"tenure": tenure, "calls": calls, "contract": contract, "charge": random.integers(20, 120, n)}
+    return pd.DataFrame(columns | {"churn": np.where(random.random(n) < odds / (1 + odds), "yes", "no")})
+
+
+@cache
+def churn_tree():
+    return sqltree.train(churn(0), "churn", max_depth=4)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from sqltree import score
-from sqltree.model import Candidate, PruningStep
+from sqltree.model import Candidate
 from sqltree.model.rules import plain
 from sqltree.present import to_html, to_svg
 from sqltree.score.conditions import where_sql
@@ -51,6 +51,10 @@ def rows(page, selector):
     )
 
 
+def tree_name(tree_id):
+    return f"tree {tree_id}" if tree_id else "the tree for any other region"
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
@@ -61,7 +65,7 @@ def test_a_click_shows_the_rule_sql_and_classes(visit):
     page = visit(report(small(), title="loans"))
     assert (texts(page, "h1"), len(texts(page, ".card"))) == (["loans"], 5)
     page.click(".card:has-text('青绿')")
-    assert texts(page, "#rule li") == ["x > 3.5", "city in ('Bath, UK', '青绿')"]
+    assert texts(page, "#rule li") == ["x > 3.5", "and city in ('Bath, UK', '青绿')"]
     assert "<> 'Oslo'" in page.text_content("#sql")
     assert rows(page, "#classes") == [["b", "9", "90%"], ["a", "1", "10%"]]
     assert ["Positives", "90% b, lift 2, 100% of all b"] in rows(page, "#facts")
@@ -92,7 +96,8 @@ def test_runners_up_follow_the_chosen_split(visit):
 
 def test_the_keyboard_alone_reaches_everything(visit):
     page = visit(report(small()))
-    assert press(page, *["Tab"] * 7) == "all rows"
+    page.focus("#find")
+    assert press(page, *["Tab"] * 6) == "all rows"
     assert press(page, "ArrowDown", "ArrowDown") == "x > 3.5"
     assert texts(page, "#rule li") == ["x > 3.5"]
     press(page, "ArrowLeft")
@@ -101,7 +106,8 @@ def test_the_keyboard_alone_reaches_everything(visit):
     assert press(page, "End") == "city = 'Oslo' or missing"
     assert press(page, "ArrowLeft", "ArrowUp") == "x <= 3.5"
     assert press(page, "Home", " ", "ArrowDown") == "all rows"
-    assert press(page, *["Tab"] * 5, "Enter") == "city in ('Bath, UK', '青绿')"  # The largest leaf's link.
+    page.focus("nav a:last-child")
+    assert press(page, "Tab", "Enter") == "city in ('Bath, UK', '青绿')"  # The best segment's link.
 
 
 @pytest.mark.parametrize("options", [{}, {"multiway": True, "grouped": True, "n_classes": 0}])
@@ -119,7 +125,7 @@ def test_each_nodes_sql_selects_its_rows(visit, options):
         })""",
     )
     reached = [
-        f"Node {node.id}" + (f" of tree {walker.tree_of(model, row)}" if model.by else "")
+        f"Node {node.id}" + (f" of {tree_name(walker.tree_of(model, row))}" if model.by else "")
         for row in data
         for node in walker.path(model, row)
     ] + ["All groups"] * len(data)
@@ -136,8 +142,8 @@ def test_hostile_text_is_shown_as_it_is_and_does_nothing(visit):
     shown = [*map(plain, LABELS)]
     assert page.title() == "<b>t</b> · sqltree report"
     assert page.locator(".card.leaf .prediction").all_inner_texts() == shown
-    assert page.locator(".legend li").all_inner_texts() == shown
-    assert [row[0] for row in rows(page, "#evaluation")] == shown
+    assert page.locator("#legend li").all_inner_texts() == shown
+    assert [row[0] for row in rows(page, "#per-class")] == shown
     assert len(set(page.locator(".card.leaf .condition").all_inner_texts())) == len(LABELS)
     page.click(".card:has-text('onerror')")
     assert "'<img src=x onerror=alert(1)>'" in page.text_content("#sql")
@@ -147,15 +153,16 @@ def test_hostile_text_is_shown_as_it_is_and_does_nothing(visit):
 def test_confusion_and_drift_on_given_data(visit):
     data = pd.DataFrame({"x": [1, 5, 5, 5], "city": ["Oslo", "Oslo", "Oslo", "青绿"], "y": list("abbb")})
     page = visit(report(small(), data))
-    assert texts(page, "#evaluation dd")[:3] == ["4", "50%", "75%"]
+    assert texts(page, "#results dd")[:2] == ["4", "50% baseline 75%"]
     assert rows(page, "#confusion") == [["a", "1", "0"], ["b", "2", "1"]]
     worst = ["x > 3.5 and (city = 'Oslo' or missing)", "a", "20% → 50%", "0% → 100%"]
     assert rows(page, "#drift")[0] == [*worst, "0 → 1.33", "0% → 66.7%", "0.2749"]
-    assert rows(page, "#leaves")[0][1:] == ["90%", "2.00", "100%", "10", "50%", "b"]
+    assert rows(page, "#segments")[0][1:] == ["90%", "2.00", "100%", "b", "10", "100%", "1"]
     # 0.3 ln 2.5 + 0.25 ln 2 + 0.05 ln 1.2
-    assert texts(page, "#drift strong, #drift .flag") == ["0.457", "small shift"]
+    assert texts(page, "#drift strong, #drift .flag") == ["0.457", "No shift"]
     # (0.7 √0.4 + 0.5 √(2/3) + 0.8 √(4/15)) (1/4 + 1/20)
-    assert "about 0.379 " in page.text_content("#drift")
+    assert "about 0.379;" in page.text_content("#drift")
+    page.click("#drift summary")
     page.click("#drift button")
     assert page.text_content("#node-name") == "Node 4, a leaf"
     assert ["Drift in share of rows", "20% → 50%"] in rows(page, "#facts")
@@ -169,22 +176,9 @@ def test_regression_by_group_on_given_data(visit):
     )
     page = visit(report(model, data))
     assert texts(page, ".card .prediction") == ["30", "15", "10", "20", "45", "30"]
-    assert texts(page, "#evaluation dd")[:2] == ["4", "2"]
+    assert texts(page, "#results dd")[:2] == ["4", "2 baseline 15.22"]
     assert texts(page, "#drift strong, #confusion") == ["0.000"]
-    assert [row[1] for row in rows(page, "#leaves")] == ["45", "10", "20"]
-
-
-def test_the_pruning_curve_marks_the_chosen_tree(visit):
-    steps = [
-        PruningStep("cost_complexity", "prune", 0, 0, 0, before, after, low, high, after == 3, 0.1, held_out)
-        for before, after, low, high, held_out in [(5, 3, 0.0, 0.1, 0.2), (3, 1, 0.1, 0.5, 0.5)]
-    ]
-    page = visit(report(with_tree(small(), pruning=tuple(steps))))
-    lines = page.eval_on_selector_all(
-        "#pruning polyline", "(all) => all.map((l) => l.getAttribute('points'))"
-    )
-    assert lines == ["620.0,230.0 345.0,189.6 70.0,28.0", "345.0,149.2 70.0,28.0"]
-    assert page.locator("#pruning path[d^='M345.0,']").count() == 1
+    assert [row[1] for row in rows(page, "#segments")] == ["45", "10", "20"]
 
 
 def test_two_thousand_nodes_open_small_and_can_all_be_reached(visit):
@@ -224,10 +218,12 @@ def test_a_split_of_thousands_of_branches_is_paged(visit):
     assert texts(page, "#rule li") == ["city = 'c04977'"]
 
 
-def test_a_list_of_many_categories_is_whole_only_in_the_sql(visit):
+def test_a_list_of_many_categories_is_whole_on_demand(visit):
     page = visit(report(many_categories(multiway=False)))
     page.click(".card.leaf")
-    assert page.text_content("#rule").endswith("… 24,800 more)")
+    assert page.text_content("#rule").endswith(" more) Show all")
+    page.click("#rule button")
+    assert page.text_content("#rule").count("'c") == 25_000
     assert page.text_content("#sql").count("'c") == 25_000
 
 

@@ -74,15 +74,6 @@ def check_rules(tree, data, grouped=False):
         )
 
 
-@pytest.fixture
-def report_of(visit, tmp_path):
-    def open_report(tree, data=None):
-        tree.report(tmp_path / "report.html", data)
-        return visit((tmp_path / "report.html").read_text("utf-8"))
-
-    return open_report
-
-
 @pytest.mark.parametrize("job", JOBS)
 def test_a_rule_names_each_column_once_and_its_words_select_its_training_rows(job):
     check_rules(trained(job), BIRDS if job == "penguins" else JOBS[job][0], grouped=job == "islands")
@@ -121,28 +112,29 @@ def test_every_node_is_drawn_and_no_text_leaves_its_box(job, visit, report_of):
 def test_the_textbooks_tree_by_keyboard(report_of):
     page = report_of(trained("melons"), MELONS)
     assert rows(page, "#candidates")[:2] == [["纹理", "0.381"], ["脐部", "0.289"]]
-    assert press(page, *["Tab"] * 7, *["ArrowDown"] * 4) == "根蒂 = '稍蜷'"
-    assert texts(page, "#rule li") == ["纹理 = '清晰'", "根蒂 = '稍蜷'"]
+    page.focus("#find")
+    assert press(page, *["Tab"] * 6, *["ArrowDown"] * 4) == "根蒂 = '稍蜷'"
+    assert texts(page, "#rule li") == ["纹理 = '清晰'", "and 根蒂 = '稍蜷'"]
     assert rows(page, "#confusion") == [["是", "8", "0"], ["否", "0", "9"]]
     assert "No node moved." in page.text_content("#drift")
 
 
 def test_the_pruning_curve_names_its_measure(report_of):
-    shown = texts(report_of(trained("penguins")), "#pruning text")
+    shown = texts(report_of(trained("penguins")), "#curves li, #curves text")
     assert {"Training log loss", "Held-out log loss"} < set(shown)
     by_error = sqltree.train(PENGUINS, "species", exclude=["fold"], pruning_risk="error")
-    assert {"Training error", "Held-out error", "20%"} < set(texts(report_of(by_error), "#pruning text"))
-    assert "Change in estimated errors" in texts(report_of(trained("c45")), "#pruning text")
+    assert {"Training error", "Held-out error", "20%"} < set(texts(report_of(by_error), "#curves li, #curves text"))
+    assert "Change in estimated errors" in texts(report_of(trained("c45")), "#curves li, #curves text")
     mass = sqltree.train(BIRDS, "body_mass_g", max_depth=3, ccp_alpha=5000)
-    assert "Training MSE" in texts(report_of(mass), "#pruning text")
+    assert "Training MSE" in texts(report_of(mass), "#curves li, #curves text")
 
 
 def test_a_small_sample_is_no_drift_but_another_population_is(report_of):
     page = report_of(trained("mass"), BIRDS.query("fold == 0"))
     assert float(page.text_content("#drift strong")) > 0.1
-    assert texts(page, "#drift .flag") == ["small shift"]
+    assert texts(page, "#drift .flag") == ["No shift"]
     page = report_of(trained("mass"), BIRDS.query("island == 'Dream'").drop(columns="body_mass_g"))
-    assert texts(page, "#drift .flag, #evaluation") == ["large shift"]
+    assert texts(page, "#drift .flag, #results") == ["Large shift"]
 
 
 def test_hostile_text_stays_text_from_the_table_to_each_picture(report_of):

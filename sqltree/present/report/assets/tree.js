@@ -1,40 +1,46 @@
-"use strict";
-// The collapsible tree and its panel. Users' text reaches the page through textContent alone.
+// The collapsible drawing of a tree.
 
 const WIDTH = 196, ACROSS = 48, GAP = 10, MARGIN = 20, TRUNK = 22, PORT = 27;
 const FIRST_VIEW = 31, FIRST_LEVELS = 3, LEAST_ZOOM = 0.8, MOST_CARDS = 5000, PAGE = 50, LONG_PHRASE = 28;
 
-const byId = (id) => document.getElementById(id);
-const { nodes, terms } = JSON.parse(byId("model").textContent);
-const root = nodes[0];
-let visible = [], selected = root, zoom = 1, size = [0, 0];
+let nodes, root, selected, visible = [], zoom = 1, size = [0, 0];
 
-for (const node of nodes) {
-  node.parent = nodes[node.parent];
-  node.weight = Math.min(node.weight, node.parent?.weight ?? Infinity);
-  node.condition = node.phrases.join("");
-  node.children = [];
-  node.paged = PAGE;
-  node.parent?.children.push(node);
-}
-for (const node of nodes) {
-  if (node.children.length > PAGE) node.children.sort((a, b) => b.weight - a.weight);
-}
-
-function element(tag, className, ...content) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...content);
-  return made;
+// Turns the positions by which a tree's nodes name their parents and terms into references.
+function link(tree) {
+  for (const node of tree.nodes) {
+    node.parent = tree.nodes[node.parent];
+    node.terms = node.terms.map((at) => tree.terms[at]);
+    node.weight = Math.min(node.weight, node.parent?.weight ?? Infinity);
+    node.condition = node.phrases.join("");
+    node.children = [];
+    node.paged = PAGE;
+    node.parent?.children.push(node);
+  }
+  for (const node of tree.nodes) {
+    if (node.children.length > PAGE) node.children.sort((a, b) => b.weight - a.weight);
+  }
 }
 
-function painted(className, colour) {
-  const made = element("span", className);
-  made.style.background = colour;
-  return made;
+// A small tree opens whole. Of a larger one, as much opens as can be seen without scrolling down; with `by`,
+// the tree of all rows, into which nothing flowed, stays closed.
+function showTree(tree) {
+  nodes = tree.nodes;
+  root = nodes[0];
+  selected ??= root;
+  byId("legend").replaceChildren(...tree.legend.map(([colour, label]) => element("li", "text", painted("swatch", colour), label)));
+  const isSmall = nodes.length <= FIRST_VIEW;
+  let cards = FIRST_VIEW;
+  do {
+    if (isSmall) openHeaviest(MOST_CARDS, Infinity);
+    else openHeaviest(cards, FIRST_LEVELS, (node) => node.flow);
+    draw();
+  } while (!isSmall && size[1] * LEAST_ZOOM > byId("viewport").clientHeight && (cards -= 2) > 0);
+  select(root);
+  setZoom(Math.max(LEAST_ZOOM, fitting()));
+  byId("viewport").scrollTo(0, 0);
 }
 
-// The drawing
+// Drawing
 
 function makeCard(node) {
   const phrases = node.phrases.map((phrase) => (phrase.length > LONG_PHRASE ? phrase : element("span", "phrase", phrase)));
@@ -49,15 +55,15 @@ function makeCard(node) {
   const bar = element("div", "bar");
   for (const [colour, share] of node.bar) bar.appendChild(painted("", colour)).style.width = `${share * 100}%`;
   card.append(bar, element("div", "outcome", element("span", "prediction", node.prediction), element("span", "", node.size)));
-  if (node.positives) card.append(element("div", "outcome", node.positives));
+  if (node.small) card.append(element("div", "outcome", node.small));
+  card.title = `${node.condition} → ${node.prediction}`;
   card.setAttribute("aria-label", `${node.condition}: ${node.prediction}, ${node.size}`);
   card.classList.toggle("empty", !node.weight);
   if (node.children.length) {
     card.append(element("span", "toggle"));
   } else {
     card.classList.add("leaf");
-    card.style.borderColor = node.colour;
-    if (node.weight) card.style.background = `${node.colour}22`;
+    card.style.setProperty("--colour", node.colour);
   }
   return card;
 }
@@ -120,7 +126,7 @@ function drawEdges(node) {
     const route = at ? `H${turn - bend}Q${turn},${y} ${turn},${y + bend}V${end - 12}q0,12 12,12` : "";
     const path = document.createElementNS(byId("edges").namespaceURI, "path");
     path.setAttribute("d", `M${x},${y}${route}H${child.x}`);
-    path.setAttribute("stroke", child.edge ?? "#aab3bf");
+    if (child.colour) path.style.stroke = child.colour;
     path.setAttribute("stroke-width", Math.max(1.5, widths[at]));
     if (!widths[at]) path.setAttribute("stroke-dasharray", "4 3");
     byId("edges").prepend(path);
@@ -147,36 +153,9 @@ function openHeaviest(cards, levels, mayOpen = () => true) {
     node.open = node === root || (node.parent.open && node.depth < levels && cost < cards && mayOpen(node));
     if (node.open) cards -= cost;
   }
-  draw();
-  let nearest = selected;
-  for (let above = selected.parent; above; above = above.parent) if (!above.open) nearest = above;
-  select(nearest.card.isConnected ? nearest : root);
 }
 
-// The panel
-
-function fill(id, rows, make) {
-  byId(id).hidden = !rows.length;
-  byId(id).querySelector("tbody").replaceChildren(...rows.map(make));
-}
-
-function tableRow(className, heading, cells) {
-  const head = element("th", "", ...heading);
-  head.scope = "row";
-  return element("tr", className, head, ...cells.map((cell) => element("td", "", cell)));
-}
-
-function describe(node) {
-  const tests = node.terms.map((at) => terms[at]);
-  byId("node-name").textContent = node.name;
-  byId("rule").replaceChildren(...(tests.length ? tests : [["all rows"]]).map(([text]) => element("li", "text", text)));
-  byId("sql").textContent = tests.map(([, sql]) => sql).join("\nAND ") || "TRUE";
-  byId("copy").textContent = "Copy";
-  fill("facts", node.facts, ([name, value]) => tableRow("", [name], [value]));
-  fill("classes", node.classes, ([colour, label, ...cells]) => tableRow("", [painted("swatch", colour), label], cells));
-  fill("candidates", node.candidates, ([chosen, test, ...cells]) => tableRow(chosen ? "chosen" : "", [test], cells));
-  byId("inexact").hidden = !node.candidates.some(([, , score]) => score.startsWith("≥"));
-}
+// Moving about
 
 function select(node, focus = false) {
   for (const [each, state] of [[selected, false], [node, true]]) {
@@ -203,12 +182,29 @@ function toggle(node) {
   select(node, true);
 }
 
-function reveal(node, focus) {
+function openDownTo(node) {
   for (let each = node; each.parent; each = each.parent) each.sought = each.parent.open = true;
+}
+
+function reveal(node, focus) {
+  openDownTo(node);
   draw();
   const viewport = byId("viewport");
   viewport.scrollTo((node.x + WIDTH / 2) * zoom - viewport.clientWidth / 2, node.y * zoom - viewport.clientHeight / 3);
   select(node, focus);
+}
+
+// Makes a change, and leaves the selected node where it stood on the screen, or as near as is in view.
+function keepingPlace(change) {
+  const viewport = byId("viewport");
+  if (selected.isPager) select(selected.parent);
+  const left = selected.x * zoom - viewport.scrollLeft, top = selected.y * zoom - viewport.scrollTop;
+  change();
+  const within = (offset, room) => Math.max(0, Math.min(offset, room));
+  viewport.scrollTo(
+    selected.x * zoom - within(left, viewport.clientWidth - WIDTH * zoom - GAP),
+    selected.y * zoom - within(top, viewport.clientHeight - selected.height * zoom - GAP),
+  );
 }
 
 // Input
@@ -237,44 +233,21 @@ byId("tree").addEventListener("keydown", (event) => {
   actions[event.key]();
 });
 
-byId("find").addEventListener("keydown", (event) => {
-  const sought = event.target.value.trim().toLowerCase();
-  if (event.key !== "Enter" || event.isComposing || !sought) return;
-  const numbered = nodes.filter((node) => sought === `${node.id}` || sought === `node ${node.id}`);
-  const worded = nodes.filter((node) => `${node.condition}\n${node.prediction}`.toLowerCase().includes(sought));
-  const found = [...new Set([...numbered, ...worded])];
-  const next = (found.indexOf(selected) + 1) % found.length;
-  if (found.length) reveal(found[next], false);
-  byId("count").textContent = found.length ? `Match ${next + 1} of ${found.length}; Enter goes to the next` : "No node matches";
-});
-
-const clicks = {
-  expand: () => openHeaviest(MOST_CARDS, Infinity),
-  collapse: () => openHeaviest(0, 0),
+const TOOLS = {
+  expand() {
+    openHeaviest(MOST_CARDS, Infinity);
+    openDownTo(selected);
+    draw();
+  },
+  collapse() {
+    let top = selected;
+    while (top.depth > 1) top = top.parent;
+    openHeaviest(0, 0);
+    draw();
+    select(top);
+  },
   smaller: () => setZoom(zoom / 1.25),
   larger: () => setZoom(zoom * 1.25),
   fit: () => setZoom(fitting()),
-  copy: async () => {
-    getSelection().selectAllChildren(byId("sql"));
-    await navigator.clipboard.writeText(byId("sql").textContent);
-    byId("copy").textContent = "Copied";
-  },
 };
-for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
-for (const link of document.querySelectorAll("[data-node]")) {
-  link.addEventListener("click", () => {
-    byId("explorer").scrollIntoView();
-    reveal(nodes[link.dataset.node], true);
-  });
-}
-
-// A small tree opens whole. Of a larger one, as much opens as can be seen without scrolling down; with `by`,
-// the tree of all rows, into which nothing flowed, stays closed.
-if (nodes.length <= FIRST_VIEW) {
-  clicks.expand();
-} else {
-  let cards = FIRST_VIEW;
-  do openHeaviest(cards, FIRST_LEVELS, (node) => node.flow);
-  while (size[1] * LEAST_ZOOM > byId("viewport").clientHeight && (cards -= 2) > 0);
-}
-setZoom(Math.max(LEAST_ZOOM, fitting()));
+for (const [id, change] of Object.entries(TOOLS)) byId(id).addEventListener("click", () => keepingPlace(change));

@@ -1,0 +1,89 @@
+"""How training went: a tree's risk against its leaves, or an ensemble's loss against its rounds."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from sqltree.model import Model, TreeData
+from sqltree.model.ensemble import EnsembleData
+from sqltree.model.rules import plain
+from sqltree.present import words
+from sqltree.present.report.chart import Chart, Line, amounts, chart, counts
+from sqltree.present.report.held_out import LOSSES, ensemble_baseline, tree_loss
+from sqltree.present.report.tables import capital
+from sqltree.present.report.views import fallback_name
+
+_CURVES = 4
+_PRUNING = {
+    "pre": "A split was made only where it raised accuracy on validation rows.",
+    "post": "Subtrees that did not help on validation rows were cut, from the bottom up.",
+    "error": "Subtrees were cut where that lowered C4.5's estimate of the errors.",
+    "cost_complexity": "By cost-complexity: each step cuts the split that earns least for its leaves.",
+}
+
+
+class Curves(NamedTuple):
+    title: str
+    note: str
+    charts: list[Chart]
+
+
+def curves(model: Model) -> Curves | None:
+    if model.ensemble:
+        return _learning(model, model.ensemble) if model.ensemble.curve else None
+    pruned = sorted((tree for tree in model.trees if tree.pruning), key=lambda tree: -tree.nodes[0].weight)
+    if not pruned:
+        return None
+    note = _PRUNING[pruned[0].pruning[0].method]
+    if len(pruned) > _CURVES:
+        note += f" The {_CURVES} largest of {len(pruned):,} pruned trees are shown."
+    return Curves("Pruning", note, [_pruning(model, tree) for tree in pruned[:_CURVES]])
+
+
+def _learning(model: Model, whole: EnsembleData) -> Curves:
+    loss, unit = LOSSES[whole.loss], "tree" if whole.kind == "forest" else "round"
+    kept, baseline = model.trees[-1].round or 0, ensemble_baseline(model, whole)
+    x = counts(f"{unit.capitalize()}s", [kept, *(point.round for point in whole.curve)])
+    lines = [Line(f"Held-out {loss}", whole.curve)]
+    if baseline is not None:
+        lines.append(Line("Baseline", [(x.low, baseline), (x.high, baseline)], "guide"))
+    y = amounts(capital(loss), [value for line in lines for _, value in line.points])
+    chosen = [point for point in whole.curve if point.round == kept]
+    lines.append(Line(f"This model: {words.counted(kept, unit)}", chosen, "mark"))
+    note = f"The loss on held-out rows as {unit}s were added. Lower is better."
+    return Curves("Learning curve", note, [chart("", x, y, lines)])
+
+
+def _pruning(model: Model, tree: TreeData) -> Chart:
+    measure, lines = _risks(model, tree)
+    points = [point for line in lines for point in line.points]
+    x = counts("Leaves", [tree.n_leaves, *(leaves for leaves, _ in points)])
+    y = amounts(capital(measure), [risk for _, risk in points], are_shares=measure.endswith("error"))
+    unpruned = tree.pruning[0].leaves_before
+    ends = [line.points[0] for line in lines if line.points[0][0] == unpruned]
+    chosen = [(tree.n_leaves, y.low), (tree.n_leaves, y.high)]
+    lines += [
+        Line(f"This tree: {words.counted(tree.n_leaves, 'leaf', 'leaves')}", chosen, "guide"),
+        Line(f"Unpruned: {words.counted(unpruned, 'leaf', 'leaves')}", ends, "mark"),
+    ]
+    if model.by is None:
+        return chart("", x, y, lines)
+    title = fallback_name(model) if tree.group is None else f"{plain(model.by.name)}: {plain(tree.group)}"
+    return chart(title, x, y, lines)
+
+
+def _risks(model: Model, tree: TreeData) -> tuple[str, list[Line]]:
+    """What the steps measured, and its lines, which start at the unpruned tree."""
+    steps = tree.pruning
+    first, leaves = steps[0], [steps[0].leaves_before, *(step.leaves_after for step in steps)]
+    if first.method != "cost_complexity":
+        judged = "validation error" if model.classes else "validation MSE"
+        measure = f"change in {'estimated errors' if first.method == 'error' else judged}"
+        changes = accumulate((step.risk_after - step.risk_before for step in steps), initial=0.0)
+        return measure, [Line(capital(measure), list(zip(leaves, changes, strict=True)))]
+    measure = tree_loss(model)
+    trained = [first.risk_before, *(step.risk_after for step in steps)]
+    held = [first.validation_risk_before, *(step.validation_risk for step in steps)]
+    lines = [Line(f"Training {measure}", list(zip(leaves, trained, strict=True)), "other")]
+    if points := [(count, risk) for count, risk in zip(leaves, held, strict=True) if risk is not None]:
+        lines.append(Line(f"Held-out {measure}", points))
+    return measure, lines
