@@ -2,14 +2,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# tests/conftest.py makes the groups and orders them.
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo test lint bench old-clients dbt clean
+.PHONY: demo quick test lint bench old-clients dbt clean
 
 demo: $(VENV)/.has-core
 	$(BIN)/python examples/demo.py
 
+quick: $(VENV)/.has-dev
+	$(PYTEST) @tests/quick.txt $(ARGS)
+
 test: $(VENV)/.has-dev
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

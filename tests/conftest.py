@@ -1,4 +1,4 @@
-"""What tests of several areas share: one Spark session, and the mark of tests that need another engine."""
+"""What tests of several areas share: one Spark session, and how tests are dealt to parallel workers."""
 
 import importlib.util
 import os
@@ -8,49 +8,60 @@ import sys
 import pytest
 
 from tests.reference import absent
+from tests.spark.settings import SETTINGS
+
+LONGEST = ("spark.spark", "spark.test_processes", "conformance.spark")
+"""These groups start first, so that no worker is left alone with one at the end."""
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "engines: needs PostgreSQL, MySQL, ClickHouse or Spark")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "spark" in getattr(item, "fixturenames", ()):
+        if "java" in item.fixturenames:
             item.add_marker(pytest.mark.engines)
         item.add_marker(pytest.mark.xdist_group(_group(item)))
+    yield
+    items.sort(key=lambda item: LONGEST.index(group) if (group := _group(item)) in LONGEST else len(LONGEST))
 
 
 def _group(item):
-    """In a parallel run, each engine is used by one process, and a file's fixtures are made once."""
-    if not item.get_closest_marker("engines"):
-        return f"{item.path.parent.name}.{item.path.stem}"
-    return "spark" if "spark" in item.fixturenames else item.callspec.params["runner"]
+    """A group runs in one worker: a folder's tests of one engine, or else a file's tests."""
+    if "spark" in item.fixturenames:
+        name = "spark"
+    elif "runner" in item.fixturenames and item.get_closest_marker("engines"):
+        name = item.callspec.params["runner"]
+    else:
+        name = item.path.stem
+    return f"{item.path.parent.name}.{name}"
 
 
 @pytest.fixture(scope="session")
-def spark(tmp_path_factory):
-    """A local session that listens on loopback only. Tests leave its settings as they found them."""
+def java():
+    """Skips a test unless Spark can start."""
     if importlib.util.find_spec("pyspark") is None:
         absent("Spark was not run: pyspark is not installed")
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         absent("Spark was not run: Java is not installed")
+
+
+@pytest.fixture(scope="session")
+def spark(java, tmp_path_factory):
+    """A local session that listens on loopback only. Tests leave its settings as they found them."""
     from pyspark.sql import SparkSession
 
     folder = tmp_path_factory.mktemp("spark")
-    settings = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
+    settings = SETTINGS | {
         "spark.driver.memory": "2g",
-        # Short queries are over before the optimising compiler would pay for itself.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true",
         "spark.local.dir": str(folder / "local"),
         "spark.sql.warehouse.dir": str(folder / "warehouse"),
-        "spark.sql.shuffle.partitions": "2",
-        "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "ERROR",
+        # Each copy of the session would get a class loader of its own, and compile all its code again.
+        "spark.sql.artifact.isolation.enabled": "false",
     }
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")

@@ -17,23 +17,17 @@ from sqltree.sql.spark import start_session
 from tests.cli.running import refusal, spawn
 from tests.reference import ROOT, absent
 from tests.spark.helpers import assert_same
+from tests.spark.settings import SETTINGS
 
-SETTINGS = """
-spark.driver.host 127.0.0.1
-spark.driver.bindAddress 127.0.0.1
-spark.connect.grpc.binding.address 127.0.0.1
-spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true
-spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true
-spark.sql.shuffle.partitions 2
-spark.ui.enabled false
-"""
 OPTIONS = {"features": ["island", "flipper_length_mm"], "prune": "none", "max_depth": 2}
 
 
 @pytest.fixture
-def place(spark, tmp_path):
-    """Where, and in what environment, to start another Spark. Asking for `spark` skips if there is none."""
-    (tmp_path / "spark-defaults.conf").write_text(SETTINGS)
+def place(java, tmp_path):
+    """Where, and in what environment, to start another Spark."""
+    (tmp_path / "spark-defaults.conf").write_text(
+        "".join(f"{name} {value}\n" for name, value in SETTINGS.items())
+    )
     variables = {
         "SPARK_CONF_DIR": tmp_path,
         "SPARK_HOME": Path(importlib.util.find_spec("pyspark").origin).parent,

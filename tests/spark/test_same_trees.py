@@ -15,7 +15,8 @@ from tests.reference import TEXTBOOK
 from tests.spark.helpers import real_set, train_in_both
 
 EXPECTED = json.loads((TEXTBOOK / "expected.json").read_text("utf-8"))
-TABLES = [name for name, entry in EXPECTED.items() if name != "conventions" and "file" in entry]
+TABLES = ["watermelon_2.0", "weather_numeric", "loan_missing"]
+"""Each level costs Spark seconds, so one table stands for each case: an empty branch, a threshold, a gap."""
 
 
 def as_parquet(file, folder, numeric=()):
@@ -49,25 +50,31 @@ def test_textbook_pruning(spark, tmp_path, figure, prune):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("credit-a", {"algorithm": "c45"}),
-        ("penguins", {"ccp_alpha": 0.004, "class_weight": "balanced"}),
+        ("penguins", {"ccp_alpha": 0.004, "class_weight": "balanced", "max_depth": 3}),
         ("vote", {"missing": "fractional", "prune": "none", "max_leaves": 5}),
-        ("auto-mpg", {"ccp_alpha": 0.5, "max_depth": 4}),
+        ("auto-mpg", {"ccp_alpha": 0.5, "max_depth": 3}),
         ("penguins", {"by": "island", "criterion": "gain", "prune": "error", "max_depth": 2}),
     ],
-    ids=["c45", "cart", "fractional", "regression", "grouped"],
+    ids=["cart", "fractional", "regression", "grouped"],
 )
 def test_real_sets(spark, tmp_path, name, options):
     path, target = real_set(name, tmp_path)
     train_in_both(spark, path, target, exclude=["fold"], **options)
 
 
+def test_c45_with_a_raised_subtree(spark, tmp_path):
+    path, target = real_set("credit-a", tmp_path)
+    options = {"features": ["A2", "A4", "A10", "A14"], "algorithm": "c45", "max_depth": 3}
+    tree = train_in_both(spark, path, target, **options)
+    assert set(tree.pruning.action) == {"collapse", "prune", "raise"}
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("adult", {"max_depth": 3}),
-        ("adult", {"max_depth": 3, "max_bins": 32, "features": ["age", "fnlwgt", "capital-gain"]}),
-        ("abalone", {"max_depth": 3, "task": "regression", "weight": "fold"}),
+        ("adult", {"max_depth": 3, "features": ["age", "fnlwgt", "capital-gain", "occupation"]}),
+        ("adult", {"max_depth": 2, "max_bins": 32, "features": ["age", "fnlwgt", "capital-gain"]}),
+        ("abalone", {"max_depth": 2, "task": "regression", "weight": "fold"}),
         ("abalone", {"max_depth": 2, "task": "classification", "criterion": "gain"}),
     ],
     ids=["exact", "max_bins", "regression", "many classes"],
@@ -117,7 +124,7 @@ def test_the_default_draws_folds_and_is_repeatable(spark, tmp_path):
     """Engines hash differently, so the folds are not DuckDB's. The layout of the rows still has no say."""
     path, target = real_set("iris", tmp_path)
     rows = spark.read.parquet(str(path)).drop("fold")
-    first, second = (sqltree.train(data, target, max_depth=3) for data in (rows, rows.repartition(3)))
+    first, second = (sqltree.train(data, target, max_depth=2) for data in (rows, rows.repartition(3)))
     pd.testing.assert_frame_equal(first.pruning, second.pruning)
     assert first.options["pruning_judge"] == "10 folds"
     assert first.evaluate(path).accuracy > 0.95
