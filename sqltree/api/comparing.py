@@ -25,7 +25,8 @@ def compare(
     for name, model in (("a", a), ("b", b)):
         if not isinstance(model, Predictor):
             raise SqlTreeError(
-                f"compare takes two trees or ensembles, from train or load, but {name} is a {type(model).__name__}."
+                "compare takes two trees or ensembles, from train or load, "
+                f"but {name} is a {type(model).__name__}."
             )
     first, second = a._model, b._model
     both = replace(first, features=(*first.features, *second.features, *filter(None, [second.by])))

@@ -47,7 +47,7 @@ class Learner(ABC):
         self, engine: Engine, data: Data, target: str, fold: str | None = None
     ) -> tuple[Dataset, Dataset | None]:
         """The training and the validation data. The options then suit the task."""
-        reading = {name: self.asked.get(name) for name in _READING}
+        reading: dict[str, Any] = {name: self.asked.get(name) for name in _READING}
         if reading["task"] == "auto" and self._is_for_numbers():
             reading["task"] = "regression"
         reading["without_ids"] = self.asked.get("prune") is None and self.options.ranks

@@ -292,7 +292,7 @@ class Predictor(Described):
         costs: Mapping[Any, Any] | None = None,
         positive: object = None,
     ) -> Self:
-        """The same trees and probabilities under another decision. With neither, the most probable class wins.
+        """The same probabilities under another decision. With neither, the most probable class wins.
 
         Args:
             threshold: The least probability at which the positive class is predicted.

@@ -65,7 +65,8 @@ class Ensembling:
 
     def keywords(self) -> dict[str, Any]:
         options = asdict(self) | {"ensemble": None, "max_features": _number_or_text(self.max_features)}
-        if (patience := options.pop("patience")) is not None:
+        del options["patience"]
+        if (patience := self.patience) is not None:
             if self.early_stopping is False:
                 raise SqlTreeError("--patience and --no-early-stopping cannot be given together. Choose one.")
             if patience < 1:

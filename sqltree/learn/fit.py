@@ -55,9 +55,8 @@ def fit_model(
     data, validation = with_weight(engine, data), validation and with_weight(engine, validation)
     options = replace(options, monotonic=recorded_monotonic(signs, data, positive))
     model = _Fitter(engine, data, validation, options, first_splits, signs, report).model()
-    if (
-        signs and len(data.classes) == 2
-    ):  # The positive class can be changed later, and the directions cannot.
+    if signs and len(data.classes) == 2:
+        # The positive class can be changed later, and the directions cannot.
         named = data.classes[1 if positive is None else positive]
         model = replace(model, options={**model.options, "monotonic_class": named})
     return smoothed(model)

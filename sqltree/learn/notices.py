@@ -1,13 +1,16 @@
 """Warnings about a trained model that is probably not what the user meant."""
 
+from collections.abc import Sequence
+
 from sqltree.errors import warn
 from sqltree.learn.tree.c45 import warn_of_heavy_rows
-from sqltree.model import Model
+from sqltree.model import Model, TreeData
 from sqltree.model.dataset import Dataset
 
 _LEAST_ROWS = 20
 _NEARLY_ALL = 0.999
 _THOUSANDS = 1_000
+_NEARLY_NO_LOSS = 0.01
 
 
 def warn_about(model: Model, data: Dataset) -> None:
@@ -50,16 +53,30 @@ def _warn_of_memorising(model: Model, data: Dataset) -> None:
 
 def _warn_of_leak(model: Model) -> None:
     """Warns where one of several features removes all the impurity, without a leaf for every few rows."""
-    tree = model.trees[0]
     n_rows = model.report.rows_read - model.report.rows_skipped
-    if len(model.features) < 2 or n_rows < _LEAST_ROWS or (model.classes and tree.n_leaves > n_rows / 5):
+    if len(model.features) < 2 or n_rows < _LEAST_ROWS:
         return
-    losses = [node.weight * node.impurity for node in tree.nodes]
-    feature = tree.nodes[0].feature  # One that is tested only further down may need those above it.
-    splits = [node for node in tree.nodes if node.children and node.feature == feature]
-    fall = sum(losses[node.id] - sum(losses[child] for child in node.children) for node in splits)
-    if feature is not None and fall >= _NEARLY_ALL * losses[0]:
-        warn(
-            f"{model.features[feature].name!r} alone gives {model.target.name!r}, so it is likely "
-            "a leak. Exclude it, unless it is known before the target is."
-        )
+    for tree in _telling_trees(model):
+        feature = tree.nodes[0].feature  # One that is tested only further down may need those above it.
+        if feature is None or (model.classes and tree.n_leaves > n_rows / 5):
+            continue
+        losses = [node.weight * node.impurity for node in tree.nodes]
+        splits = [node for node in tree.nodes if node.children and node.feature == feature]
+        fall = sum(losses[node.id] - sum(losses[child] for child in node.children) for node in splits)
+        if fall >= _NEARLY_ALL * losses[0]:
+            warn(
+                f"{model.features[feature].name!r} alone gives {model.target.name!r}, so it is likely "
+                "a leak. Exclude it, unless it is known before the target is."
+            )
+            return
+
+
+def _telling_trees(model: Model) -> Sequence[TreeData]:
+    if model.ensemble is None:
+        return model.trees[:1]
+    if model.ensemble.kind == "forest":
+        return model.trees  # Only some are offered the feature at their root.
+    # A boosted member's impurity is only what it removes, so the held-out loss must tell that none is left.
+    losses = [point.held_out_loss for point in model.ensemble.curve]
+    is_solved = bool(losses) and min(losses) <= _NEARLY_NO_LOSS * losses[0]
+    return model.trees[:1] if is_solved else ()

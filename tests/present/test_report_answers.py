@@ -1,5 +1,6 @@
 """What the report tells a reader who will never run sqltree: its figures, tables and charts."""
 
+import itertools
 import math
 from dataclasses import replace
 from functools import cache
@@ -23,7 +24,7 @@ def steps(*path):
     """Each is (leaves, training risk, held-out risk), from the unpruned tree on. Three leaves are kept."""
     return tuple(
         PruningStep("cost_complexity", "prune", 0, 0, 0, a[0], b[0], a[1], b[1], b[0] >= 3, 0.1, b[2], a[2])
-        for a, b in zip(path, path[1:], strict=False)
+        for a, b in itertools.pairwise(path)
     )
 
 
@@ -69,7 +70,11 @@ def test_the_first_screen_has_the_target_the_quality_and_the_best_segments(repor
         ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.6)], "log_loss", ["50% less than the", "0.3 baseline 0.6"]),
         ([(3, 0, 0.6), (1, 0.5, 0.5)], "brier", ["20% more than the", "0.6 baseline 0.5"]),
         ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.45)], "error", ["70% baseline 55%"]),
-        ([(5, 0, 0.4), (3, 0.1, 0.3), (2, 0.2, 0.35)], "error", ["70% baseline 55%"]),  # A forced split stays.
+        (
+            [(5, 0, 0.4), (3, 0.1, 0.3), (2, 0.2, 0.35)],
+            "error",
+            ["70% baseline 55%"],
+        ),  # A forced split stays.
     ],
 )
 def test_without_data_the_held_out_figure_is_that_of_pruning(visit, path, risk, shown):
@@ -157,7 +162,9 @@ def test_an_outcome_that_moved_is_not_called_no_shift(report_of):
 def test_a_new_group_shows_and_the_fallback_has_one_name_and_no_rows_of_its_own(report_of):
     whole = split(0, 0.5, leaf(30, 10), leaf(10, 30))
     model = build(whole, groups={"north": split(0, 0.5, leaf(20, 0), leaf(0, 20)), "south": leaf(20, 20)})
-    model = replace(model, trees=(replace(model.trees[0], pruning=steps((3, 0, 0.4), (1, 0.5, 0.5))), *model.trees[1:]))
+    model = replace(
+        model, trees=(replace(model.trees[0], pruning=steps((3, 0, 0.4), (1, 0.5, 0.5))), *model.trees[1:])
+    )
     data = pd.DataFrame({"x": [0, 1] * 50, "region": ["north"] * 40 + ["south"] * 40 + ["east"] * 20})
     with pytest.warns(SqlTreeWarning, match="east"):
         page = report_of(Tree(model), data)
@@ -168,7 +175,10 @@ def test_a_new_group_shows_and_the_fallback_has_one_name_and_no_rows_of_its_own(
     assert texts(page, "#drift strong") == [f"{0.2 * math.log(1.25) + 0.195 * math.log(40):.3f}"]
     assert "3 leaves" in page.text_content("header") and len(rows(page, "#segments")) == 3
     page.click("#drift button")
-    assert texts(page, "#rule li, #curves figcaption, [aria-selected=true] .condition") == ["any other region"] * 3
+    assert (
+        texts(page, "#rule li, #curves figcaption, [aria-selected=true] .condition")
+        == ["any other region"] * 3
+    )
     sizes = texts(page, ".card .outcome span:last-child")
     assert sizes[-3:] == ["learnt from all groups", "50% of this tree", "50% of this tree"]
     assert [row[0] for row in rows(page, "#facts") if "Drift" in row[0]] == ["Drift in share of rows"]
@@ -231,6 +241,8 @@ def test_hostile_text_stays_text_in_an_ensemble_and_in_charts(report_of):
     labels = ("<img src=x onerror=alert(1)>", "</script><b>")
     root = split(0, [labels[:1], labels[1:]], leaf(5, -1), leaf(5, 1))
     model = ensembles.boosted([root], features=names.features, classes=labels, target=names.target)
-    page = report_of(Ensemble(model), pd.DataFrame({names.features[0].name: labels, names.target.name: labels}))
+    page = report_of(
+        Ensemble(model), pd.DataFrame({names.features[0].name: labels, names.target.name: labels})
+    )
     assert "Share of all </script><b>" in texts(page, ".axis")
     assert (page.locator("b, i, img").count(), page.locator("script").count()) == (0, 2)

@@ -20,10 +20,12 @@ LEAST_CONTRAST = """() => {
     const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
     const luminance = (colours) => {
         for (const colour of colours) { pen.fillStyle = colour; pen.fillRect(0, 0, 1, 1); }
-        const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
+        const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data]
+            .map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4);
         return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
     };
-    const behind = (each) => (each ? [...behind(each.parentElement), getComputedStyle(each).backgroundColor] : []);
+    const behind = (each) =>
+        (each ? [...behind(each.parentElement), getComputedStyle(each).backgroundColor] : []);
     const hasText = (each) => [...each.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     const ratios = [...document.querySelectorAll("header *, main *")].filter(hasText).map((each) => {
         const ink = getComputedStyle(each)[each instanceof SVGElement ? "fill" : "color"];

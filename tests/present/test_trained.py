@@ -123,7 +123,9 @@ def test_the_pruning_curve_names_its_measure(report_of):
     shown = texts(report_of(trained("penguins")), "#curves li, #curves text")
     assert {"Training log loss", "Held-out log loss"} < set(shown)
     by_error = sqltree.train(PENGUINS, "species", exclude=["fold"], pruning_risk="error")
-    assert {"Training error", "Held-out error", "20%"} < set(texts(report_of(by_error), "#curves li, #curves text"))
+    assert {"Training error", "Held-out error", "20%"} < set(
+        texts(report_of(by_error), "#curves li, #curves text")
+    )
     assert "Change in estimated errors" in texts(report_of(trained("c45")), "#curves li, #curves text")
     mass = sqltree.train(BIRDS, "body_mass_g", max_depth=3, ccp_alpha=5000)
     assert "Training MSE" in texts(report_of(mass), "#curves li, #curves text")

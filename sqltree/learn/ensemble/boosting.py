@@ -26,7 +26,7 @@ _SAMPLE_RATE = 0.5
 """A large table's sample serves until the learning rates of its rounds add up to this."""
 
 _PROGRESS = 2e-3, 1e-4
-"""The shares of the held-out loss, as it is and as it began, of which a run of rounds must gain the larger."""
+"""A run of rounds must gain both these shares of the held-out loss: as it is, and as it began."""
 
 
 class Boosting:

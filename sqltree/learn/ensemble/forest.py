@@ -100,7 +100,7 @@ class Forest:
         """For each node, the classes' probabilities, or the scaled target in one column."""
         objective, directions = self._objective, self._settings.directions
         if objective.n_classes and not directions:
-            return objective.classes(nodes.sums) / nodes.sums["w"][:, None]  # type: ignore[no-any-return]
+            return objective.classes(nodes.sums) / nodes.sums["w"][:, None]
         values = objective.values(nodes.sums)
         if directions:
             values = nodes.averaged(nodes.bounded(values, np.array(directions)))

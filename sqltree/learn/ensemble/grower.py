@@ -109,7 +109,7 @@ class Grower:
             sums[limits.split.sum] >= limits.split.least
         )
         is_allowed = (nodes.depth[ids] < limits.depth) & (limits.n_leaves != 1)
-        return is_large & is_allowed & self._objective.is_mixed(sums)  # type: ignore[no-any-return]
+        return is_large & is_allowed & self._objective.is_mixed(sums)
 
     def _offers(self, nodes: Nodes, ids: Array, order: Array) -> dict[str, Array] | None:
         first = nodes.n_tried[ids]

@@ -1,6 +1,7 @@
 """Turns grown nodes into the immutable trees that a model holds."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def frozen(rows: Rows, nodes: Nodes, n_trees: int, figures: Mapping[str, Array])
     }
     columns |= figures
     lists = [list(map(tuple, c[kept].tolist())) if c.ndim > 1 else c[kept].tolist() for c in columns.values()]
-    fields = {
+    fields: dict[int, dict[str, Any]] = {
         node: dict(zip(columns, values, strict=True), parent=None)
         for node, *values in zip(kept.tolist(), *lists, strict=True)
     }
@@ -53,7 +54,7 @@ def frozen(rows: Rows, nodes: Nodes, n_trees: int, figures: Mapping[str, Array])
         children[not missing_left]["takes_missing"] = True
         _describe_test(rows, own, children, cut, nodes.categories.get(node))
     made = [Node(**each) for each in fields.values()]
-    return [tuple(made[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+    return [tuple(made[start:end]) for start, end in pairwise(starts)]
 
 
 def _describe_test(

@@ -1,4 +1,4 @@
-"""The nodes of several trees that grow together, as arrays. The roots come first, and parents before children."""
+"""The nodes of trees that grow together, as arrays. The roots come first, and parents before children."""
 
 import heapq
 from typing import Any
@@ -88,11 +88,12 @@ class Nodes:
         return found
 
     def keep_best(self, max_leaves: int) -> Array:
-        """Takes back the splits that best-first growth would not make. Tells which nodes it might still split."""
+        """Takes back the splits that best-first growth would not make. Tells which nodes may still split."""
         gains, children = self.gain.tolist(), self.child.tolist()
         kept, has_room = np.full(len(self), -1), np.zeros(len(self), bool)
         for root in range(self.n_trees):
-            waiting, reached = [], [root]  # type: list[tuple[float, int]], list[int]
+            waiting: list[tuple[float, int]] = []
+            reached = [root]
             for _ in range(max_leaves - 1):
                 for node in reached:
                     has_room[node] = True

@@ -4,7 +4,6 @@ All sums are whole numbers, in the units of the shared rows. `w` is the weight. 
 rows, `n` is.
 """
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -119,11 +118,12 @@ class Impurity(Objective):
         """Before `gain_unit`."""
         weights = np.maximum(sums["w"], 1)
         if not self.n_classes:
-            return np.maximum(sums["q"] / weights - self.values(sums) ** 2, 0)
+            return np.asarray(np.maximum(sums["q"] / weights - self.values(sums) ** 2, 0))
         shares = self.classes(sums) / weights[:, None]
-        if self.criterion.template.endswith("gini.sql"):
-            return (shares * (1 - shares)).sum(axis=1)
-        return np.abs((shares * np.log(np.maximum(shares, 1e-300))).sum(axis=1)) / math.log(2)
+        surprises = (
+            1 - shares if self.criterion.template.endswith("gini.sql") else -np.log2(shares.clip(1e-300))
+        )
+        return np.asarray((shares * surprises).sum(axis=1) + 0.0)
 
     def is_mixed(self, sums: Sums) -> Array:
         return self.impurities(sums) > 0

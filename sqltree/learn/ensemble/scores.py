@@ -1,8 +1,8 @@
 """The rows' scores while a model is boosted.
 
-Trees are grown on a pool, whose scores follow every round. That is all rows, unless the table is large. Then it
-is a sample that favours the rows with the most to learn, and every few rounds all rows catch up with the new
-trees and the sample is drawn again.
+Trees are grown on a pool, whose scores follow every round. That is all rows, unless the table is large.
+Then it is a sample that favours the rows with the most to learn, and every few rounds all rows catch up with
+the new trees and the sample is drawn again.
 """
 
 from collections.abc import Sequence

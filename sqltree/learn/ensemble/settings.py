@@ -18,7 +18,7 @@ _FOREST_DRAWS = 100_000
 """The most rows that a forest's tree draws."""
 
 _FOREST_PARTS = 1_000
-"""A node of no more than one such part of its tree's rows is not split, so a forest stays small enough to keep."""
+"""A node of at most one such part of its tree's rows is not split, so a forest stays small enough to keep."""
 
 _FEWEST_TO_HOLD_OUT = 30
 _FOLD_ROWS = 5_000
@@ -76,7 +76,7 @@ class Settings:
         return 1.25 * self.tree_rows(n_scores) * n_scores
 
     def dealing(self) -> tuple[int, Sequence[int], float | None]:
-        """For early stopping: how many parts to deal, which each fit holds out, and the share of a holdout."""
+        """For early stopping: how many parts to deal, which each fit holds out, and a holdout's share."""
         if self.tree.validation:
             return 2, [1], None
         if not self.patience:

@@ -46,5 +46,6 @@ def survey_target(engine: Engine, data: Dataset, options: Options, census: Fit) 
     (sums,) = engine.records(sql)
     mean = sums.total / units
     deviation = span * math.sqrt(max(sums.squares / units - mean**2, 0.0))
-    ends = {"low": ends.low, "high": ends.high}
-    return Target(census.n_rows, units * census.unit, (), (), ends["low"] + span * mean, deviation, **ends)
+    return Target(
+        census.n_rows, units * census.unit, (), (), ends.low + span * mean, deviation, ends.low, ends.high
+    )

@@ -43,7 +43,8 @@ def headline(model: Model, found: Results, gains: pd.DataFrame | None) -> list[F
         return against("MSE", scores["rmse"] ** 2, scores["baseline"] ** 2)
     figures = [Figure("AUC", figure(scores["auc"]), "by chance 0.5")] * (scores["auc"] is not None)
     if gains is not None:
-        caught = float(np.interp(_TOP, *zip(*_given_gains(gains), strict=True)))
+        acted_on, reached = zip(*_given_gains(gains), strict=True)
+        caught = float(np.interp(_TOP, acted_on, reached))
         name = f"Of all {words.positive(model)}, in the top {percent(_TOP)}"
         figures.insert(0, Figure(name, percent(caught), f"by chance {percent(_TOP)}"))
     return figures + against("error", 1 - scores["accuracy"], 1 - scores["baseline"])
@@ -96,7 +97,7 @@ def _training_gains(model: Model) -> list[Point]:
 
 
 def _calibration(model: Model, given: Given) -> list[Chart]:
-    bins = given.evaluation and given.evaluation.calibration
+    bins = None if given.evaluation is None else given.evaluation.calibration
     if bins is None:
         return []
     points, name = list(zip(bins["predicted"], bins["observed"], strict=True)), words.positive(model)

@@ -134,6 +134,7 @@ def _described(view: View, at: int, given: Given) -> tuple[str, str]:
     lift = f"{figure(rate / overall, 2)} times the average, " if overall else ""
     small = lift + size
     if given.drift is not None and given.evaluation is not None and not given.is_training:
-        now = given.drift.set_index(["tree_id", "node_id"])["positive_rate"][item.tree_id, item.node.id]
+        is_own = (given.drift["tree_id"] == item.tree_id) & (given.drift["node_id"] == item.node.id)
+        now = given.drift["positive_rate"][is_own].item()
         small += f"; {percent(now)} in the given data" if pd.notna(now) else ""
     return f"{percent(rate)} {words.positive(model)}", small

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from sqltree.model import Column, Model
 from sqltree.score.conditions import TypedConditions
@@ -53,7 +54,12 @@ class EnsembleScorer(Scorer):
 
     def _typed_rows(self, carry: Mapping[str, str] | None) -> str:
         typed = {**self.typed, **(carry or {})}
-        values = {"stop": "CAST(NULL AS INTEGER)", "walked": None, "figures": {}, "labels": []}
+        values: dict[str, Any] = {
+            "stop": "CAST(NULL AS INTEGER)",
+            "walked": None,
+            "figures": {},
+            "labels": [],
+        }
         return self.engine.render("score/scored.sql", relation=self._relation, typed=typed, **values)
 
     def _scores(self, steps: Steps) -> list[str]:

@@ -9,7 +9,9 @@ from sqltree.model import Column
 from sqltree.sql.dialects.base import ZONED, Dialect, backslashed, is_text
 
 _TOKEN = re.compile(
-    r"""(?<=IN )\('(?:[^'\\]|\\.|', ')*'\)|'(?:[^'\\]|\\.)*'|--.*|`(?:[^`\\]|\\.)*`|-?\d[\d.]*(?:e[-+]?\d+)?|\w+\(?|[<>=]+|[-+*/\[]""",
+    r"(?<=IN )\('(?:[^'\\]|\\.|', ')*'\)"  # A list of texts
+    r"|'(?:[^'\\]|\\.)*'|--.*|`(?:[^`\\]|\\.)*`"  # A text, a comment, a name
+    r"|-?\d[\d.]*(?:e[-+]?\d+)?|\w+\(?|[<>=]+|[-+*/\[]"
 )
 _ELEMENTS = {
     **dict.fromkeys(("WHEN", "THEN", "ELSE", "END"), 0),
@@ -63,7 +65,9 @@ class ClickHouse(Dialect):
         if size > self.MAX_BYTES:
             return f"it has {size:,} bytes, and the default max_query_size is {self.MAX_BYTES:,}"
         if (count := count_elements(sql)) > self.MAX_ELEMENTS:
-            return f"it has about {count:,} elements, and the default max_ast_elements is {self.MAX_ELEMENTS:,}"
+            return (
+                f"it has about {count:,} elements, and the default max_ast_elements is {self.MAX_ELEMENTS:,}"
+            )
         return None
 
     def share_of_statement(self, sql: str) -> float:
