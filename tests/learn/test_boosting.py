@@ -1,0 +1,141 @@
+"""Gradient boosting: its steps, its losses and when it stops."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingClassifier
+
+import sqltree
+from sqltree import SqlTreeError
+from sqltree.learn.ensemble import boosting, rows, settings
+from tests.learn.samples import mixed
+
+FIXED = {"early_stopping": False, "min_samples_leaf": 1}
+
+
+def on_a_grid(n_rows=300, seed=0):
+    """Few distinct values, so that every threshold is the edge of a bin."""
+    random = np.random.default_rng(seed)
+    cells = pd.DataFrame(random.integers(12, size=(n_rows, 3)), columns=["a", "b", "c"])
+    return cells, np.sin(cells["a"] / 2) + cells["b"] * cells["c"] / 60 + random.normal(0, 0.3, n_rows)
+
+
+def test_squared_error_gives_scikit_learns_model():
+    cells, y = on_a_grid()
+    weights, shape = np.linspace(1, 3, len(y)), {"learning_rate": 0.3, "max_depth": 2}
+    ours = sqltree.train_boosted(
+        cells.assign(y=y, w=weights), "y", weight="w", n_trees=4, l2=0, **shape, **FIXED
+    )
+    theirs = GradientBoostingRegressor(n_estimators=4, **shape).fit(cells, y, weights)
+    assert ours.predict(cells).to_numpy() == pytest.approx(theirs.predict(cells), abs=1e-8)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_log_loss_takes_the_newton_steps_of_scikit_learn(n_classes):
+    cells, signal = on_a_grid()
+    y, shape = pd.qcut(signal, n_classes, labels=False), {"learning_rate": 0.3, "max_depth": 2}
+    ours = sqltree.train_boosted(cells.assign(y=y), "y", n_trees=3, l2=2, **shape, **FIXED)
+    theirs = HistGradientBoostingClassifier(max_iter=3, l2_regularization=2, min_samples_leaf=1, **shape)
+    assert ours.n_trees == (3 if n_classes == 2 else 9)
+    expected = theirs.fit(cells, y).predict_proba(cells)
+    assert ours.predict_proba(cells).to_numpy() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("options", "best"),
+    [
+        ({"loss": "squared_error"}, np.mean),
+        ({"loss": "poisson"}, np.mean),
+        ({"loss": "absolute_error"}, np.median),
+        ({"quantile": 0.9}, lambda y: np.quantile(y, 0.9, method="inverted_cdf")),
+    ],
+    ids=["squared_error", "poisson", "absolute_error", "quantile"],
+)
+def test_each_loss_leads_to_its_own_summary_of_a_group(options, best):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"shop": ["a", "b"] * 101, "y": random.lognormal([0, 3] * 101, 0.5)})
+    model = sqltree.train_boosted(frame, "y", n_trees=8, learning_rate=1, l2=0, **options, **FIXED)
+    expected = frame.groupby("shop")["y"].transform(best)
+    assert model.predict(frame).tolist() == pytest.approx(expected.tolist(), rel=1e-4)
+
+
+def test_a_constant_feature_gives_the_rate_of_the_positives():
+    frame = pd.DataFrame({"x": 1.0, "y": [True] + [False] * 9})
+    model = sqltree.train_boosted(frame, "y", n_trees=3)
+    assert model.base == pytest.approx([np.log(1 / 9)])
+    assert model.predict_proba(frame)[True].tolist() == pytest.approx([0.1] * 10)
+
+
+@pytest.mark.parametrize("patience", [2, 6])
+def test_it_keeps_the_rounds_up_to_the_least_held_out_loss(patience):
+    """Each round halves the way from 0 to 8, and the held-out rows lie at 7."""
+    training = pd.DataFrame({"x": [0, 1] * 20, "y": [-8.0, 8.0] * 20})
+    options = {"task": "regression", "learning_rate": 0.5, "l2": 0, "early_stopping": patience}
+    model = sqltree.train_boosted(
+        training, "y", validation=training.assign(y=training["y"] * 7 / 8), **options
+    )
+    assert model.n_trees == 3
+    assert model.learning_curve["held_out_loss"].tolist()[:5] == pytest.approx([49, 9, 1, 0, 0.25], abs=1e-6)
+    assert model.learning_curve["round"].max() == 3 + patience
+    assert model.predict(training).tolist()[:2] == pytest.approx([-7, 7])
+
+
+def test_the_held_out_loss_is_what_evaluate_finds_on_the_validation_rows():
+    training, validation = mixed(400), mixed(200, seed=1)
+    model = sqltree.train_boosted(training, "y", validation=validation, n_trees=4, max_depth=3)
+    found = model.evaluate(validation)
+    assert model.held_out == pytest.approx(
+        {"n_rows": 200, "loss": found.log_loss, "accuracy": found.accuracy}
+    )
+
+
+def test_noise_stops_it_early():
+    frame = mixed(600).assign(y=np.random.default_rng(5).random(600) < 0.3)
+    model = sqltree.train_boosted(frame, "y", max_depth=3)
+    assert model.n_trees <= 3
+    assert model.learning_curve["round"].max() < 15
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+def test_many_small_separable_classes_stay_finite():
+    frame = pd.DataFrame({"x": np.arange(180) // 3, "y": [f"k{i // 3:02}" for i in range(180)]})
+    model = sqltree.train_boosted(frame, "y", n_trees=4, learning_rate=1, max_depth=2, l2=0, **FIXED)
+    shares = model.predict_proba(frame).to_numpy()
+    assert np.isfinite(shares).all() and shares.sum(axis=1) == pytest.approx(1)
+    assert model.predict(frame).tolist() == frame["y"].tolist()
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_the_scores_of_a_sampled_table_keep_up_with_the_model(monkeypatch, n_classes):
+    """All rows take the new trees by their bins. Were those misread, the held-out loss would be another's."""
+    for module in (boosting, rows, settings):
+        monkeypatch.setattr(module, "POOL_ROWS", 500)
+    monkeypatch.setattr(settings.Settings, "tree_rows", lambda *_: 400)
+    training, validation, statements = mixed(3000, 0, n_classes), mixed(300, 1, n_classes), []
+    options = {"n_trees": 5, "learning_rate": 0.5, "max_depth": 3, "early_stopping": False}
+    model = sqltree.train_boosted(training, "y", validation=validation, trace=statements.append, **options)
+    assert any("ensemble/catch_up.sql" in statement for statement in statements)
+    found, losses = model.evaluate(validation), model.learning_curve["held_out_loss"]
+    assert losses.iloc[-1] == pytest.approx(found.log_loss if n_classes else found.rmse**2)
+    assert losses.iloc[-1] < 0.7 * losses.iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"loss": "poisson"}, "loss='poisson' needs a target of at least 0"),
+        ({"loss": "quantile"}, "needs `quantile`"),
+        ({"loss": "absolute_error", "quantile": 0.3}, "`quantile` belongs to loss='quantile'"),
+        ({"quantile": 1}, "above 0 and below 1"),
+        ({"loss": "log_loss", "task": "regression"}, "needs a target of classes"),
+        ({"loss": "huber"}, "huber"),
+        ({"learning_rate": 0}, "`learning_rate` must be a number above 0"),
+        ({"early_stopping": "soon"}, "True, False or a number of rounds"),
+        ({"bootstrap": True}, "`bootstrap` is an option of a forest"),
+        ({"prune": "none"}, "`prune` is an option of a single tree"),
+    ],
+    ids=str,
+)
+def test_what_has_no_meaning_is_refused(options, message):
+    with pytest.raises(SqlTreeError, match=message):
+        sqltree.train_boosted(mixed(50, n_classes=0), "y", **options)
