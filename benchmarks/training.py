@@ -17,6 +17,7 @@ from benchmarks.table import print_row, start_table
 DEEP = {"max_depth": 10}
 UNPRUNED = DEEP | {"prune": "none"}
 HUNDRED_ROUNDS = {"n_trees": 100, "learning_rate": 0.1, "max_depth": 6, "early_stopping": False}
+LIGHTGBM_ROUNDS = {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 6, "num_leaves": 64}
 IN_2_GB = UNPRUNED | {"memory_limit": "1500MB"}
 
 
@@ -90,7 +91,7 @@ WORKLOADS = {
     "credit-g": _against(functools.partial(reference, "credit-g"), {}, c50py={}),
     "boosted": [
         Run("boosted", STANDARD, HUNDRED_ROUNDS),
-        Run("lightgbm_boosted", STANDARD, {"learning_rate": 0.1, "max_depth": 6, "num_leaves": 64}),
+        Run("lightgbm_boosted", STANDARD, LIGHTGBM_ROUNDS),
     ],
     "boosted-adult": [
         Run(learner, functools.partial(reference, "adult")) for learner in ("boosted", "release")

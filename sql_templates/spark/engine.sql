@@ -7,7 +7,7 @@ inline(array({% for f, column in columns.items() %}struct({{ f }} AS f, {{ colum
 
 {% macro position(texts, value) %}nullif(array_position(array({{ texts | map("literal") | join(", ") }}), {{ value }}), 0){% endmacro %}
 
-{% macro item(numbers, index, sql_type) %}element_at(from_json('[{{ numbers | join(",") }}]', 'ARRAY<{{ sql_type }}>'), {{ index }}){% endmacro %}
+{% macro item(numbers, index, sql_type) %}element_at(from_json('[{{ numbers | join(",") }}]', 'ARRAY<{{ sql_type }}>'), CAST({{ index }} AS INT)){% endmacro %}
 
 {# A row gives every number eight bytes, so a smaller type would save nothing. #}
 {% macro small(limit) %}INTEGER{% endmacro %}

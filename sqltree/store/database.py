@@ -93,8 +93,6 @@ def models(db: Database) -> pd.DataFrame:
 
 
 def _macro_bodies(model: Model, name: str) -> dict[str, str]:
-    if model.ensemble is not None:
-        return {}
     classes = {"predict": None} | ({} if model.positive is None else {"probability": model.positive})
     bodies, failures = {}, {}
     for kind, position in classes.items():

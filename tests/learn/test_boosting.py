@@ -33,9 +33,13 @@ def test_squared_error_gives_scikit_learns_model():
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_log_loss_takes_the_newton_steps_of_scikit_learn(n_classes):
     cells, signal = on_a_grid()
-    y, shape = pd.qcut(signal, n_classes, labels=False), {"learning_rate": 0.3, "max_depth": 2}
-    ours = sqltree.train_boosted(cells.assign(y=y), "y", n_trees=3, l2=2, **shape, **FIXED)
-    theirs = HistGradientBoostingClassifier(max_iter=3, l2_regularization=2, min_samples_leaf=1, **shape)
+    y = pd.qcut(signal, n_classes, labels=False)
+    ours = sqltree.train_boosted(cells.assign(y=y), "y", n_trees=3, learning_rate=0.3, l2=2, max_depth=2, **FIXED)
+    # Friedman's factor on the curvatures, which this peer leaves out, divides the rate and the penalty.
+    factor = 1 if n_classes == 2 else n_classes / (n_classes - 1)
+    theirs = HistGradientBoostingClassifier(
+        max_iter=3, learning_rate=0.3 / factor, l2_regularization=2 / factor, max_depth=2, min_samples_leaf=1
+    )
     assert ours.n_trees == (3 if n_classes == 2 else 9)
     expected = theirs.fit(cells, y).predict_proba(cells)
     assert ours.predict_proba(cells).to_numpy() == pytest.approx(expected, abs=1e-6)
@@ -114,7 +118,7 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(monkeypatch, n_cla
     training, validation, statements = mixed(3000, 0, n_classes), mixed(300, 1, n_classes), []
     options = {"n_trees": 5, "learning_rate": 0.5, "max_depth": 3, "early_stopping": False}
     model = sqltree.train_boosted(training, "y", validation=validation, trace=statements.append, **options)
-    assert any("ensemble/catch_up.sql" in statement for statement in statements)
+    assert any(statement.startswith("UPDATE") for statement in statements)
     found, losses = model.evaluate(validation), model.learning_curve["held_out_loss"]
     assert losses.iloc[-1] == pytest.approx(found.log_loss if n_classes else found.rmse**2)
     assert losses.iloc[-1] < 0.7 * losses.iloc[0]
