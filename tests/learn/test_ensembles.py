@@ -71,6 +71,18 @@ def test_missing_values_and_categories_are_split_as_they_are(train):
     assert model.predict(frame).tolist() == frame["y"].tolist()
 
 
+@pytest.mark.parametrize("n_classes", [0, 2])
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_sizes_are_in_rows_and_weights_as_given(train, n_classes, weight):
+    own = {"bootstrap": False} if train is sqltree.train_forest else {"early_stopping": False}
+    frame = mixed(120, n_classes=n_classes).assign(w=3.0)
+    model = train(frame, "y", weight=weight, n_trees=1, max_depth=8, min_samples_leaf="7 rows", **own)
+    nodes, each = model.nodes, 3 if weight else 1
+    assert (nodes["n_rows"][0], nodes["weight"][0]) == (120, 120 * each)
+    assert 7 <= nodes["n_rows"].min() < 14
+    assert model.options.get("l2", each) == each
+
+
 def test_the_limits_hold_for_each_tree(train):
     nodes = train(mixed(600), "y", n_trees=3, max_leaves=5, min_samples_leaf=40).nodes
     assert nodes[nodes["is_leaf"]].groupby("tree_id").size().tolist() == [5, 5, 5]

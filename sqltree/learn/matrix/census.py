@@ -66,7 +66,7 @@ def take_census(engine: Engine, data: Dataset, options: Options) -> list[Fit]:
 
 
 def _checked_unit(engine: Engine, data: Dataset, options: Options) -> float:
-    """A power of two that no weight exceeds."""
+    """A power of two that no weight exceeds; 1 where rows are only counted."""
     values = {"relation": data.relation, "weighted": data.weighted, "by_class": bool(data.classes)}
     (ends,) = engine.records(engine.render("prepare/extremes.sql", **values))
     if ends.weight is None:
@@ -77,7 +77,7 @@ def _checked_unit(engine: Engine, data: Dataset, options: Options) -> float:
                 f"{name!r} holds numbers beyond {LARGEST:g}, too large to square. Scale it down."
             )
     check_target(options.criterion, data.target.name, ends.low)
-    return math.ldexp(1, math.frexp(ends.weight)[1])
+    return math.ldexp(1, math.frexp(ends.weight)[1]) if data.weighted else 1.0
 
 
 def class_factors(data: Dataset, options: Options, fit: Fit) -> list[float]:
