@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sqltree import score
+from sqltree.api.inputs import Columns
 from sqltree.api.predictor import Predictor
 from sqltree.api.tree import Tree
 from sqltree.errors import SqlTreeError
@@ -77,6 +79,34 @@ class Ensemble(Predictor):
         A boosted member is a regression tree of what it adds to its score.
         """
         return Tree(members.member(self._model, k))
+
+    def to_statements(
+        self,
+        dialect: str = "duckdb",
+        output: str = "prediction",
+        *,
+        table: str,
+        into: str,
+        label: object = None,
+        columns: Columns = None,
+        case_sensitive: bool | None = None,
+        top: int | None = None,
+    ) -> list[str]:
+        """The SQL of `to_sql` as several statements, each within the engine's limits on size.
+
+        Run in order, they create the table `into`, with the rows of `table` and the `output`.
+        """
+        return score.to_statements(
+            self._renamed(columns),
+            dialect,
+            output,
+            table=table,
+            into=into,
+            label=label,
+            case_sensitive=case_sensitive,
+            top=top,
+            original=self._model,
+        )
 
     def __repr__(self) -> str:
         return f"<sqltree.Ensemble: {self.kind}, {self.task} of {self.target!r}, {self.n_trees:,} trees>"

@@ -17,7 +17,7 @@ from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
-from sqltree.model import decision
+from sqltree.model import Model, decision
 from sqltree.model.naming import checked_names, renamed
 from sqltree.score.dbt import Additions
 from sqltree.score.export import Export
@@ -232,9 +232,8 @@ class Predictor(Described):
             case_sensitive: Whether the table's names were created in quotes, and so keep their case.
                 By default they were not in Snowflake, and were in PostgreSQL.
         """
-        model = self._model if columns is None else renamed(self._model, checked_names(self._model, columns))
         return score.to_sql(
-            model,
+            self._renamed(columns),
             dialect,
             output,
             label=label,
@@ -245,6 +244,9 @@ class Predictor(Described):
             top=top,
             original=self._model,
         )
+
+    def _renamed(self, columns: Columns) -> Model:
+        return self._model if columns is None else renamed(self._model, checked_names(self._model, columns))
 
     def to_dbt(
         self,

@@ -7,6 +7,7 @@ import typer
 
 import sqltree
 from sqltree.cli.options import DEFAULT_DB, Columns, Db, Name, option, renames
+from sqltree.errors import SqlTreeError
 
 
 @dataclass
@@ -49,17 +50,35 @@ def sql(
     output: Annotated[
         str,
         typer.Option(
-            metavar="WHAT", help="prediction, node, probability (of --label), reasons, q05, q50, q95 or std."
+            metavar="WHAT",
+            help="prediction, node, probability (of --label), score, contributions, reasons, q05, q50, q95 "
+            "or std.",
         ),
     ] = "prediction",
     label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
     top: Annotated[int | None, option(None, "N", "How many, with --output reasons; default: 3.")] = None,
+    into: Annotated[
+        str | None,
+        option(None, "NAME", "Print statements that score --table into this new table, for a long ensemble."),
+    ] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Print a model as one SQL expression, or as a whole SELECT."""
-    print(
-        sqltree.load(db, name).to_sql(output=output, label=label, top=top, table=table, **spelling.options())
+    model, options = (
+        sqltree.load(db, name),
+        spelling.options() | {"output": output, "label": label, "top": top},
     )
+    if into is None:
+        print(model.to_sql(table=table, **options))
+        return
+    if not isinstance(model, sqltree.Ensemble):
+        raise SqlTreeError("--into divides an ensemble among statements. For one tree, leave it out.")
+    if table is None:
+        raise SqlTreeError("--into needs --table, the table to score.")
+    if options.pop("style") != "exact":
+        raise SqlTreeError("An ensemble's SQL has only --style exact.")
+    del options["blend"]
+    print(*(f"{each};" for each in model.to_statements(table=table, into=into, **options)), sep="\n\n")
 
 
 def dbt(

@@ -4,6 +4,7 @@ import inspect
 import json
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -97,6 +98,15 @@ def test_show_takes_a_member(run, boosted):
     assert success(run("show many --tree 0 --format svg")).strip() == boosted.tree(0).to_svg().strip()
 
 
+def test_sql_into_a_table_is_a_script_that_scores(run, boosted):
+    script = success(run("sql many --table t --into scored --output probability --columns body_mass_g=mass"))
+    with duckdb.connect() as con:
+        con.from_df(pd.read_csv(PENGUINS).rename(columns={"body_mass_g": "mass"})).create("t")
+        con.execute(script)
+        found = con.table("scored").df()["probability_male"]
+    assert found.tolist() == pytest.approx(boosted.predict_proba(PENGUINS)["male"].tolist())
+
+
 def test_the_commands_that_score_and_judge(run, boosted):
     success(run("predict many penguins.csv -o scored.csv --probabilities"))
     expected = boosted.predict_proba(PENGUINS)["male"].tolist()
@@ -133,6 +143,10 @@ def test_the_commands_that_score_and_judge(run, boosted):
         ("show many --format svg", "Choose a member with --tree"),
         ("show many --tree 2", "numbered 0 to 1"),
         ("show birds --tree 0", "--tree chooses a member of an ensemble"),
+        ("sql many --into scored", "--into needs --table"),
+        ("sql many --table t --into T", "the table to create"),
+        ("sql many --table t --into scored --style plain", "only --style exact"),
+        ("sql birds --table t --into scored", "For one tree, leave it out"),
         ("drift many penguins.csv", "Run `sqltree evaluate`"),
         ("refit many penguins.csv", "Train it again"),
         ("predict many penguins.csv --node", "no one node"),
