@@ -1,5 +1,7 @@
 """Gradient boosting: its steps, its losses and when it stops."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingClas
 
 import sqltree
 from sqltree import SqlTreeError
+from sqltree.api import fitting
+from sqltree.api.progress import Progress
 from sqltree.learn.ensemble import boosting, rows, settings
 from tests.learn.samples import mixed
 
@@ -34,7 +38,9 @@ def test_squared_error_gives_scikit_learns_model():
 def test_log_loss_takes_the_newton_steps_of_scikit_learn(n_classes):
     cells, signal = on_a_grid()
     y = pd.qcut(signal, n_classes, labels=False)
-    ours = sqltree.train_boosted(cells.assign(y=y), "y", n_trees=3, learning_rate=0.3, l2=2, max_depth=2, **FIXED)
+    ours = sqltree.train_boosted(
+        cells.assign(y=y), "y", n_trees=3, learning_rate=0.3, l2=2, max_depth=2, **FIXED
+    )
     # Friedman's factor on the curvatures, which this peer leaves out, divides the rate and the penalty.
     factor = 1 if n_classes == 2 else n_classes / (n_classes - 1)
     theirs = HistGradientBoostingClassifier(
@@ -91,6 +97,15 @@ def test_the_held_out_loss_is_what_evaluate_finds_on_the_validation_rows():
     assert model.held_out == pytest.approx(
         {"n_rows": 200, "loss": found.log_loss, "accuracy": found.accuracy}
     )
+
+
+def test_progress_shows_the_round_and_the_held_out_loss(monkeypatch):
+    shown = []
+    bar = nullcontext(Progress(lambda text, done: shown.append(text)))
+    monkeypatch.setattr(fitting, "progress_bar", lambda is_wanted: bar)
+    model = sqltree.train_boosted(mixed(200), "y", n_trees=2, max_depth=2)
+    curve = model.learning_curve.itertuples(index=False)
+    assert shown[-3:] == [f"Round {done} of up to 2, held-out loss {loss:.5g}" for done, loss in curve]
 
 
 def test_noise_stops_it_early():

@@ -159,7 +159,7 @@ def test_confusion_and_drift_on_given_data(visit):
     assert rows(page, "#drift")[0] == [*worst, "0 → 1.33", "0% → 66.7%", "0.2749"]
     assert rows(page, "#segments")[0][1:] == ["90%", "2.00", "100%", "b", "10", "100%", "1"]
     # 0.3 ln 2.5 + 0.25 ln 2 + 0.05 ln 1.2
-    assert texts(page, "#drift strong, #drift .flag") == ["0.457", "No shift"]
+    assert texts(page, "#drift strong, #drift .flag") == ["No shift", "0.457"]
     # (0.7 √0.4 + 0.5 √(2/3) + 0.8 √(4/15)) (1/4 + 1/20)
     assert "about 0.379;" in page.text_content("#drift")
     page.click("#drift summary")

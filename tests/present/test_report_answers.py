@@ -221,7 +221,7 @@ def test_a_forests_baseline_is_the_spread_of_its_target(report_of):
 
 
 def test_every_kind_of_ensemble_has_a_report(report_of):
-    for model in ensembles.every_kind().values():
+    for model in ensembles.every_kind():
         page = report_of(Ensemble(model))
         assert len(texts(page, "#member option")) == min(6, len(model.trees))
         assert len(rows(page, "#importance")) <= len(columns_of(model))

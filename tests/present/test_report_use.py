@@ -27,7 +27,8 @@ LEAST_CONTRAST = """() => {
     const behind = (each) =>
         (each ? [...behind(each.parentElement), getComputedStyle(each).backgroundColor] : []);
     const hasText = (each) => [...each.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-    const ratios = [...document.querySelectorAll("header *, main *")].filter(hasText).map((each) => {
+    const shown = [...document.querySelectorAll(":is(header, main) :not(title)")];
+    const ratios = shown.filter(hasText).map((each) => {
         const ink = getComputedStyle(each)[each instanceof SVGElement ? "fill" : "color"];
         const ratio = luminance([ink]) / luminance(behind(each));
         return Math.max(ratio, 1 / ratio);

@@ -13,7 +13,14 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import estimator_checks
 
 import sqltree
-from sqltree.sklearn import TreeClassifier, TreeRegressor
+from sqltree.sklearn import (
+    BoostedClassifier,
+    BoostedRegressor,
+    ForestClassifier,
+    ForestRegressor,
+    TreeClassifier,
+    TreeRegressor,
+)
 from tests.project.pages import page, sections, table
 from tests.reference import PENGUINS
 
@@ -27,7 +34,12 @@ DEPTH = None if os.environ.get("CI") == "true" else 3
 
 
 @estimator_checks.parametrize_with_checks(
-    [TreeClassifier(max_depth=DEPTH), TreeRegressor(max_depth=DEPTH)],
+    [
+        TreeClassifier(max_depth=DEPTH),
+        TreeRegressor(max_depth=DEPTH),
+        ForestClassifier(n_trees=5, max_depth=3),
+        BoostedRegressor(n_trees=3, max_depth=2, learning_rate=0.8),
+    ],
     expected_failed_checks=lambda _: EXCEPTIONS,
 )
 def test_estimator_checks(estimator, check):
@@ -47,6 +59,26 @@ def test_a_frame_with_text_and_missing_values_gives_the_tree_of_train():
     assert fitted.apply(X).tolist() == tree.apply(X).tolist()
     assert fitted.predict_proba(X) == pytest.approx(tree.predict_proba(X)[fitted.classes_].to_numpy())
     assert dict(zip(X, fitted.feature_importances_, strict=True)) == dict(tree.importance.to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("kind", "train", "target"),
+    [
+        (ForestClassifier, sqltree.train_forest, "species"),
+        (ForestRegressor, sqltree.train_forest, "year"),
+        (BoostedClassifier, sqltree.train_boosted, "species"),
+        (BoostedRegressor, sqltree.train_boosted, "year"),
+    ],
+)
+def test_an_ensembles_estimator_gives_the_model_of_its_function(kind, train, target):
+    frame, options = X.assign(species=Y), {"n_trees": 3, "max_depth": 2, "subsample": 0.8}
+    cells = frame.drop(columns=target)
+    fitted = kind(random_state=4, **options).fit(cells, frame[target])
+    task = "regression" if target == "year" else "classification"
+    model = train(frame, target, task=task, seed=4, **options)
+    assert fitted.predict(cells).tolist() == model.predict(cells).tolist()
+    assert fitted.ensemble_.nodes["threshold"].equals(model.nodes["threshold"])
+    assert getattr(fitted, "oob_score_", None) == model.oob_score
 
 
 def test_a_grid_search_over_a_pipeline():
