@@ -11,7 +11,17 @@ from importlib.metadata import version
 from benchmarks import training
 from benchmarks.datasets import UnavailableError
 
-OTHERS = ("scoring", "blending", "intervals", "ids", "wide_csv", "accuracy", "ensemble_accuracy", "ensemble_scoring", "keeping")
+OTHERS = (
+    "scoring",
+    "blending",
+    "intervals",
+    "ids",
+    "wide_csv",
+    "accuracy",
+    "ensemble_accuracy",
+    "ensemble_scoring",
+    "keeping",
+)
 
 
 @contextmanager
