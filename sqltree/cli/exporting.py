@@ -64,10 +64,8 @@ def sql(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Print a model as one SQL expression, or as a whole SELECT."""
-    model, options = (
-        sqltree.load(db, name),
-        spelling.options() | {"output": output, "label": label, "top": top},
-    )
+    model = sqltree.load(db, name)
+    options: dict[str, Any] = spelling.options() | {"output": output, "label": label, "top": top}
     if into is None:
         print(model.to_sql(table=table, **options))
         return
