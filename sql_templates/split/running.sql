@@ -4,6 +4,8 @@
     sequences are sorted into one, and each ends with a row that takes its totals away again. The sums are exact,
     so they come back to 0. Each running sum is costly, so whole counts below `base` go two to a double. -#}
 {% set base = 2 ** 26 %}
+{% set in_lane = "(pair + pair // %d) %% %d = %d" | format(level.stride, n_lanes, lane) if n_lanes > 1 else "" %}
+{% set ends = [in_lane, "variant = 0" if adds_variants else ""] | select | list %}
 {% set groups = stats.running | batch(2 if level.matrix.has_whole_counts and level.matrix.n_rows < base else 1) | list %}
 SELECT *
 {% for low, high in groups | selectattr("1", "defined") %}
@@ -15,9 +17,9 @@ FROM (
     , sum({{ names | join(" + " ~ base ~ " * ") }}) OVER (ROWS UNBOUNDED PRECEDING) AS {{ "upto_" if names | length == 1 }}{{ names | join("_") }}
 {% endfor %}
   FROM (
-    SELECT {{ keys }}, v, {{ (stats.running + extra) | join(", ") }} FROM sequences
+    SELECT {{ keys }}, v, {{ (stats.running + extra) | join(", ") }} FROM sequences{{ " WHERE " ~ in_lane if in_lane }}
     UNION ALL
-    SELECT {{ keys }}, NULL{% for c in stats.running %}, -t_{{ c }}{% endfor %}{{ ", NULL" * extra | length }} FROM totals{{ " WHERE variant = 0" if adds_variants }}
+    SELECT {{ keys }}, NULL{% for c in stats.running %}, -t_{{ c }}{% endfor %}{{ ", NULL" * extra | length }} FROM totals{{ " WHERE " ~ ends | join(" AND ") if ends }}
     ORDER BY {{ keys }}, v ASC NULLS LAST
   )
 )

@@ -1,6 +1,7 @@
 """Runs statements in DuckDB."""
 
 import json
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -25,6 +26,9 @@ _ARRAY_TYPES: dict[str, Any] = {
 
 _TRIFLE = 2**23
 """Bytes that no memory limit need be asked about."""
+
+_LANE_CELLS = 15_000
+"""One more stream of running sums takes about as long to plan as this many cells take to sum."""
 
 
 class DuckDBEngine(Engine):
@@ -62,6 +66,13 @@ class DuckDBEngine(Engine):
     def can_hold(self, n_bytes: float) -> bool:
         """DuckDB holds a materialised step outside its memory limit."""
         return n_bytes < _TRIFLE or 20 * n_bytes < self._memory
+
+    @cached_property
+    def _threads(self) -> int:
+        return int(self.rows("SELECT current_setting('threads')")[0][0])
+
+    def n_lanes(self, n_cells: float) -> int:
+        return max(1, min(self._threads, int(math.sqrt(n_cells / _LANE_CELLS))))
 
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])

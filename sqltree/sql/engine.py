@@ -82,6 +82,10 @@ class Engine(ABC):
         """Whether shared steps of this size can be left to the statement itself, and need no work tables."""
         return False
 
+    def n_lanes(self, n_cells: float) -> int:
+        """Into how many streams the running sums over so many cells are best divided."""
+        return 1
+
     @contextmanager
     def spelt(self, statement: Statement) -> Iterator[str]:
         """A statement's text. Any tables that its shared steps were stored in last as long as the block."""

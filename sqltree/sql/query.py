@@ -37,6 +37,10 @@ class Query:
     def holding(self, n_bytes: float) -> Self:
         return replace(self, n_bytes=n_bytes)
 
+    def beyond(self, start: "Query") -> str:
+        """The text of the steps that were added to `start`, as one query."""
+        return as_sql(self.steps[len(start.steps) :], "", "")
+
     @property
     def last(self) -> str:
         return self.steps[-1].name

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqltree.learn.matrix.keys import Key
-from sqltree.learn.tree.level import Level
+from sqltree.learn.tree.level import CELL_BYTES, Level
 from sqltree.sql.engine import Columns
 from sqltree.sql.query import Query
 
@@ -44,7 +44,7 @@ def best_thresholds(
     query = query.then(
         "unplaced" if is_doubled else "sequences",
         "split/sequences.sql",
-        shared=is_doubled or not (knows_totals or cells.values["is_stored"]),
+        shared=is_doubled or not (cells.values["is_stored"] or (knows_totals and _n_lanes(level, cells) == 1)),
         source=cells.last,
         kept=["v", *query.values["extra"]],
         skips_missing=not places_missing,
@@ -80,6 +80,23 @@ def with_branches(level: Level, query: Query, source: str, keys: str) -> Query:
 
 def best_cuts(level: Level, totals: Query, kept: Mapping[str, str], shared: bool) -> Query:
     """From `sequences` and their `totals` to `figures`, with the columns `kept`."""
+    is_bounded, n_lanes = totals.values["is_bounded"], _n_lanes(level, totals)
+    lanes = [_cuts(level, totals.given(lane=lane, n_lanes=n_lanes)) for lane in range(n_lanes)]
+    query = lanes[0]
+    if n_lanes > 1:
+        query = totals.then("cuts", "split/lanes.sql", shared=True, lanes=[each.beyond(totals) for each in lanes])
+    query = query.then("best", "split/best.sql", shared=is_bounded, each_feature=level.rules.needs_every_best)
+    query = query.then("winners", "split/winners.sql")
+    if level.stats.n_classes:
+        query = query.then("binary_splits", "split/binary.sql")
+    return query.then("figures", "split/figures.sql", shared=shared, source=query.last, kept=kept)
+
+
+def _n_lanes(level: Level, query: Query) -> int:
+    return 1 if level.stats.by_class else level.engine.n_lanes(query.n_bytes / CELL_BYTES)
+
+
+def _cuts(level: Level, totals: Query) -> Query:
     query, is_bounded = totals, totals.values["is_bounded"]
     if level.stats.by_class:
         query = query.then("by_class", "split/many_classes/by_class.sql", shared=is_bounded)
@@ -89,12 +106,7 @@ def best_cuts(level: Level, totals: Query, kept: Mapping[str, str], shared: bool
         query = query.then("sides", "split/many_classes/bin_costs.sql")
     else:
         query = query.then("sides", f"{level.stats.folder}/sides.sql")
-    query = query.then("cuts", "split/cuts.sql", shared=True)
-    query = query.then("best", "split/best.sql", shared=is_bounded, each_feature=level.rules.needs_every_best)
-    query = query.then("winners", "split/winners.sql")
-    if level.stats.n_classes:
-        query = query.then("binary_splits", "split/binary.sql")
-    return query.then("figures", "split/figures.sql", shared=shared, source=query.last, kept=kept)
+    return query.then("cuts", "split/cuts.sql", shared=True)
 
 
 def between_values(level: Level, cells: Query, keys: Sequence[Key]) -> Columns:
