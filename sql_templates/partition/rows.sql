@@ -6,14 +6,14 @@
 {%- else %}{{ partition.table }}{% endif %} AS r
 {%- endmacro %}
 
-{# A row's answer to its node's test, joined from `splits` as `s`: a category's code, 0 for `<=` and 1 for `>`, or -1
-   for a missing value. `tested` has the column and the key of each feature that the level tests. #}
-{% macro outcome(tested) -%}
-{% if tested %}
-coalesce(CASE
+{# A row's answer to its node's test, joined from `splits` as `s`: a category's code, 0 for `<=` and 1 for `>`, or
+   NULL for a missing value. `tested` has the column and the key of each feature that the level tests. #}
+{% macro answer(tested) -%}
+CASE
 {% for f, (column, key) in tested.items() %}
     WHEN s.f = {{ f }} THEN CAST({{ column }}{{ "" if not key else " > s.threshold" if key.is_double else " > CAST(s.exact AS " ~ key.sql_type ~ ")" }} AS INTEGER)
 {% endfor %}
-  END, -1)
-{%- else %}0{% endif %}
+  END
 {%- endmacro %}
+
+{% macro outcome(tested) %}{{ "coalesce(" ~ answer(tested) ~ ", -1)" if tested else "0" }}{% endmacro %}

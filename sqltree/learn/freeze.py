@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +11,14 @@ from sqltree.learn.prune.log import Cut
 from sqltree.learn.tree.candidates import Candidates, NodeCandidates
 from sqltree.learn.tree.nodes import MISSING, Fork, GrowingNode, Split
 from sqltree.model import Candidate, Node, PruningStep, Threshold, TreeData
+from sqltree.model.deferred import Deferred
 from sqltree.model.tree import KEPT_CATEGORIES
 
 _FIGURES = ("gain", "split_info", "gain_ratio", "gini_index")
+
+_LARGE = 500
+"""An unpruned tree of more nodes leaves its runners-up in columns until they are read. A pruned tree would
+keep those of the nodes that it lost alive with them."""
 
 
 class Freezer:
@@ -35,13 +41,16 @@ class Freezer:
         for node in ids:
             if node in raised:
                 raised.update(node.children)
-        return TreeData(tuple(self._node(node, ids, node in raised) for node in ids), group, tuple(steps))
+        is_large = len(ids) > _LARGE and not cuts
+        nodes = tuple(self._node(node, ids, node in raised, is_large) for node in ids)
+        return TreeData(nodes, group, tuple(steps))
 
-    def _node(self, node: GrowingNode, ids: dict[GrowingNode, int], is_raised: bool) -> Node:
+    def _node(self, node: GrowingNode, ids: dict[GrowingNode, int], is_raised: bool, is_large: bool) -> Node:
         """A raised split has more rows than it was chosen on, and they may lie between its neighbours."""
         stats, predictor, fork, origin = node.stats, node.predictor, node.fork, node.origin
         labels = range(self._n_classes)
         is_categorical = origin is not None and origin.split.feature not in self._encoding.keys
+        candidates = Deferred(partial(self._candidates, fork.split)) if fork else ()
         return Node(
             id=ids[node],
             parent=ids[origin.parent] if origin else None,
@@ -59,7 +68,7 @@ class Freezer:
             threshold=fork.split.threshold if fork else None,
             neighbours=self._neighbours(fork.split) if fork and not is_raised else None,
             n_missing=fork.n_missing if fork else 0,
-            candidates=tuple(self._candidates(fork.split)) if fork else (),
+            candidates=candidates if is_large else tuple(candidates),
             categories=self._categories(node, origin, ids) if origin and is_categorical else (),
             share=node.share,
             takes_missing=origin is not None and origin.children[origin.takes_missing] is node,

@@ -99,7 +99,7 @@ class Node:
     """Where they are known, two values around the threshold with no training value of the node between."""
     n_missing: int = 0
     """Training rows here that lacked the feature. At 0, `takes_missing` only marks the heaviest child."""
-    candidates: tuple[Candidate, ...] = ()
+    candidates: Sequence[Candidate] = ()
 
     # The edge from its parent.
     categories: tuple[str, ...] = ()

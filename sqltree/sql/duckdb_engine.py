@@ -27,9 +27,6 @@ _ARRAY_TYPES: dict[str, Any] = {
 _TRIFLE = 2**23
 """Bytes that no memory limit need be asked about."""
 
-_LANE_CELLS = 15_000
-"""One more stream of running sums takes about as long to plan as this many cells take to sum."""
-
 
 class DuckDBEngine(Engine):
     """Works through one connection, in temporary tables only, so that a read-only connection will do."""
@@ -47,6 +44,7 @@ class DuckDBEngine(Engine):
         values=4_000_000,
         recount_rows=300_000,
         scans_by_column=True,
+        lane_cells=15_000,
     )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:
@@ -72,7 +70,7 @@ class DuckDBEngine(Engine):
         return int(self.rows("SELECT current_setting('threads')")[0][0])
 
     def n_lanes(self, n_cells: float) -> int:
-        return max(1, min(self._threads, int(math.sqrt(n_cells / _LANE_CELLS))))
+        return max(1, min(self._threads, int(math.sqrt(n_cells / self.tuning.lane_cells))))
 
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])

@@ -44,6 +44,8 @@ class Tuning:
     """From this many rows in open bins, counting them again by finer bins is quicker than sorting them."""
     scans_by_column: bool
     """Whether a scan for each feature costs no more than one scan for all."""
+    lane_cells: int
+    """As many cells as can be summed in the time that one more stream takes to plan; 0 without streams."""
 
 
 class Engine(ABC):

@@ -44,7 +44,8 @@ def best_thresholds(
     query = query.then(
         "unplaced" if is_doubled else "sequences",
         "split/sequences.sql",
-        shared=is_doubled or not (cells.values["is_stored"] or (knows_totals and _n_lanes(level, cells) == 1)),
+        shared=is_doubled
+        or not (cells.values["is_stored"] or (knows_totals and _n_lanes(level, cells) == 1)),
         source=cells.last,
         kept=["v", *query.values["extra"]],
         skips_missing=not places_missing,
@@ -84,7 +85,9 @@ def best_cuts(level: Level, totals: Query, kept: Mapping[str, str], shared: bool
     lanes = [_cuts(level, totals.given(lane=lane, n_lanes=n_lanes)) for lane in range(n_lanes)]
     query = lanes[0]
     if n_lanes > 1:
-        query = totals.then("cuts", "split/lanes.sql", shared=True, lanes=[each.beyond(totals) for each in lanes])
+        query = totals.then(
+            "cuts", "split/lanes.sql", shared=True, lanes=[each.beyond(totals) for each in lanes]
+        )
     query = query.then("best", "split/best.sql", shared=is_bounded, each_feature=level.rules.needs_every_best)
     query = query.then("winners", "split/winners.sql")
     if level.stats.n_classes:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.tree.measuring import measure
-from sqltree.learn.tree.nodes import Outcome, Split
+from sqltree.learn.tree.nodes import MISSING, Outcome, Split
 from sqltree.sql.engine import Statement
 from sqltree.sql.query import Query
 
@@ -20,6 +20,7 @@ Outcomes = dict[int, dict[int, Outcome]]
 
 _VISIT_BYTES = 32
 _SPLITS = {"node": "INTEGER", "base": "BIGINT", "f": "INTEGER", "threshold": "DOUBLE"}
+_SIDES = {"below": 0, "above": 1, "missing": MISSING}
 _EDGES = {"edge": "BIGINT", "child": "INTEGER", "share": "DOUBLE"}
 
 
@@ -72,21 +73,33 @@ class Partition:
 
     def outcomes(self, splits: Mapping[int, Split]) -> Outcomes:
         """How the rows of each node answer its test."""
-        with self._tests(splits) as (query, _):
+        with self._tests(splits, {}) as (query, _):
             return self._outcomes(query.given(nodes=range(min(splits), max(splits) + 1)))
 
     def route(self, splits: Mapping[int, Split], edges: Sequence[Edge]) -> None:
         """Sends rows along the edges."""
-        engine = self.matrix.engine
-        with self._tests(splits) as (query, bases):
+        engine, keys = self.matrix.engine, self.matrix.encoding.keys
+        children = {(edge.node, edge.outcome): edge.child for edge in edges if edge.share == 1}
+        if len(children) == len(edges) and all(split.feature in keys for split in splits.values()):
+            sides = {
+                name: [children.get((node, outcome), -1) for node in splits]
+                for name, outcome in _SIDES.items()
+            }
+            with self._tests(splits, sides) as (query, _):
+                self._move(query, "partition/route_thresholds.sql")
+            return
+        with self._tests(splits, {}) as (query, bases):
             rows = [(bases[edge.node] + edge.outcome, edge.child, edge.share) for edge in edges]
             table = engine.values("edges", _EDGES, rows)
-            query = query.then("routed", "partition/route.sql", edges=table, in_place=self.in_place)
-            if self.in_place:
-                engine.rows(query)
-            else:
-                self._become(query)
+            self._move(query.given(edges=table), "partition/route.sql")
             engine.drop(table)
+
+    def _move(self, query: Query, template: str) -> None:
+        query = query.then("routed", template, in_place=self.in_place)
+        if self.in_place:
+            self.matrix.engine.rows(query)
+        else:
+            self._become(query)
 
     def restart(self, starts: Sequence[tuple[int, int]]) -> None:
         """Puts the training rows of each root at one or more new nodes."""
@@ -100,8 +113,10 @@ class Partition:
         self.table, self.is_shared = table, False
 
     @contextmanager
-    def _tests(self, splits: Mapping[int, Split]) -> Iterator[tuple[Query, dict[int, int]]]:
-        """A query that is given the splits, and for each node the number that its outcomes are added to."""
+    def _tests(
+        self, splits: Mapping[int, Split], more: Mapping[str, Sequence[int]]
+    ) -> Iterator[tuple[Query, dict[int, int]]]:
+        """A query that has the splits with `more` columns, and what each node's outcomes are added to."""
         engine, encoding = self.matrix.engine, self.matrix.encoding
         features = sorted({split.feature for split in splits.values()})
         n_outcomes = (encoding.n_outcomes(split.feature) for split in splits.values())
@@ -114,6 +129,8 @@ class Partition:
             (node, bases[node], split.feature, *encoding.cut(split.feature, split.threshold))[: len(types)]
             for node, split in splits.items()
         ]
+        types |= dict.fromkeys(more, "INTEGER")
+        rows = [(*row, *rest) for row, *rest in zip(rows, *more.values(), strict=True)]
         table = engine.values("splits", types, rows)
         yield self.steps(splits=table, tested=tested), bases
         engine.drop(table)
