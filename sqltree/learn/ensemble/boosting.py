@@ -22,7 +22,7 @@ from sqltree.model.ensemble import CurvePoint, EnsembleData
 _CATEGORY_L2 = 10
 """In rows of mean weight: what keeps a small category from the ends of the order."""
 
-_SAMPLE_RATE = 0.5
+_SAMPLE_RATE = 1.0
 """A large table's sample serves until the learning rates of its rounds add up to this."""
 
 _PROGRESS = 2e-3, 1e-4

@@ -55,9 +55,9 @@ class Scores:
         stored = stored.then("stored", "ensemble/stored_scores.sql", held_part=self._parts[0])
         slopes = stored.then("slopes", "ensemble/slopes.sql", source="stored")
         rate = size / max(float(self._standing(slopes).pulls.sum()), 1.0)
-        pulled = slopes.then(
-            "pulled", "ensemble/pulled.sql", rate=rate, floor=LEAST_CHANCE * share, salt=salt
-        )
+        # One thread numbers the pool's rows. As a shared step, the scan that finds them has all threads.
+        values = {"rate": rate, "floor": LEAST_CHANCE * share, "salt": salt}
+        pulled = slopes.then("pulled", "ensemble/pulled.sql", shared=True, **values)
         self._start(self.rows.pool(pulled, self.n_scores), is_stored=True)
 
     def _start(self, pool: str, is_stored: bool) -> None:

@@ -70,7 +70,7 @@ class Settings:
 
     def tree_rows(self, n_scores: int) -> float:
         """About how many rows a boosted tree draws by their gradients."""
-        return max(16_000 * math.pow(self.n_rows / 50_000, 0.25) / n_scores, 1_000)
+        return max(16_000 * math.pow(self.n_rows / 50_000, 0.125) / n_scores, 1_000)
 
     def pool_rows(self, n_scores: int) -> float:
         return 1.25 * self.tree_rows(n_scores) * n_scores
