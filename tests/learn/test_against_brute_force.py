@@ -97,6 +97,21 @@ def test_bound_and_refine_finds_the_oracles_tree(tune, few_bins, seed, n_classes
     assert oracle.assert_agrees(tree._model, rows)
 
 
+@pytest.mark.parametrize(("n_classes", "criterion"), [(2, "gini"), (3, "gain_ratio"), (0, "squared_error")])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stream_for_each_thread_finds_the_oracles_tree(tune, either_search, seed, n_classes, criterion):
+    tune(lane_cells=0.01)
+    frame, rows, options = random_case(seed, n_classes, criterion)
+    statements = []
+    tree = sqltree.train(frame, "y", prune="none", threads=3, trace=statements.append, **options)
+    has_cuts = (
+        any(column.is_ordered for column in tree._model.features)
+        or tree.options["categorical_splits"] == "binary"
+    )
+    assert any(statement.count("lane AS") == 3 for statement in statements) == has_cuts
+    assert oracle.assert_agrees(tree._model, rows)
+
+
 def wide_case(seed, n_classes, weights):
     """Enough rows for deep trees, whose bins hold several cells of the grid, and cells several values."""
     random = np.random.default_rng(seed)

@@ -1,5 +1,6 @@
 """What the options of training mean."""
 
+import pickle
 import re
 
 import duckdb
@@ -9,7 +10,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
-from sqltree.learn import fit
+from sqltree.learn import fit, freeze
 from sqltree.learn.tree import grower
 from tests.learn.samples import assert_same, mixed, outline
 
@@ -138,6 +139,17 @@ def test_a_wide_table_gives_the_tree_of_its_useful_columns(few_bins):
     padded = frame.join(pd.DataFrame({f"constant{n}": [0.5] * 300 for n in range(70)})).iloc[:, ::-1]
     narrow = sqltree.train(frame.iloc[:, ::-1], "y", **options)
     assert_same(outline(sqltree.train(padded, "y", **options).nodes), outline(narrow.nodes))
+
+
+def test_runners_up_that_are_made_late_are_the_same(monkeypatch):
+    early = sqltree.train(mixed(200), "y", prune="none", max_depth=3)
+    monkeypatch.setattr(freeze, "_LARGE", 0)
+    late = sqltree.train(mixed(200), "y", prune="none", max_depth=3)
+    assert not isinstance(late._model.trees[0].nodes[0].candidates, tuple)
+    copy = pickle.loads(pickle.dumps(late))
+    assert copy._model.trees == early._model.trees == late._model.trees
+    assert isinstance(copy._model.trees[0].nodes[0].candidates, tuple)
+    assert late.candidates.equals(early.candidates)
 
 
 def test_a_large_histogram_is_counted_a_few_features_at_a_time(few_bins, tune):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqltree.data.sources.source import Source
 from sqltree.data.types.expressions import Typed, spell
 from sqltree.data.types.shapes import pattern_of
-from sqltree.data.types.survey import Tally
+from sqltree.data.types.survey import ShapeCount
 from sqltree.errors import SqlTreeError
 from sqltree.model.notation import Notation
 from sqltree.sql.engine import Engine, Row
@@ -44,7 +44,7 @@ class Cells:
     """How training's column was written, which settles what these cells leave open."""
     sql: str
     """A cell without outer spaces, and NULL where it is missing."""
-    tallies: dict[str, Tally]
+    by_shape: dict[str, ShapeCount]
 
     @classmethod
     def of(cls, engine: Engine, source: Source, name: str, learnt: Notation | None = None) -> "Cells":
@@ -54,7 +54,7 @@ class Cells:
 
     @property
     def shapes(self) -> frozenset[str]:
-        return frozenset(self.tallies)
+        return frozenset(self.by_shape)
 
     @property
     def where(self) -> str:
@@ -67,8 +67,8 @@ class Cells:
 
     def only(self, shapes: Collection[str]) -> "Cells":
         """With the cells of any other shape as missing."""
-        tallies = {shape: tally for shape, tally in self.tallies.items() if shape in shapes}
-        return replace(self, sql=self.spell("matching", pattern_of(shapes)), tallies=tallies)
+        by_shape = {shape: each for shape, each in self.by_shape.items() if shape in shapes}
+        return replace(self, sql=self.spell("matching", pattern_of(shapes)), by_shape=by_shape)
 
     def spell(self, macro: str, *arguments: Any) -> str:
         return spell(self.engine, macro, self.sql, *arguments)
@@ -99,13 +99,13 @@ class Cells:
         return int(self.rows("data/some_distinct.sql", pattern=pattern_of(shapes), most=most)[0][0])
 
     def count(self, shapes: Iterable[str]) -> int:
-        return sum(self.tallies[shape].count for shape in shapes if shape in self.tallies)
+        return sum(self.by_shape[shape].count for shape in shapes if shape in self.by_shape)
 
     def longest(self, *shapes: str) -> int:
-        return max((self.tallies[shape].longest for shape in shapes if shape in self.tallies), default=0)
+        return max((self.by_shape[shape].longest for shape in shapes if shape in self.by_shape), default=0)
 
     def example(self, shapes: Iterable[str]) -> str:
-        return min(self.tallies[shape].example for shape in shapes)
+        return min(self.by_shape[shape].example for shape in shapes)
 
     def require(self, shapes: Collection[str], what: str) -> None:
         if others := self.shapes.difference(shapes):

@@ -41,6 +41,6 @@ def surveyed_as_held(engine: Engine, source: Source, names: Sequence[str]) -> So
 
 
 def _is_likely(found: Survey) -> bool:
-    counts = {shape: tally.count for shape, tally in found.shapes.items()}
+    counts = {shape: each.count for shape, each in found.shapes.items()}
     n_values = sum(count for shape, count in counts.items() if shape in TYPED or shape == "amount")
     return "code" not in counts and 2 * n_values >= sum(counts.values())

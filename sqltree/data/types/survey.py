@@ -10,7 +10,7 @@ from sqltree.sql.engine import Engine
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class ShapeCount:
     """The cells of one shape in one column."""
 
     count: int
@@ -20,7 +20,7 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    shapes: Mapping[str, Tally]
+    shapes: Mapping[str, ShapeCount]
     """Missing cells are not counted, so this is empty for a column with no values."""
     missing: tuple[str, ...]
     """The words that the column is read with as missing."""
@@ -39,7 +39,7 @@ class Survey:
 
     @property
     def n_cells(self) -> int:
-        return sum(tally.count for tally in self.shapes.values()) + sum(self.absent.values())
+        return sum(each.count for each in self.shapes.values()) + sum(self.absent.values())
 
     @property
     def may_be_text(self) -> bool:
@@ -52,14 +52,14 @@ def survey(engine: Engine, relation: str, names: Sequence[str], missing: Sequenc
     query = engine.render(
         "data/survey.sql", relation=relation, names=names, missing=missing, shapes=SHAPES, n_common=N_COMMON
     )
-    shapes: list[dict[str, Tally]] = [{} for _ in names]
+    shapes: list[dict[str, ShapeCount]] = [{} for _ in names]
     absent: list[dict[str, int]] = [{} for _ in names]
     unclean, padded = set(), set()
     for position, shape, word, count, example, longest, is_clean, is_padded in engine.rows(query):
         if shape is None:
             absent[position][word] = count
         else:
-            shapes[position][shape] = Tally(count, example, longest)
+            shapes[position][shape] = ShapeCount(count, example, longest)
         if not is_clean:
             unclean.add(position)
         if is_padded:
