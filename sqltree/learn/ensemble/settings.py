@@ -117,9 +117,10 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
     if tree.max_depth is None and tree.max_leaves is None:
         tree = replace(tree, max_depth=5 if n_rows <= POOL_ROWS else 6)
     if not options.has_sizes:
-        least = n_rows // (25 * max(len(target.class_weights), 2))
+        least = n_rows // (25 * max(len(target.class_weights), 1))
         tree = replace(tree, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
-    rate = options.learning_rate or 0.2
+    # Shorter steps fit few numbers better. Classes, and more rows, gain too little to repay twice the rounds.
+    rate = options.learning_rate or (0.1 if not target.class_weights and n_rows <= _FOLD_ROWS else 0.2)
     patience = None
     if stopping is not False and (tree.validation or n_rows >= _FEWEST_TO_HOLD_OUT):
         patience = max(5, round(2 / rate)) if stopping is None or stopping is True else stopping
