@@ -16,6 +16,8 @@ unnest([{{ columns | join(", ") }}]) AS f, unnest([{{ columns.values() | join(",
 
 {% macro quotient(a, b) %}({{ a }}) // {{ b }}{% endmacro %}
 
+{% macro shifted(x, bits) %}(({{ x }}) >> ({{ bits }})){% endmacro %}
+
 {% macro floor(x) %}floor({{ x }}){% endmacro %}
 
 {# A non-negative hash. #}

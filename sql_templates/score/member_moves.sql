@@ -3,6 +3,7 @@
    which picks a group of trees; or, given `classes`, a node's figure from among those of its one of `spans`.
    Out: an expression for the list of what each key's splits added to the row's score.
    All trees go down a level at a time, and those that have reached a leaf drop out. #}
+{% from "engine.sql" import shifted %}
 {% from "score/lookup.sql" import each, far, fold, given, repeat, run, struct, those, total, total_of %}
 {% from "score/members.sql" import child, knowing, slot %}
 {% set size = roots | length // n_groups %}
@@ -12,7 +13,7 @@
 {% if classes is none %}
 {% set moves = each("sqltree_children", "sqltree_at", far("sqltree_figures", "sqltree_at")) %}
 {% else %}
-{% set first = "(sqltree_span >> " ~ span_bits ~ ")" %}
+{% set first = shifted("sqltree_span", span_bits) %}
 {% set entries = run(first, first ~ " + (sqltree_span & " ~ (2 ** span_bits - 1) ~ ")") %}
 {% set own = "CASE WHEN " ~ far("sqltree_classes", "sqltree_entry") ~ " = " ~ chosen ~ " THEN " ~ far("sqltree_figures", "sqltree_entry") ~ " ELSE 0e0 END" %}
 {% set moves = each(each("sqltree_children", "sqltree_at", far("sqltree_spans", "sqltree_at")), "sqltree_span", total(each(entries, "sqltree_entry", own))) %}

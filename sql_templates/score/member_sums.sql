@@ -3,6 +3,7 @@
    A leaf's code is -1 less the position from 0 of its worth in `figures`, and each group adds up to one score. Or, given
    `classes`, it is -1 less a span: the first of its `figures` and their `classes`, and in `span_bits` how many follow.
    Out: an expression for the list of a row's scores. #}
+{% from "engine.sql" import shifted %}
 {% from "score/lookup.sql" import each, far, fold, given, run, total, total_of %}
 {% from "score/members.sql" import child, knowing %}
 {% set size = roots | length // n_groups %}
@@ -18,7 +19,7 @@ CASE WHEN sqltree_n < 0 THEN sqltree_n ELSE {{ far("sqltree_codes", child(table,
 {% set sum = total(each(trees, "sqltree_tree", far("sqltree_figures", "-" ~ leaf))) %}
 {{ each(run(1, n_groups), "sqltree_score", far("sqltree_starts", "sqltree_score") ~ " + " ~ sum ~ " / " ~ divisor) }}
 {%- else %}
-{% set first = "(sqltree_span >> " ~ span_bits ~ ")" %}
+{% set first = shifted("sqltree_span", span_bits) %}
 {% set entries = run(first, first ~ " + (sqltree_span & " ~ (2 ** span_bits - 1) ~ ")") %}
 {% call given("flatten(" ~ each(each(run(1, size), "sqltree_tree", "-1 - " ~ leaf), "sqltree_span", entries) ~ ")", "sqltree_entries") %}
 {% call given(each("sqltree_entries", "sqltree_entry", far("sqltree_figures", "sqltree_entry")), "sqltree_shares") %}

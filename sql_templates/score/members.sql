@@ -6,6 +6,7 @@
    is set in the words of 32 bits that start so far past the last node.
 
    Each column has two keys, both from 1. A missing value is 0 among the first, and the highest among the second. #}
+{% from "engine.sql" import shifted %}
 {% from "score/lookup.sql" import each, far, given, list_of, numbered %}
 {% from "score/key.sql" import key_of %}
 
@@ -28,15 +29,15 @@ flatten({{ list_of([each("sqltree_all", "sqltree_k", "coalesce(sqltree_k + 2, 0)
 {{ inner.sql }}{% endcall %}
 {%- endmacro %}
 
-{% macro slot(table, code) %}(({{ code }} & {{ 2 ** table.slot_bits - 1 }}) >> 1){% endmacro %}
+{% macro slot(table, code) %}{{ shifted(code ~ " & " ~ (2 ** table.slot_bits - 1), 1) }}{% endmacro %}
 
 {# The position of the child that a row takes at the split of this `code`. #}
 {% macro child(table, code) -%}
 {% set key = far("sqltree_keys", slot(table, code) ~ " + 1") %}
-{% set cut = "((" ~ code ~ " >> " ~ table.slot_bits ~ ") & " ~ (2 ** table.cut_bits - 1) ~ ")" %}
+{% set cut = "(" ~ shifted(code, table.slot_bits) ~ " & " ~ (2 ** table.cut_bits - 1) ~ ")" %}
 {% set above = "CAST(" ~ key ~ " > " ~ cut ~ " AS BIGINT)" %}
-{% set word = far("sqltree_codes", (table.n_nodes + 1) ~ " + " ~ cut ~ " + (" ~ key ~ " >> 5)") %}
-({{ code }} >> {{ table.slot_bits + table.cut_bits }}) + {% if table.codes | length == table.n_nodes %}{{ above }}{% else -%}
-CASE WHEN ({{ code }} & 1) = 0 THEN {{ above }} ELSE ({{ word }} >> ({{ key }} & 31)) & 1 END
+{% set word = far("sqltree_codes", (table.n_nodes + 1) ~ " + " ~ cut ~ " + " ~ shifted(key, 5)) %}
+{{ shifted(code, table.slot_bits + table.cut_bits) }} + {% if table.codes | length == table.n_nodes %}{{ above }}{% else -%}
+CASE WHEN ({{ code }} & 1) = 0 THEN {{ above }} ELSE {{ shifted(word, key ~ " & 31") }} & 1 END
 {%- endif %}
 {%- endmacro %}

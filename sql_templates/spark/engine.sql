@@ -14,6 +14,9 @@ inline(array({% for f, column in columns.items() %}struct({{ f }} AS f, {{ colum
 
 {% macro quotient(a, b) %}({{ a }}) DIV {{ b }}{% endmacro %}
 
+{# After the word `array`, Spark takes >> for the end of a nested type. #}
+{% macro shifted(x, bits) %}shiftright({{ x }}, CAST({{ bits }} AS INT)){% endmacro %}
+
 {% macro hash(columns) %}shiftrightunsigned(xxhash64({{ columns | join(", ") }}), 1){% endmacro %}
 
 {# There is no 128-bit integer and DECIMAL is slow, so the bits are summed in three runs, which 2^42 rows would fill. #}
