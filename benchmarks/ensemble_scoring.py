@@ -32,7 +32,7 @@ def main() -> None:
     with duckdb.connect() as con:
         con.from_df(rows).create("scored")
         for model, name, peer in ((boosted, "LightGBM", lightgbm), (forest, "scikit-learn", sklearn)):
-            query = f"SELECT {model.to_sql(output='probability')} FROM scored"
+            query = f"SELECT {model.to_sql(output='probability', label=1)} FROM scored"
             scorers = {
                 name: lambda peer=peer: peer.predict_proba(rows),
                 "exported SQL": lambda query=query: con.execute(query).fetchnumpy(),

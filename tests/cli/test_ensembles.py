@@ -99,7 +99,8 @@ def test_show_takes_a_member(run, boosted):
 
 
 def test_sql_into_a_table_is_a_script_that_scores(run, boosted):
-    script = success(run("sql many --table t --into scored --output probability --columns body_mass_g=mass"))
+    asked = "--output probability --label male --columns body_mass_g=mass"
+    script = success(run(f"sql many --table t --into scored {asked}"))
     with duckdb.connect() as con:
         con.from_df(pd.read_csv(PENGUINS).rename(columns={"body_mass_g": "mass"})).create("t")
         con.execute(script)

@@ -1,5 +1,6 @@
 """`sqltree train` and `sqltree cv`."""
 
+import functools
 import inspect
 import json
 from pathlib import Path
@@ -20,6 +21,7 @@ def arguments(run, monkeypatch):
     """What a command line passes to `sqltree.train`."""
     signature, calls = inspect.signature(sqltree.train), []
 
+    @functools.wraps(sqltree.train)
     def record(*positional, **named):
         calls.append(signature.bind(*positional, **named).arguments)
         raise SqlTreeError("Recorded.")

@@ -26,11 +26,16 @@ from tests.reference import PENGUINS
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 
-EXCEPTIONS = {check.strip("`"): why for check, why in table(sections(page("python.md"))["scikit-learn"])[1:]}
+EXCEPTIONS = table(sections(page("python.md"))["scikit-learn"])[1:]
 X = pd.read_csv(PENGUINS).drop(columns="fold")
 Y = X.pop("species")
 # The checks fit hundreds of trees, so only CI waits for the defaults.
 DEPTH = None if os.environ.get("CI") == "true" else 3
+
+
+def excepted(estimator):
+    own = ("All", f"`{type(estimator).__name__}`")
+    return {check.strip("`"): why for check, of, why in EXCEPTIONS if of in own}
 
 
 @estimator_checks.parametrize_with_checks(
@@ -40,7 +45,7 @@ DEPTH = None if os.environ.get("CI") == "true" else 3
         ForestClassifier(n_trees=5, max_depth=3),
         BoostedRegressor(n_trees=3, max_depth=2, learning_rate=0.8),
     ],
-    expected_failed_checks=lambda _: EXCEPTIONS,
+    expected_failed_checks=excepted,
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
