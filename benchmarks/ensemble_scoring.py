@@ -1,7 +1,6 @@
 """Times the probabilities of 100 trees for rows in memory, beside a peer's model of the same shape."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from statistics import median
 
@@ -12,6 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import sqltree
 from benchmarks import datasets
+from benchmarks.keeping import timed
 from benchmarks.table import print_row, start_table
 from benchmarks.training import DEEP, HUNDRED_ROUNDS, LIGHTGBM_ROUNDS
 
@@ -43,13 +43,7 @@ def main() -> None:
 
 def _compare(kind: str, scorers: Mapping[str, Callable[[], object]]) -> None:
     """The scorers take turns. The first is the peer."""
-    rounds = [[_seconds(score) for score in scorers.values()] for _ in range(REPEATS)]
+    rounds = [[timed(score) for score in scorers.values()] for _ in range(REPEATS)]
     medians = list(map(median, zip(*rounds, strict=True)))
     for name, seconds in zip(scorers, medians, strict=True):
         print_row(kind, name, f"{seconds:.1f}", f"{seconds / medians[0]:.2f}")
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start

@@ -36,7 +36,7 @@ LARGE: dict[str, Callable[[], sqltree.Tree | sqltree.Ensemble]] = {
 }
 
 
-def _seconds(work: Callable[..., object], *arguments: object) -> float:
+def timed(work: Callable[..., object], *arguments: object) -> float:
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
@@ -44,9 +44,9 @@ def _seconds(work: Callable[..., object], *arguments: object) -> float:
 
 def _times(small: sqltree.Tree, path: Path) -> list[float]:
     return [
-        _seconds(small.save, path, "small", True),
-        _seconds(sqltree.load, path, "small"),
-        _seconds(sqltree.models, path),
+        timed(small.save, path, "small", True),
+        timed(sqltree.load, path, "small"),
+        timed(sqltree.models, path),
     ]
 
 
@@ -64,7 +64,7 @@ def measure(name: str, large: sqltree.Tree | sqltree.Ensemble, small: sqltree.Tr
         usual, crowded = Path(folder, "usual.duckdb"), Path(folder, "crowded.duckdb")
         for path in (usual, crowded):
             small.save(path, "small")
-        own = _seconds(large.save, crowded, "large"), _seconds(sqltree.load, crowded, "large")
+        own = timed(large.save, crowded, "large"), timed(sqltree.load, crowded, "large")
         with duckdb.connect(crowded, read_only=True) as con:
             ((n_nodes,),) = con.execute("SELECT count(*) FROM sqltree_nodes WHERE model = 'large'").fetchall()
         print_row(name, f"{n_nodes:,}", *(f"{each:.1f} s" for each in own), *_beside(small, usual, crowded))
