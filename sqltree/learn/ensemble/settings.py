@@ -119,7 +119,7 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
     if not options.has_sizes:
         least = n_rows // (25 * max(len(target.class_weights), 1))
         tree = replace(tree, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
-    # Shorter steps fit few numbers better. Classes, and more rows, gain too little to repay twice the rounds.
+    # Shorter steps fit a small regression better, at the price of about twice the rounds.
     rate = options.learning_rate or (0.1 if not target.class_weights and n_rows <= _FOLD_ROWS else 0.2)
     patience = None
     if stopping is not False and (tree.validation or n_rows >= _FEWEST_TO_HOLD_OUT):
