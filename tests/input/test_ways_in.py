@@ -4,6 +4,7 @@ import datetime as dt
 import sys
 import uuid
 import warnings
+import zipfile
 from pathlib import Path
 
 import duckdb
@@ -260,3 +261,14 @@ def test_only_a_duckdb_file_is_checkpointed(kind, n_checkpoints, monkeypatch):
         assert sqltree.load(con, "m").n_leaves == 2
         sqltree.drop(con, "m")
     assert statements.count("CHECKPOINT") == n_checkpoints
+
+
+def test_an_opendocument_sheet_is_read(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = [list(ROWS), *ROWS.to_numpy().tolist()]
+    rows = "".join(f"<table:table-row>{''.join(map(cell.format, line))}</table:table-row>" for line in lines)
+    with zipfile.ZipFile(path := tmp_path / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        file.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
+    assert train(path).predict(ROWS).tolist() == list(ROWS["y"])

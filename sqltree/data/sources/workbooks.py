@@ -3,6 +3,7 @@
 import csv
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -73,20 +74,30 @@ def _chosen(
 
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if asked is not None:
-        sheet = book.get_sheet_by_name(_named([each.name for each in sheets], path, asked))
+        sheet = _sheet(book, _named([each.name for each in sheets], path, asked))
         if sheet.start is None:
             raise SqlTreeError(f"The sheet {sheet.name!r} of {path} is empty.")
         return sheet
     keys, scores = set(map(folded, wanted)), {}
     for name in (each.name for each in sheets if each.visible == SheetVisibleEnum.Visible):
-        if head := (sheet := book.get_sheet_by_name(name)).to_python(nrows=HEAD_LINES):
+        if head := (sheet := _sheet(book, name)).to_python(nrows=HEAD_LINES):
             scores[name] = max(len(keys & {folded(_text(cell)) for cell in row}) for row in head)
     if not scores:
         raise SqlTreeError(f"{path} is empty.")
     first, *others = (name for name, score in scores.items() if score == max(scores.values()))
     if others:
         warn(f"The sheet {first!r} of {path} was read, and not {listed(others)}. Choose with `sheet`.")
-    return sheet if sheet.name == first else book.get_sheet_by_name(first)
+    return sheet if sheet.name == first else _sheet(book, first)
+
+
+def _sheet(book: "CalamineWorkbook", name: str) -> "CalamineSheet":
+    """With its merged cells, which calamine cannot tell in an OpenDocument file."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _named(names: list[str], path: Path, asked: str | int) -> str:
@@ -100,11 +111,14 @@ def _named(names: list[str], path: Path, asked: str | int) -> str:
 
 def _rows(sheet: "CalamineSheet") -> Iterator[list[Any]]:
     """A cell that is merged over several rows holds its value in the first alone, and means it for all."""
+    from python_calamine import MergedCellsNotSupported
+
     first_column = sheet.start[1] if sheet.start else 0
     merged: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for number in range(top + 1, bottom + 1):
-            merged.setdefault(number, []).append(left - first_column)
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            for number in range(top + 1, bottom + 1):
+                merged.setdefault(number, []).append(left - first_column)
     above: list[Any] = []
     for number, row in enumerate(sheet.iter_rows()):
         for at in merged.get(number, ()):
