@@ -5,7 +5,7 @@ SELECT * FROM counted
 UNION ALL
 SELECT * FROM (
   SELECT {{ stats.keys("derived AS node") }}, f, v
-    {%- for name in stats.bin %}, sum(sign * {{ sums.shifted(name) }}) AS {{ name }}{% endfor %}
+    {%- for name in stats.bin %}, sum(sign * {{ sums.recentred(name) }}) AS {{ name }}{% endfor %}
 
   FROM (
     SELECT * FROM {{ parents }} WHERE f BETWEEN {{ features | min }} AND {{ features | max }}

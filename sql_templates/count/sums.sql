@@ -27,4 +27,4 @@
 {%- endmacro %}
 
 {# A sum as it would be if `shift` were added to every y. #}
-{% macro shifted(name) %}{{ {"s": "(s + shift * w)", "ss": "(ss + shift * (2 * s + shift * w))"}.get(name, name) }}{% endmacro %}
+{% macro recentred(name) %}{{ {"s": "(s + shift * w)", "ss": "(ss + shift * (2 * s + shift * w))"}.get(name, name) }}{% endmacro %}
