@@ -1,8 +1,10 @@
 """From a data set to a model: prepare, grow, prune and freeze."""
 
+import gc
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -37,6 +39,8 @@ MAX_BRANCHES = 10_000
 APART_ROWS = 500_000
 """Beyond this many rows the groups' trees are grown after that of all rows, so that each row is in one."""
 
+_ALLOCATIONS = 50_000
+
 Report = Callable[[str, int, float], None]
 """Takes what is being grown, the depth reached, and the share of the rows that are still being divided."""
 
@@ -54,12 +58,27 @@ def fit_model(
     _check_branches(data, options)
     data, validation = with_weight(engine, data), validation and with_weight(engine, validation)
     options = replace(options, monotonic=recorded_monotonic(signs, data, positive))
-    model = _Fitter(engine, data, validation, options, first_splits, signs, report).model()
+    with _collecting_seldom():
+        model = _Fitter(engine, data, validation, options, first_splits, signs, report).model()
     if signs and len(data.classes) == 2:
         # The positive class can be changed later, and the directions cannot.
         named = data.classes[1 if positive is None else positive]
         model = replace(model, options={**model.options, "monotonic_class": named})
     return smoothed(model)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Nodes last as long as the fit, so at its usual pace Python would search them for garbage in vain."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _ALLOCATIONS:
+        yield
+        return
+    gc.set_threshold(_ALLOCATIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _Fitter:

@@ -1,5 +1,6 @@
 """Ctrl-C, and what other programs may do to the model database while training runs."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -131,6 +132,19 @@ def test_ctrl_c_while_duckdb_reads_a_table_in_memory_is_no_error():
 
     with pytest.raises(KeyboardInterrupt):
         DuckDBEngine(duckdb.connect()).register("rows", Pressed(x=np.arange(3)))
+
+
+def test_a_stopped_fit_gives_the_garbage_collector_its_pace_back():
+    usual, during = gc.get_threshold(), []
+
+    def stop(statement):
+        if "split/best.sql" in statement:
+            during.append(gc.get_threshold())
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sqltree.train(PENGUINS, "species", trace=stop)
+    assert during[0] > usual == gc.get_threshold()
 
 
 def test_ctrl_c_before_a_result_is_fetched_leaves_nothing(monkeypatch):
