@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from decimal import ROUND_FLOOR, Context, Decimal
 
@@ -46,6 +46,14 @@ class Conditions:
 
     def missing(self, column: Column) -> str:
         return self.passes(Constraint(column, known=False, missing=True))
+
+    def any_nan(self, columns: Iterable[Column]) -> str:
+        """Empty if none of them can be NaN."""
+        return " OR ".join(filter(None, (self._is_nan(each, self.refer(each)) for each in columns)))
+
+    def without_nan(self) -> "Conditions":
+        """Shorter predicates, for the rows of which `any_nan` is not true."""
+        return _WithoutNan(self._model, self.dialect, self._named)
 
     def passes(self, constraint: Constraint) -> str:
         column, constraint = constraint.column, self._possible(constraint)
@@ -154,7 +162,15 @@ class Conditions:
         return bound
 
 
-class TypedConditions(Conditions):
+class _WithoutNan(Conditions):
+    def _is_nan(self, column: Column, sql: str) -> None:
+        return None
+
+    def _not_nan(self, column: Column, sql: str) -> None:
+        return None
+
+
+class TypedConditions(_WithoutNan):
     """Over columns that `sqltree.data` has typed: categories are text, and NaN has become NULL."""
 
     def refer(self, column: Column) -> str:
@@ -173,12 +189,6 @@ class TypedConditions(Conditions):
         if isinstance(self.dialect, DuckDB) and len(texts) > 1:
             return ("NOT " if is_negated else "") + self.dialect.among(operand, texts)
         return super()._among(column, operand, texts, is_negated)
-
-    def _is_nan(self, column: Column, sql: str) -> None:
-        return None
-
-    def _not_nan(self, column: Column, sql: str) -> None:
-        return None
 
     def _spellings(self, column: Column, categories: tuple[str, ...]) -> list[str]:
         return list(categories)

@@ -89,6 +89,18 @@ def test_the_walk_that_stands_for_a_large_model(runner, monkeypatch):
     check_contributions_and_reasons(runner, rows, two, 2)
 
 
+@only_in("duckdb")
+def test_a_long_sum_tests_each_row_for_nan_once(runner, monkeypatch):
+    monkeypatch.setitem(export.MOST_GUARDED, "duckdb", 0)
+    features = features_of(runner)
+    rows, kinds = loaded(runner, features, 60), ensembles.every_kind(features=features, n_nodes=7)
+    assert {any(value != value for value in row.values()) for row in rows} == {True, False}
+    walked, written = to_sql(kinds[3]).split("\n  ELSE [")
+    assert "isfinite" in walked and "isfinite" not in written and "isnan" not in written
+    check(runner, rows, *kinds)
+    check_contributions_and_reasons(runner, rows, kinds[3], 2)
+
+
 def test_no_score_is_too_large_and_ties_go_to_the_first_class(runner):
     steep = [split(0, 0.5, leaf(1, -800), leaf(1, 800))]
     three = boosted(

@@ -5,15 +5,18 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from sklearn import metrics
 
 from sqltree import score
+from sqltree.api.ensemble import Ensemble
 from sqltree.data import Table
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Column
 from sqltree.model.decision import decided
-from sqltree.score.ensemble import scorer
+from sqltree.score.ensemble import export, scorer
 from tests import ensembles, models
 from tests.ensembles import boosted, forest
 from tests.models import leaf, split
@@ -178,3 +181,17 @@ def test_what_only_a_tree_has_is_refused_with_the_way_forward(engine, tmp_path):
     ):
         with pytest.raises(SqlTreeError, match=words):
             ask()
+
+
+@pytest.mark.parametrize("threshold", [0.5, 2.0, 5.0])
+@pytest.mark.parametrize("missing", [0, 1])
+def test_a_long_sum_finds_nan_that_parquet_statistics_leave_out(
+    con, tmp_path, monkeypatch, threshold, missing
+):
+    monkeypatch.setitem(export.MOST_GUARDED, "duckdb", 0)
+    values, path = [1.0, math.nan, None, 3.0], tmp_path / "nan.parquet"
+    pq.write_table(pa.table({"x": values}), path)
+    model = boosted([split(0, threshold, leaf(1, -1), leaf(1, 1), missing=missing)], link="identity")
+    found = con.execute(f"SELECT {Ensemble(model).to_sql()} FROM '{path}'").fetchall()
+    sides = [threshold < 1, missing, missing, threshold < 3]
+    assert found == [(1 if side else -1,) for side in sides]

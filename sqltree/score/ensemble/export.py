@@ -9,13 +9,16 @@ from sqltree.score.conditions import Conditions
 from sqltree.score.ensemble.answers import answers, decided
 from sqltree.score.ensemble.largest import reason_choices
 from sqltree.score.ensemble.packed import Packed
+from sqltree.score.ensemble.staged import Staged
 from sqltree.score.ensemble.written import Written, n_splits
-from sqltree.score.steps import Steps
+from sqltree.score.steps import Steps, first_of
 from sqltree.score.sums import score_of, scored_classes
 from sqltree.sql.render import render
 
 MOST_WRITTEN = {"duckdb": 20_000, "spark": 2_000}
 """The splits beyond which these engines take so long to plan CASEs that they are given a walk."""
+MOST_GUARDED = {"duckdb": 2_000}
+"""Beyond so many splits, a test for NaN in each takes seconds to plan. Each row is then tested once."""
 MOST_REASONS = 6
 """Each rank nests a subquery in the last, and SQLite's parser holds few."""
 
@@ -32,12 +35,20 @@ class EnsembleExport:
     def _packed(self) -> Packed:
         return Packed(self._model, self._conditions)
 
+    @cached_property
+    def _has_nan(self) -> str:
+        """The test of the rows that are walked although the sums are written, if there are such."""
+        model, most = self._model, MOST_GUARDED.get(self._dialect.name)
+        if most is None or isinstance(self._written, Staged) or n_splits(model) <= most:
+            return ""
+        return self._conditions.any_nan(model.features[at] for at in model.tested_features)
+
     @property
     def is_walked(self) -> bool:
         return self._written is None
 
     def score(self, position: int | None) -> str:
-        if self._written is not None:
+        if self._written is not None and not self._has_nan:
             return self._written.scores([score_of(self._model, position)])[0]
         steps = Steps(self._dialect)
         return steps.number(self._scores(steps, [position])[0])
@@ -100,7 +111,12 @@ class EnsembleExport:
     def _scores(self, steps: Steps, classes: Sequence[int | None]) -> list[str]:
         if self._written is None:
             return steps.name_list("scores", self._packed.scores(classes), len(classes))
-        return steps.name("scores", self._written.scores([score_of(self._model, each) for each in classes]))
+        sums = [score_of(self._model, each) for each in classes]
+        if not self._has_nan:
+            return steps.name("scores", self._written.scores(sums))
+        bare = ",\n".join(Written(self._model, self._conditions.without_nan()).scores(sums))
+        either = first_of([self._has_nan], [self._packed.scores(classes), f"[{bare}]"])
+        return steps.name_list("scores", either, len(classes))
 
 
 def written_if_small(model: Model, conditions: Conditions) -> Written | None:
