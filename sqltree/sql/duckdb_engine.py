@@ -24,6 +24,12 @@ _ARRAY_TYPES: dict[str, Any] = {
     "DOUBLE": np.float64,
 }
 
+_LANE_CELLS = 15_000
+"""As many cells as can be summed in the time that one more stream takes to plan."""
+
+_ARRAY_SUMS = 2**21
+"""Where a GROUP BY's keys would need an array of more sums than this, it is to use a hash table."""
+
 _TRIFLE = 2**23
 """Bytes that no memory limit need be asked about."""
 
@@ -44,7 +50,6 @@ class DuckDBEngine(Engine):
         values=4_000_000,
         recount_rows=300_000,
         scans_by_column=True,
-        lane_cells=15_000,
     )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:
@@ -70,10 +75,16 @@ class DuckDBEngine(Engine):
         return int(self.rows("SELECT current_setting('threads')")[0][0])
 
     def n_lanes(self, n_cells: float) -> int:
-        return max(1, min(self._threads, int(math.sqrt(n_cells / self.tuning.lane_cells))))
+        return max(1, min(self._threads, int(math.sqrt(n_cells / _LANE_CELLS))))
 
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
+
+    def expect_sums(self, n_sums: int) -> None:
+        """DuckDB's arrays have every sum for every possible key, and lie outside its memory limit."""
+        if self.spill_folder:
+            settings = {"perfect_ht_threshold": (_ARRAY_SUMS // n_sums).bit_length() - 1}
+            self.rows(self.render("store/settings.sql", settings=settings))
 
     def rows(self, sql: Statement) -> list[Row]:
         with self.spelt(sql) as text, self._running(text):

@@ -44,8 +44,6 @@ class Tuning:
     """From this many rows in open bins, counting them again by finer bins is quicker than sorting them."""
     scans_by_column: bool
     """Whether a scan for each feature costs no more than one scan for all."""
-    lane_cells: int
-    """As many cells as can be summed in the time that one more stream takes to plan; 0 without streams."""
 
 
 class Engine(ABC):
@@ -121,6 +119,9 @@ class Engine(ABC):
     def keeps_order(self) -> bool:
         """Whether a query without a join or a grouping gives its rows in the order of its source."""
         return True
+
+    def expect_sums(self, n_sums: int) -> None:  # noqa: B027
+        """Says how many sums each group of the coming statements has, however few its rows."""
 
     @abstractmethod
     def rows(self, sql: Statement) -> list[Row]:

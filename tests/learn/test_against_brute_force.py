@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import sqltree
 from sqltree.learn.matrix import bins
 from sqltree.learn.tree import refine
+from sqltree.sql import duckdb_engine
 from tests import walker
 from tests.learn import oracle
 
@@ -99,8 +100,10 @@ def test_bound_and_refine_finds_the_oracles_tree(tune, few_bins, seed, n_classes
 
 @pytest.mark.parametrize(("n_classes", "criterion"), [(2, "gini"), (3, "gain_ratio"), (0, "squared_error")])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_stream_for_each_thread_finds_the_oracles_tree(tune, either_search, seed, n_classes, criterion):
-    tune(lane_cells=0.01)
+def test_a_stream_for_each_thread_finds_the_oracles_tree(
+    monkeypatch, either_search, seed, n_classes, criterion
+):
+    monkeypatch.setattr(duckdb_engine, "_LANE_CELLS", 0.01)
     frame, rows, options = random_case(seed, n_classes, criterion)
     statements = []
     tree = sqltree.train(frame, "y", prune="none", threads=3, trace=statements.append, **options)

@@ -54,7 +54,6 @@ class SparkEngine(Engine):
         values=2**62,
         recount_rows=2**62,
         scans_by_column=False,
-        lane_cells=0,
     )
 
     def __init__(self, caller: Any, trace: Trace | None = None) -> None:
