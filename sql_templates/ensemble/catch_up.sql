@@ -1,5 +1,5 @@
-{#- In: the shared `rows`, and for each of their scores the `trees` that it does not hold yet. Out: the rows with those
-    added, or `in_place` the statement that adds them. -#}
+{#- In: a `table` of bins and scores, and for each score the `trees` that it does not hold yet. Out: the `kept` columns,
+    and the scores with those added; or without `kept`, the statement that adds them in place. -#}
 {% import "engine.sql" as engine %}
 {% macro step(node) -%}
 {% if not node.children -%}
@@ -12,10 +12,10 @@ CASE WHEN {{ known }}{{ " OR " ~ node.column ~ " IS NULL" if node.missing_left }
 {% macro score(k) %}s{{ k }}{% for root in trees[k] %}
 
   + {{ step(root) }}{% endfor %}{% endmacro %}
-{% if in_place %}
-UPDATE {{ rows.table }} SET {% for k in range(trees | length) %}s{{ k }} = {{ score(k) }}{{ ", " if not loop.last }}{% endfor %}
+{% if not kept %}
+UPDATE {{ table }} SET {% for k in range(trees | length) %}s{{ k }} = {{ score(k) }}{{ ", " if not loop.last }}{% endfor %}
 {% else %}
-SELECT draw, {{ rows.fixed_columns | join(", ") }}{% for k in range(trees | length) %}, {{ score(k) }} AS s{{ k }}{% endfor %}
+SELECT draw, {{ kept | join(", ") }}{% for k in range(trees | length) %}, {{ score(k) }} AS s{{ k }}{% endfor %}
 
-FROM {{ rows.table }}
+FROM {{ table }}
 {% endif %}

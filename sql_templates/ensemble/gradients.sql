@@ -1,6 +1,6 @@
 {#- In: the `slopes`, and `trees` (node, fit, k, rate): one for each score of each fit. Out: the draws of a round. A row's
     chance is its pull times the tree's `rate`, but no less than `floor`, and where it is drawn it stands for 1 / chance
-    rows. The other rows come along without weight, since their scores must follow. -#}
+    rows. Unless the trees will be written, the other rows come along without weight, so that their scores can follow. -#}
 {% import "engine.sql" as engine %}
 {% import "ensemble/terms.sql" as terms %}
 {% macro own(name) %}{% if n_scores == 1 %}{{ name }}0{% else %}CASE k{% for k in range(n_scores) %} WHEN {{ k }} THEN {{ name }}{{ k }}{% endfor %} END{% endif %}{% endmacro %}
@@ -15,3 +15,4 @@ FROM (
     FROM slopes JOIN {{ trees }} AS t ON t.fit = slopes.fit
   ) AS pairs
 ) AS drawn
+{{ "WHERE times > 0" if is_written }}

@@ -1,9 +1,9 @@
 {#- In: the shared rows in `source`, each with the `chance` of being taken; 0 takes it only to be judged.
-    Out: the pool: those rows, numbered, and with all their bins in one list. A cell is a bin of a feature, and a
-    feature's first cell is for missing values. `n` is how many rows each stands for. -#}
+    Out: the pool: those rows, numbered, with the `carried` columns and all their bins in one list. A cell is a bin of a
+    feature, and a feature's first cell is for missing values. `n` is how many rows each stands for. -#}
 {% import "engine.sql" as engine %}
 SELECT {{ engine.row_number() }} AS i, draw, part, y, w, CASE WHEN chance > 0 THEN 1 / chance ELSE 0e0 END AS n
-  {%- for k in range(n_scores) %}, s{{ k }}{% endfor %},
+  {%- for column in carried %}, {{ column }}{% endfor %},
   {% set cells = [] %}
   {% for scale in rows.cells.scales %}
   {% set own = "CAST(" ~ scale.column ~ " AS INTEGER)" %}

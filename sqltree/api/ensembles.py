@@ -121,7 +121,7 @@ def train_boosted(
         max_features: How many features, drawn anew at each node, may split it: a count, a share such as 0.5,
             "sqrt", "log2" or "all", the default.
         subsample: The share of rows that each round draws evenly; 1 takes all. By default a large table's
-            rows are drawn by the size of their gradients.
+            rows are drawn by the size of their gradients, and a small regression draws 0.7.
         learning_rate: The part of each tree's step that is taken.
         l2: The penalty on the leaves' values, in units of weight; by default the weight of one average row.
         early_stopping: Whether to keep only the rounds up to the least held-out loss. A number says how many

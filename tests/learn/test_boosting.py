@@ -140,6 +140,42 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(monkeypatch, n_cla
 
 
 @pytest.mark.parametrize(
+    ("n_classes", "options"),
+    [
+        (0, {"loss": "absolute_error"}),
+        (0, {"max_leaves": 4}),
+        (2, {"subsample": 0.5}),
+        (3, {"max_features": 1}),
+    ],
+    ids=str,
+)
+def test_trees_that_are_written_reach_the_scores_as_routed_ones_do(monkeypatch, n_classes, options):
+    def trained(rows_a_leaf):
+        monkeypatch.setattr(settings, "_ROWS_A_LEAF", rows_a_leaf)
+        statements, shape = [], {"n_trees": 3, "max_depth": 3}
+        model = sqltree.train_boosted(
+            mixed(400, 0, n_classes), "y", trace=statements.append, **shape | options
+        )
+        return model, any(statement.startswith("UPDATE") for statement in statements)
+
+    (written, was_updated), (routed, also_updated) = trained(1), trained(1000)
+    assert was_updated and not also_updated
+    pd.testing.assert_frame_equal(written.nodes, routed.nodes)
+    pd.testing.assert_frame_equal(written.learning_curve, routed.learning_curve)
+
+
+@pytest.mark.parametrize(
+    ("n_classes", "options", "expected"),
+    [(0, {}, 0.7), (0, {"early_stopping": False}, None), (0, {"learning_rate": 0.1}, None), (2, {}, None)],
+    ids=str,
+)
+def test_only_a_small_regression_left_to_itself_draws_a_share_of_its_rows(n_classes, options, expected):
+    model = sqltree.train_boosted(mixed(200, 0, n_classes), "y", n_trees=1, max_depth=1, **options)
+    assert model.options["subsample"] == expected
+    assert (model.tree(0).nodes["n_rows"].iloc[0] < 200) == bool(expected)
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"loss": "poisson"}, "loss='poisson' needs a target of at least 0"),

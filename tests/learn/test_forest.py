@@ -1,5 +1,6 @@
 """Random forests: their draws, their trees and the out-of-bag score."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +108,32 @@ def test_trees_that_must_all_be_the_same_draw_a_warning():
 def test_what_has_no_meaning_is_refused(options, message):
     with pytest.raises(SqlTreeError, match=message):
         sqltree.train_forest(mixed(50), "y", **options)
+
+
+def test_many_classes_are_not_summed_in_large_arrays():
+    """Those lie outside DuckDB's memory limit, and have room for every class in every cell of every node."""
+    training = mixed(400).assign(y=[f"c{n % 40}" for n in range(400)])
+    statements, kinds = [], []
+    sqltree.train_forest(training, "y", n_trees=1, max_depth=1, trace=statements.append)
+    with duckdb.connect() as con:
+        con.execute(";".join(each for each in statements if each.startswith("SET")))
+        for n_keys in (20_000, 100_000):
+            con.execute(f"CREATE OR REPLACE TABLE t AS SELECT i::INT AS i FROM range({n_keys}) AS r(i)")
+            plan = con.execute("EXPLAIN (FORMAT JSON) SELECT i, count(*) FROM t GROUP BY i").fetchall()
+            kinds.append("PERFECT" in str(plan))
+    assert kinds == [True, False]
+
+
+def test_a_forest_leaves_the_settings_of_your_connection_alone():
+    with duckdb.connect() as con:
+        before = con.execute("SELECT name, value FROM duckdb_settings()").fetchall()
+        sqltree.train_forest(mixed(100), "y", n_trees=1, max_depth=1, con=con)
+        assert con.execute("SELECT name, value FROM duckdb_settings()").fetchall() == before
+
+
+@pytest.mark.parametrize(("max_features", "is_fine"), [(4, True), ("all", False)])
+def test_bins_are_made_coarser_only_for_the_features_that_a_node_is_offered(max_features, is_fine):
+    x = pd.DataFrame(np.random.default_rng(0).random((1000, 20))).add_prefix("x")
+    training = x.assign(y=np.arange(1000) % 2)
+    nodes = sqltree.train_forest(training, "y", n_trees=20, max_features=max_features).nodes
+    assert (nodes.groupby("split_feature")["threshold"].nunique().max() > 64) == is_fine

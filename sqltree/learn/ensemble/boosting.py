@@ -53,8 +53,9 @@ class Boosting:
         self._grower = Grower(
             rows, self._objective, settings.limits(rows, self._objective), settings.tree.seed, False
         )
+        is_written = self._engine.can_update and settings.writes_trees
         self._scores = Scores(
-            rows, parts, self._starts, loss=loss, scale=self._scale, quantile=self._quantile
+            rows, parts, self._starts, is_written, loss=loss, scale=self._scale, quantile=self._quantile
         )
         self._salts = np.random.default_rng([settings.tree.seed, 1])
 
@@ -107,10 +108,12 @@ class Boosting:
                 "sums": self._objective.sums,
                 "trees": table,
                 "floor": floor,
+                "is_written": scores.is_written,
             }
             query = scores.slopes().given(salt=self._salt(), is_reweighted=not settings.subsample)
             draws = self._engine.create("draws", query.then("draws", "ensemble/gradients.sql", **values))
-        nodes, draws = self._grower.grow(scores.pool, draws, self._grower.roots(draws, len(pulls)))
+        to_ends = self._loss.takes_quantile or not scores.is_written
+        nodes, draws = self._grower.grow(scores.pool, draws, self._grower.roots(draws, len(pulls)), to_ends)
         steps = self._steps(nodes, draws)
         scores.step(nodes, draws, steps, self._is_sampled)
         self._engine.drop(draws)

@@ -11,7 +11,7 @@ FINEST = 255
 """The bins of a feature, where `max_bins` is not given."""
 
 _AFFORDABLE = 1_500
-"""Every cell is scored at every node. Where all features together have more, the finest are made coarser."""
+"""A node scores each cell of the features that it is offered. Beyond so many, the finest are made coarser."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +68,11 @@ class Cells:
         return {}
 
 
-def make_cells(encoding: Encoding, has_missing: bool, may_coarsen: bool) -> Cells:
+def make_cells(encoding: Encoding, has_missing: bool, n_offered: int, may_coarsen: bool) -> Cells:
     used = {f: len(bins.ends) for f, bins in encoding.binning.items()}
-    step = 1
+    step, most = 1, _AFFORDABLE * encoding.n_features / n_offered
     while (
-        may_coarsen
-        and step < 4
-        and sum(n / (step if n > FINEST // 2 else 1) for n in used.values()) > _AFFORDABLE
+        may_coarsen and step < 4 and sum(n / (step if n > FINEST // 2 else 1) for n in used.values()) > most
     ):
         step *= 2
     scales = [

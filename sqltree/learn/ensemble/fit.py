@@ -42,7 +42,8 @@ def fit_ensemble(
 
     learner: Forest | Boosting
     if options.kind == "forest":
-        learner = Forest(make_rows(engine, data, None, settings.tree, census, target), target, settings)
+        rows = make_rows(engine, data, None, settings.tree, census, target, settings.max_features)
+        learner = Forest(rows, target, settings)
     else:
         loss = loss_for(settings.loss, len(data.classes))
         if target.low < loss.least_target:
@@ -54,7 +55,7 @@ def fit_ensemble(
         census.has_holdout = len(parts) <= 2
         tree = replace(settings.tree, validation=share or settings.tree.validation)
         starts = loss.start(target) if settings.samples_table else ()
-        rows = make_rows(engine, data, validation, tree, census, target, starts)
+        rows = make_rows(engine, data, validation, tree, census, target, settings.max_features, starts)
         learner = Boosting(rows, target, settings, loss, parts)
     trees, ensemble = learner.grow(lambda done, loss: report(done, settings.n_trees, loss))
     monotonic = recorded_monotonic(signs, data, positive)

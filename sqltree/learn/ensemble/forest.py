@@ -50,7 +50,7 @@ class Forest:
         numbers = target.n_rows * self._pool_share * (len(self._objective.sums) + 1)
         n_batches = math.ceil(n_trees / max(1, _BATCH_NUMBERS // numbers))
         ends = [n_trees * batch // n_batches for batch in range(n_batches + 1)]
-        out_of_bag, trees, pool = OutOfBag(rows.engine, self._objective, n_trees), [], ""
+        out_of_bag, batches, pool = OutOfBag(rows.engine, self._objective, n_trees), [], ""
         for start, end in itertools.pairwise(ends):
             report(start, None)
             if not pool or self._pool_share < 1:
@@ -62,10 +62,12 @@ class Forest:
             answers = self._answers(nodes)
             out_of_bag.add(pool, draws, start + nodes.tree + 1, answers[nodes.leaves_above()])
             rows.engine.drop(draws)
-            members = frozen(rows, nodes, end - start, self._figures(nodes, answers))
-            trees += [TreeData(each, round=number) for number, each in enumerate(members, start + 1)]
+            batches.append((nodes, end - start, self._figures(nodes, answers)))
         rows.engine.drop(pool, rows.table)
         curve, held_out = out_of_bag.figures()
+        # Objects take far more memory than arrays, so they wait until the table has given up its own.
+        members = (member for batch in batches for member in frozen(rows, *batch))
+        trees = [TreeData(each, round=number) for number, each in enumerate(members, 1)]
         return trees, EnsembleData(
             kind="forest",
             link="identity",

@@ -56,6 +56,7 @@ class Grower:
     def __init__(self, rows: Rows, objective: Objective, limits: Limits, seed: int, is_forest: bool) -> None:
         self._engine, self._cells, self._objective, self._limits = rows.engine, rows.cells, objective, limits
         self._n_features = len(rows.cells.scales)
+        self._engine.expect_sums(len(objective.sums))
         self._random = np.random.default_rng(seed)
         self._values = {
             "cells": rows.cells,
@@ -74,8 +75,8 @@ class Grower:
             column[found["node"]] = found[name]
         return sums
 
-    def grow(self, pool: str, draws: str, roots: Sums) -> tuple[Nodes, str]:
-        """`draws` has each row at its root. It is used up, for a table that has them where they ended."""
+    def grow(self, pool: str, draws: str, roots: Sums, to_ends: bool = True) -> tuple[Nodes, str]:
+        """`draws` has each row at its root. It is used up, for a table that has followed them `to_ends`."""
         nodes = Nodes(roots)
         order = self._shuffled(len(nodes))
         ids = np.flatnonzero(self._may_split(nodes, np.arange(len(nodes))))
@@ -90,7 +91,7 @@ class Grower:
                 parents = parents[nodes.child[parents] >= 0]
                 is_waiting &= has_room[ids]
                 is_open &= has_room[children]
-            if len(parents):
+            if len(parents) and (to_ends or is_waiting.any() or is_open.any()):
                 draws = self._routed(nodes, parents, ids[is_waiting], pool, draws)
             ids = np.concatenate([ids[is_waiting], children[is_open]])
             order = np.concatenate([order[is_waiting], self._shuffled(int(is_open.sum()))])

@@ -55,9 +55,9 @@ class Rows:
         values = {"share": share, "salt": salt, "judged": judged}
         return self.engine.steps(rows=self).then("taken", "ensemble/taken.sql", **values)
 
-    def pool(self, query: Query, n_scores: int = 0) -> str:
+    def pool(self, query: Query, carried: Sequence[str] = ()) -> str:
         """A work table of the rows that the query's last step gives, in the form that trees are grown on."""
-        values = {"rows": self, "source": query.last, "n_scores": n_scores}
+        values = {"rows": self, "source": query.last, "carried": carried}
         return self.engine.create("pool", query.then("pool", "ensemble/pool.sql", **values))
 
 
@@ -68,6 +68,7 @@ def make_rows(
     options: Options,
     census: Fit,
     target: Target,
+    n_offered: int,
     starts: Sequence[float] = (),
 ) -> Rows:
     """The census says how many parts to deal. With `starts`, the table has a column for each score."""
@@ -80,7 +81,7 @@ def make_rows(
     binned = replace(data, relation=engine.render("ensemble/both.sql", **both)) if validation else data
     encoding = encode(engine, binned, n_bins, is_exact=False, keeps_values=False, is_closed=True)
     has_missing = any(column.n_missing for column in data.features)
-    cells = make_cells(encoding, has_missing, may_coarsen=options.max_bins is None)
+    cells = make_cells(encoding, has_missing, n_offered, may_coarsen=options.max_bins is None)
     has_factors, has_held = options.class_weight is not None, census.n_parts > 1
     n_bytes = data.n_rows * (encoding.row_bytes + 8 * len(starts) + 8)
     units = _unit(target.weight), _unit(target.n_rows)

@@ -3,6 +3,9 @@
 Trees are grown on a pool, whose scores follow every round. That is all rows, unless the table is large.
 Then it is a sample that favours the rows with the most to learn, and every few rounds all rows catch up with
 the new trees and the sample is drawn again.
+
+A round's trees reach the scores in one of two ways. The rows that a tree did not draw are routed with those
+that it did. Or, where routing them costs more than planning a CASE, the tree is `written` as one.
 """
 
 from collections.abc import Sequence
@@ -37,15 +40,18 @@ class Standing:
 class Scores:
     """A fit is a model that is boosted on all parts of the rows but one. All fits share each statement."""
 
-    def __init__(self, rows: Rows, parts: Sequence[int], starts: Sequence[float], **formulas: Any) -> None:
+    def __init__(
+        self, rows: Rows, parts: Sequence[int], starts: Sequence[float], is_written: bool, **formulas: Any
+    ) -> None:
         self.rows, self._engine, self._parts, self._starts = rows, rows.engine, parts, starts
-        self.n_scores = len(starts)
+        self.n_scores, self.is_written = len(starts), is_written
+        self._bins = [scale.column for scale in rows.cells.scales] if is_written else []
         self._values = formulas | {"n_scores": self.n_scores}
         self.pool = self.table = ""
         self._pending: list[list[SimpleNamespace]] = [[] for _ in starts]
 
     def take_all(self) -> None:
-        self._start(self.rows.pool(self.rows.taken()), is_stored=False)
+        self._start(self.rows.pool(self.rows.taken(), self._bins), is_stored=False)
 
     def take_sample(self, size: float, share: float, salt: int) -> None:
         """Of about `size` rows, which are a `share` of all. The shared rows must hold scores."""
@@ -58,25 +64,26 @@ class Scores:
         # One thread numbers the pool's rows. As a shared step, the scan that finds them has all threads.
         values = {"rate": rate, "floor": LEAST_CHANCE * share, "salt": salt}
         pulled = slopes.then("pulled", "ensemble/pulled.sql", shared=True, **values)
-        self._start(self.rows.pool(pulled, self.n_scores), is_stored=True)
+        carried = [*self._bins, *(f"s{k}" for k in range(self.n_scores))]
+        self._start(self.rows.pool(pulled, carried), is_stored=True)
 
     def _start(self, pool: str, is_stored: bool) -> None:
-        values = {"pool": pool, "parts": self._parts, "starts": self._starts, "is_stored": is_stored}
-        self.pool = pool
-        self.table = self._engine.create("scores", self._engine.render("ensemble/first_scores.sql", **values))
+        values = {"parts": self._parts, "starts": self._starts, "is_stored": is_stored, "bins": self._bins}
+        sql = self._engine.render("ensemble/first_scores.sql", pool=pool, **values)
+        self.pool, self.table = pool, self._engine.create("scores", sql)
 
     def _catch_up(self) -> None:
         if not self._pending[0]:
             return
-        engine = self._engine
-        sql = engine.render(
-            "ensemble/catch_up.sql", rows=self.rows, trees=self._pending, in_place=engine.can_update
-        )
-        if engine.can_update:
-            engine.rows(sql)
+        if self._engine.can_update:
+            self._add_in_place(self.rows.table, self._pending)
         else:
-            self.rows = self.rows.replaced(sql)
+            values = {"table": self.rows.table, "trees": self._pending, "kept": self.rows.fixed_columns}
+            self.rows = self.rows.replaced(self._engine.render("ensemble/catch_up.sql", **values))
         self._pending = [[] for _ in self._starts]
+
+    def _add_in_place(self, table: str, trees: Sequence[Sequence[SimpleNamespace]]) -> None:
+        self._engine.rows(self._engine.render("ensemble/catch_up.sql", table=table, trees=trees, kept=None))
 
     def slopes(self) -> Query:
         return self._engine.steps(**self._values).then("slopes", "ensemble/slopes.sql", source=self.table)
@@ -95,6 +102,22 @@ class Scores:
 
     def step(self, nodes: Nodes, draws: str, steps: Array, is_sampled: bool) -> None:
         """Adds a round's trees, which come by fit and then by score."""
+        if self.is_written:
+            self._add_in_place(self.table, [[self._by_fit(nodes, k, steps)] for k in range(self.n_scores)])
+        else:
+            self._add_by_draws(nodes, draws, steps)
+        for k, pending in enumerate(self._pending if is_sampled else ()):
+            pending.append(_on_bins(self.rows.cells, nodes, k, steps))
+
+    def _by_fit(self, nodes: Nodes, root: int, steps: Array) -> SimpleNamespace:
+        """One score's trees from `root` on, as one tree that first tests the fit."""
+        tree, following = _on_bins(self.rows.cells, nodes, root, steps), root + self.n_scores
+        if following >= nodes.n_trees:
+            return tree
+        children, fit = [tree, self._by_fit(nodes, following, steps)], root // self.n_scores
+        return SimpleNamespace(children=children, column="fit", cut=fit, lefts=None, missing_left=False)
+
+    def _add_by_draws(self, nodes: Nodes, draws: str, steps: Array) -> None:
         engine, (fits, outputs) = self._engine, np.divmod(nodes.tree, self.n_scores)
         columns = {
             "node": np.arange(len(nodes)),
@@ -107,8 +130,6 @@ class Scores:
             stepped = engine.create("scores", engine.render("ensemble/stepped.sql", **values))
         engine.drop(self.table)
         self.table = stepped
-        for k, pending in enumerate(self._pending if is_sampled else ()):
-            pending.append(_on_bins(self.rows.cells, nodes, k, steps))
 
     def release(self) -> None:
         self._engine.drop(self.pool, self.table, self.rows.table)

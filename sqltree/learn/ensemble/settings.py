@@ -14,7 +14,7 @@ from sqltree.learn.ensemble.target import Target
 from sqltree.learn.options import Options
 from sqltree.learn.sizes import Size
 
-_FOREST_DRAWS = 100_000
+_FOREST_DRAWS = 200_000
 """The most rows that a forest's tree draws."""
 
 _FOREST_PARTS = 1_000
@@ -23,6 +23,9 @@ _FOREST_PARTS = 1_000
 _FEWEST_TO_HOLD_OUT = 30
 _FOLD_ROWS = 5_000
 """Up to so many rows, one holdout is too small to tell when to stop, and folds are cheap."""
+
+_ROWS_A_LEAF = 300
+"""So many rows are routed down a tree in the time that one more leaf of its CASE takes to plan."""
 
 _HOLDOUT_ROWS = 40_000
 _ROUNDING = 1 - 1e-9
@@ -67,6 +70,12 @@ class Settings:
     @property
     def samples_table(self) -> bool:
         return self.subsample is None and self.n_rows > POOL_ROWS
+
+    @property
+    def writes_trees(self) -> bool:
+        """Whether a boosted tree reaches the scores sooner as a CASE than by routing every row."""
+        n_leaves = min(self.tree.max_leaves or math.inf, 2 ** min(self.tree.max_depth or 30, 30))
+        return bool(n_leaves * _ROWS_A_LEAF <= (self.pool_rows(1) if self.samples_table else self.n_rows))
 
     def tree_rows(self, n_scores: int) -> float:
         """About how many rows a boosted tree draws by their gradients."""
@@ -119,8 +128,9 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
     if not options.has_sizes:
         least = n_rows // (25 * max(len(target.class_weights), 1))
         tree = replace(tree, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
-    # Shorter steps fit a small regression better, at the price of about twice the rounds.
-    rate = options.learning_rate or (0.1 if not target.class_weights and n_rows <= _FOLD_ROWS else 0.2)
+    # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds.
+    is_gentle = not target.class_weights and n_rows <= _FOLD_ROWS and not options.learning_rate
+    rate = options.learning_rate or (0.1 if is_gentle else 0.2)
     patience = None
     if stopping is not False and (tree.validation or n_rows >= _FEWEST_TO_HOLD_OUT):
         patience = max(5, round(2 / rate)) if stopping is None or stopping is True else stopping
@@ -129,7 +139,7 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
         n_rows=n_rows,
         n_trees=options.n_trees or (500 if patience else 100),
         max_features=_n_offered(options.max_features or "all", n_features),
-        subsample=options.subsample,
+        subsample=options.subsample or (0.7 if is_gentle and patience else None),
         directions=(),
         learning_rate=rate,
         l2=target.weight / n_rows if options.l2 is None else options.l2,
