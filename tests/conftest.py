@@ -1,12 +1,14 @@
-"""What tests of several areas share: one Spark session, and how tests are dealt to parallel workers."""
+"""What tests of several areas share: a Spark session, tuning, and how tests are dealt to parallel workers."""
 
 import importlib.util
 import os
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 
+from sqltree.sql.duckdb_engine import DuckDBEngine
 from tests.reference import absent
 from tests.spark.settings import SETTINGS
 
@@ -37,6 +39,13 @@ def _group(item):
     else:
         name = item.path.stem
     return f"{item.path.parent.name}.{name}"
+
+
+@pytest.fixture
+def tune(monkeypatch):
+    return lambda **changes: monkeypatch.setattr(
+        DuckDBEngine, "tuning", replace(DuckDBEngine.tuning, **changes)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,6 @@ from sqltree.sql.render import render
 
 _GREATEST_OF = 100
 """SQLite's functions take 127 arguments."""
-_ITEMS = {"duckdb": "{0}[{2}]", "clickhouse": "{0}[{2}]", "spark": "{0}[{1}]", "snowflake": "{0}[{1}]::FLOAT"}
-"""Where an expression names its numbers as the items of a list."""
 
 
 class _Step(NamedTuple):
@@ -37,7 +35,7 @@ class Steps:
 
     def _add(self, purpose: str, count: int, values: Sequence[str], listed: str | None) -> list[str]:
         name = f"{self._prefix}_{purpose}"
-        form = "{0}_{2}" if self._in_query and not listed else _ITEMS.get(self.dialect.name, "{0}_{2}")
+        form = "{0}_{2}" if self._in_query and not listed else self.dialect.list_item or "{0}_{2}"
         self._steps.append(
             _Step(name, [form.format(name, at, at + 1) for at in range(count)], values, listed)
         )

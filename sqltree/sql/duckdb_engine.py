@@ -50,6 +50,10 @@ class DuckDBEngine(Engine):
         values=4_000_000,
         recount_rows=300_000,
         scans_by_column=True,
+        rows_a_leaf=300,
+        rows_a_split=400,
+        written_splits=50_000,
+        written_splits_a_tree=300,
     )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:

@@ -1,6 +1,7 @@
 """What the rest of sqltree needs from a database."""
 
 import itertools
+import math
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,7 +25,7 @@ Columns = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
-    """Where one way of counting becomes cheaper than another in an engine. No tree depends on these."""
+    """Where one way to count or score becomes cheaper than another in an engine. No tree depends on these."""
 
     block: int
     """The most features in one histogram."""
@@ -44,6 +45,14 @@ class Tuning:
     """From this many rows in open bins, counting them again by finer bins is quicker than sorting them."""
     scans_by_column: bool
     """Whether a scan for each feature costs no more than one scan for all."""
+    rows_a_leaf: float = math.inf
+    """So many rows are routed down a boosted tree while one more leaf of its CASE would be planned."""
+    rows_a_split: float = math.inf
+    """In scoring, a split of a member's CASE is planned in the time that it saves on so many rows."""
+    written_splits: int = 0
+    """Only an ensemble of fewer splits may be scored by CASEs, and not by a walk."""
+    written_splits_a_tree: int = 0
+    """A larger CASE divides the batches of rows too finely to be quicker than a walk."""
 
 
 class Engine(ABC):

@@ -12,6 +12,8 @@ from sqltree.model.decision import decided
 from sqltree.model.rules import plain
 from sqltree.score import to_sql, to_statements
 from sqltree.score.ensemble import export, staged
+from sqltree.sql.dialects import dialect_named
+from sqltree.sql.dialects.embedded import DuckDB
 from tests import ensembles, models
 from tests.conformance.conftest import only_in
 from tests.conformance.test_dbt_files import compiled, failures
@@ -80,7 +82,7 @@ def test_contributions_and_reasons(runner):
 
 @only_in("duckdb", "spark")
 def test_the_walk_that_stands_for_a_large_model(runner, monkeypatch):
-    monkeypatch.setitem(export.MOST_WRITTEN, runner.dialect, 0)
+    monkeypatch.setattr(type(dialect_named(runner.dialect)), "most_written", 0)
     features = features_of(runner)
     rows, two = loaded(runner, features), ensembles.random_boosted(0, n_rounds=25, features=features)
     assert len(two.tested_features) == len(features)
@@ -91,7 +93,7 @@ def test_the_walk_that_stands_for_a_large_model(runner, monkeypatch):
 
 @only_in("duckdb")
 def test_a_long_sum_tests_each_row_for_nan_once(runner, monkeypatch):
-    monkeypatch.setitem(export.MOST_GUARDED, "duckdb", 0)
+    monkeypatch.setattr(DuckDB, "most_guarded", 0)
     features = features_of(runner)
     rows, kinds = loaded(runner, features, 60), ensembles.every_kind(features=features, n_nodes=7)
     assert {any(value != value for value in row.values()) for row in rows} == {True, False}

@@ -1,16 +1,6 @@
-from dataclasses import replace
-
 import pytest
 
 from sqltree.learn.matrix import table
-from sqltree.sql.duckdb_engine import DuckDBEngine
-
-
-@pytest.fixture
-def tune(monkeypatch):
-    return lambda **changes: monkeypatch.setattr(
-        DuckDBEngine, "tuning", replace(DuckDBEngine.tuning, **changes)
-    )
 
 
 @pytest.fixture

@@ -149,9 +149,9 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(monkeypatch, n_cla
     ],
     ids=str,
 )
-def test_trees_that_are_written_reach_the_scores_as_routed_ones_do(monkeypatch, n_classes, options):
+def test_trees_that_are_written_reach_the_scores_as_routed_ones_do(tune, n_classes, options):
     def trained(rows_a_leaf):
-        monkeypatch.setattr(settings, "_ROWS_A_LEAF", rows_a_leaf)
+        tune(rows_a_leaf=rows_a_leaf)
         statements, shape = [], {"n_trees": 3, "max_depth": 3}
         model = sqltree.train_boosted(
             mixed(400, 0, n_classes), "y", trace=statements.append, **shape | options

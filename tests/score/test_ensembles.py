@@ -16,7 +16,7 @@ from sqltree.data import Table
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Column
 from sqltree.model.decision import decided
-from sqltree.score.ensemble import export, scorer
+from sqltree.sql.dialects.embedded import DuckDB
 from tests import ensembles, models
 from tests.ensembles import boosted, forest
 from tests.models import leaf, split
@@ -29,8 +29,8 @@ each_kind = pytest.mark.parametrize("model", KINDS, ids=range(len(KINDS)))
 
 
 @pytest.fixture(params=["walked", "written"])
-def either_way(request, monkeypatch):
-    monkeypatch.setattr(scorer, "ROWS_A_SPLIT", 10**6 if request.param == "walked" else 0)
+def either_way(request, tune):
+    tune(rows_a_split=10**6 if request.param == "walked" else 0)
 
 
 def loaded(con, model, n=120):
@@ -188,7 +188,7 @@ def test_what_only_a_tree_has_is_refused_with_the_way_forward(engine, tmp_path):
 def test_a_long_sum_finds_nan_that_parquet_statistics_leave_out(
     con, tmp_path, monkeypatch, threshold, missing
 ):
-    monkeypatch.setitem(export.MOST_GUARDED, "duckdb", 0)
+    monkeypatch.setattr(DuckDB, "most_guarded", 0)
     values, path = [1.0, math.nan, None, 3.0], tmp_path / "nan.parquet"
     pq.write_table(pa.table({"x": values}), path)
     model = boosted([split(0, threshold, leaf(1, -1), leaf(1, 1), missing=missing)], link="identity")

@@ -53,7 +53,7 @@ class Boosting:
         self._grower = Grower(
             rows, self._objective, settings.limits(rows, self._objective), settings.tree.seed, False
         )
-        is_written = self._engine.can_update and settings.writes_trees
+        is_written = self._engine.can_update and settings.writes_trees(self._engine.tuning.rows_a_leaf)
         self._scores = Scores(
             rows, parts, self._starts, is_written, loss=loss, scale=self._scale, quantile=self._quantile
         )

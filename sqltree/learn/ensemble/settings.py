@@ -24,9 +24,6 @@ _FEWEST_TO_HOLD_OUT = 30
 _FOLD_ROWS = 5_000
 """Up to so many rows, one holdout is too small to tell when to stop, and folds are cheap."""
 
-_ROWS_A_LEAF = 300
-"""So many rows are routed down a tree in the time that one more leaf of its CASE takes to plan."""
-
 _HOLDOUT_ROWS = 40_000
 _ROUNDING = 1 - 1e-9
 
@@ -71,11 +68,10 @@ class Settings:
     def samples_table(self) -> bool:
         return self.subsample is None and self.n_rows > POOL_ROWS
 
-    @property
-    def writes_trees(self) -> bool:
+    def writes_trees(self, rows_a_leaf: float) -> bool:
         """Whether a boosted tree reaches the scores sooner as a CASE than by routing every row."""
         n_leaves = min(self.tree.max_leaves or math.inf, 2 ** min(self.tree.max_depth or 30, 30))
-        return bool(n_leaves * _ROWS_A_LEAF <= (self.pool_rows(1) if self.samples_table else self.n_rows))
+        return bool(n_leaves * rows_a_leaf <= (self.pool_rows(1) if self.samples_table else self.n_rows))
 
     def tree_rows(self, n_scores: int) -> float:
         """About how many rows a boosted tree draws by their gradients."""

@@ -15,10 +15,6 @@ from sqltree.score.steps import Steps, first_of
 from sqltree.score.sums import score_of, scored_classes
 from sqltree.sql.render import render
 
-MOST_WRITTEN = {"duckdb": 20_000, "spark": 2_000}
-"""The splits beyond which these engines take so long to plan CASEs that they are given a walk."""
-MOST_GUARDED = {"duckdb": 2_000}
-"""Beyond so many splits, a test for NaN in each takes seconds to plan. Each row is then tested once."""
 MOST_REASONS = 6
 """Each rank nests a subquery in the last, and SQLite's parser holds few."""
 
@@ -38,8 +34,8 @@ class EnsembleExport:
     @cached_property
     def _has_nan(self) -> str:
         """The test of the rows that are walked although the sums are written, if there are such."""
-        model, most = self._model, MOST_GUARDED.get(self._dialect.name)
-        if most is None or isinstance(self._written, Staged) or n_splits(model) <= most:
+        model = self._model
+        if isinstance(self._written, Staged) or n_splits(model) <= self._dialect.most_guarded:
             return ""
         return self._conditions.any_nan(model.features[at] for at in model.tested_features)
 
@@ -84,7 +80,7 @@ class EnsembleExport:
         parts = dict(zip(tested, names, strict=True))
         fields = {name: parts[each] if isinstance(each, int) else each for name, each in columns.items()}
         record = steps.number(render("score/record.sql", self._dialect.name, fields=fields))
-        return f"unnest({record})" if self._dialect.name == "duckdb" else f"inline(array({record}))"
+        return self._dialect.unnested.format(record)
 
     def reasons(self, top: int, original: Model) -> dict[str, str]:
         model, count = self._model, len(self._model.tested_features)
@@ -120,5 +116,4 @@ class EnsembleExport:
 
 
 def written_if_small(model: Model, conditions: Conditions) -> Written | None:
-    most = MOST_WRITTEN.get(conditions.dialect.name)
-    return Written(model, conditions) if most is None or n_splits(model) <= most else None
+    return Written(model, conditions) if n_splits(model) <= conditions.dialect.most_written else None

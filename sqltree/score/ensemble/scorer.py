@@ -14,16 +14,11 @@ from sqltree.score.steps import Steps, first_of
 from sqltree.score.sums import Sum, score_of, scored_classes
 from sqltree.sql.engine import Engine
 
-ROWS_A_SPLIT = 400
-"""DuckDB plans a member's CASE in the time that it saves on so many rows, for each of its splits."""
-MOST_SPLITS = 50_000
-MOST_SPLITS_A_TREE = 300
-"""A larger CASE divides DuckDB's batches of rows too finely to be quicker than a walk."""
 _MOST_BITS = 62
 
 
 class EnsembleScorer(Scorer):
-    """Members are walked, but for many rows and small trees in DuckDB, where they are written out."""
+    """Members are walked, unless the engine is quicker to run them written out, as on many rows."""
 
     @cached_property
     def packed(self) -> Packed:
@@ -84,11 +79,11 @@ class EnsembleScorer(Scorer):
 
     @cached_property
     def _is_written(self) -> bool:
-        model, count = self.model, n_splits(self.model)
-        each = count / len(model.trees)
-        if self.engine.dialect != "duckdb" or count > MOST_SPLITS or each > MOST_SPLITS_A_TREE:
+        tuning, count = self.engine.tuning, n_splits(self.model)
+        each = count / len(self.model.trees)
+        if count >= tuning.written_splits or each > tuning.written_splits_a_tree:
             return False
-        enough = round(ROWS_A_SPLIT * each)
+        enough = round(tuning.rows_a_split * each)
         ((n_rows,),) = self.engine.rows(
             self.engine.render("score/few_rows.sql", relation=self._relation, most=enough)
         )

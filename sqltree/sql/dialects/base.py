@@ -53,6 +53,15 @@ class Dialect:
     max_brackets = 150
     """Parentheses within parentheses, in a blend."""
 
+    most_written: float = math.inf
+    """The splits beyond which an ensemble's CASEs take so long to plan that it is given as a walk."""
+    most_guarded: float = math.inf
+    """Beyond so many splits, a test for NaN in each takes seconds to plan. Each row is then tested once."""
+    list_item: str | None = None
+    """Where an expression names its numbers as a list: the item of list {0} at {1} from 0, or {2} from 1."""
+    unnested: str
+    """In an engine that is given walks, the item of a SELECT that makes columns of a record's fields."""
+
     without: str | None = None
     """The word that leaves columns out of `SELECT *`."""
 

@@ -27,6 +27,8 @@ class DuckDB(Dialect):
     # pyarrow leaves NaN out of a Parquet file's statistics, from which DuckDB answers isnan and comparisons.
     not_nan = "(isfinite({0}) OR isinf({0}))"
     float32 = "'{}'::FLOAT::DOUBLE"
+    most_written, most_guarded = 20_000, 2_000
+    list_item, unnested = "{0}[{2}]", "unnest({})"
     without = "EXCLUDE"
 
     def text(self, value: str) -> str:

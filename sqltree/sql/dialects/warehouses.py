@@ -31,6 +31,7 @@ class ClickHouse(Dialect):
     max_brackets = 80
     float32 = "toFloat64(toFloat32({}))"
     exp = "pow(e(), {})"  # Its own exp is an approximation.
+    list_item = "{0}[{2}]"
     without = "EXCEPT"
     MAX_BYTES = 262_144
     MAX_ELEMENTS = 50_000
@@ -84,6 +85,8 @@ class Spark(Dialect):
     name, title = "spark", "Spark"
     quotes = "``"
     nan = "isnan({})"
+    most_written = 2_000
+    list_item, unnested = "{0}[{1}]", "inline(array({}))"
     without = "EXCEPT"
     max_brackets = 80
 
@@ -161,6 +164,7 @@ class Snowflake(Dialect):
     second_places = 9
     folds = "upper"
     case_sensitive = False
+    list_item = "{0}[{1}]::FLOAT"
     without = "EXCLUDE"
     float32 = None
 
