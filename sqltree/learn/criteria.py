@@ -59,7 +59,9 @@ CRITERIA = {
 
 
 def check_target(criterion: str, target: str, least: float) -> None:
-    if least < (allowed := CRITERIA[criterion].least_target):
-        raise SqlTreeError(
-            f"criterion={criterion!r} needs a target of at least {allowed:g}, and {target!r} holds {least:g}."
-        )
+    check_least(f"criterion={criterion!r}", CRITERIA[criterion].least_target, repr(target), least)
+
+
+def check_least(asker: str, allowed: float, target: str, least: float) -> None:
+    if least < allowed:
+        raise SqlTreeError(f"{asker} needs a target of at least {allowed:g}, and {target} holds {least:g}.")

@@ -11,11 +11,12 @@ from typing import Any
 
 from sqltree.errors import SqlTreeError
 from sqltree.learn import plan
+from sqltree.learn.criteria import CRITERIA
 from sqltree.learn.first_splits import FirstSplit
 from sqltree.learn.freeze import Freezer
-from sqltree.learn.matrix.census import Fit, class_factors, evenness, take_census
+from sqltree.learn.matrix.census import Fit, check_validation, class_factors, evenness, take_census
 from sqltree.learn.matrix.table import make_matrix
-from sqltree.learn.monotonic import directions, recorded_monotonic
+from sqltree.learn.monotonic import directions, recorded_class, recorded_monotonic
 from sqltree.learn.options import Options, with_risk
 from sqltree.learn.plan import TreePlan
 from sqltree.learn.prune.cost_complexity import Path
@@ -57,14 +58,12 @@ def fit_model(
     signs = directions(options.monotonic, data, positive)
     _check_branches(data, options)
     data, validation = with_weight(engine, data), validation and with_weight(engine, validation)
+    allowed = CRITERIA[options.criterion].least_target
+    check_validation(engine, validation, f"criterion={options.criterion!r}", allowed)
     options = replace(options, monotonic=recorded_monotonic(signs, data, positive))
     with _collecting_seldom():
         model = _Fitter(engine, data, validation, options, first_splits, signs, report).model()
-    if signs and len(data.classes) == 2:
-        # The positive class can be changed later, and the directions cannot.
-        named = data.classes[1 if positive is None else positive]
-        model = replace(model, options={**model.options, "monotonic_class": named})
-    return smoothed(model)
+    return smoothed(replace(model, options={**model.options, **recorded_class(signs, data, positive)}))
 
 
 @contextmanager

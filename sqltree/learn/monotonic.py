@@ -58,6 +58,13 @@ def recorded_monotonic(
     return {data.features[at].name: -sign if positive == 0 else sign for at, sign in found.items()} or None
 
 
+def recorded_class(found: Mapping[int, int], data: Dataset, positive: int | None) -> dict[str, str]:
+    """The class that those are for. The positive class can be changed later, and the directions cannot."""
+    if not found or len(data.classes) != 2:
+        return {}
+    return {"monotonic_class": data.classes[1 if positive is None else positive]}
+
+
 def _is_part(column: Column, date: Column) -> bool:
     return column.origin is not None and column.origin.name == date.name
 

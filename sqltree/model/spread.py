@@ -21,6 +21,11 @@ def has_quantiles(model: Model) -> bool:
 
 
 def check_has_quantiles(model: Model) -> None:
+    if "ensemble" in model.options and model.task == "regression" and not has_quantiles(model):
+        raise SqlTreeError(
+            "A member of an ensemble keeps no quantiles. Train a single tree, or a boosted model for each "
+            "end, with loss='quantile'."
+        )
     if model.task != "regression":
         raise SqlTreeError(
             f"Intervals are for regression, and this tree predicts the class of {model.target.name!r}. "

@@ -63,7 +63,9 @@ def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
         yield f"It predicts the {model.options.get('quantile') or 0.5} quantile."
     if signs := model.options.get("monotonic"):
         ways = (f"{'rises' if sign > 0 else 'falls'} with {plain(name)}" for name, sign in signs.items())
-        yield f"Monotonic: {', '.join(ways)}."
+        named = model.options.get("monotonic_class")
+        subject = "the prediction" if named is None else f"the probability of {plain(named)}"
+        yield f"Monotonic: {subject} {', '.join(ways)}."
     yield _held_out(model, whole)
 
 

@@ -124,12 +124,109 @@ def test_many_small_separable_classes_stay_finite():
     assert model.predict(frame).tolist() == frame["y"].tolist()
 
 
-@pytest.mark.parametrize("n_classes", [0, 2, 3])
-def test_the_scores_of_a_sampled_table_keep_up_with_the_model(monkeypatch, n_classes):
-    """All rows take the new trees by their bins. Were those misread, the held-out loss would be another's."""
+@pytest.fixture
+def sampled(monkeypatch):
+    """A table of over 500 rows is treated as a large one."""
     for module in (boosting, rows, settings):
         monkeypatch.setattr(module, "POOL_ROWS", 500)
     monkeypatch.setattr(settings.Settings, "tree_rows", lambda *_: 400)
+
+
+@pytest.mark.parametrize(
+    ("options", "share"),
+    [({"quantile": 0.9}, 0.9), ({"loss": "absolute_error"}, 0.5), ({"loss": "poisson"}, None), ({}, None)],
+    ids=str,
+)
+def test_the_scores_of_a_sampled_table_start_where_the_model_does(sampled, options, share):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.random(3000)}).assign(y=lambda t: t["x"] + random.exponential(10, 3000))
+    model = sqltree.train_boosted(frame, "y", validation=frame, n_trees=4, max_depth=2, **options, **FIXED)
+    assert model.held_out["rmse"] == pytest.approx(model.evaluate(frame).rmse)
+    if share:
+        assert (frame["y"] <= model.predict(frame)).mean() == pytest.approx(share, abs=0.04)
+
+
+def test_a_sampled_table_catches_up_in_time_however_small_the_rate(sampled, monkeypatch):
+    monkeypatch.setattr(boosting, "_MOST_SAMPLED", 2)
+    statements, options = [], {"n_trees": 5, "learning_rate": 0.001, "max_depth": 1}
+    sqltree.train_boosted(mixed(600), "y", trace=statements.append, **options, **FIXED)
+    assert [each.count("CASE WHEN") for each in statements if each.startswith("UPDATE")] == [0, 2, 2]
+
+
+@pytest.mark.parametrize("way", ["routed", "written", "sampled"])
+def test_values_that_only_validation_rows_lack_go_where_predict_sends_them(request, tune, way):
+    tune(rows_a_leaf=1 if way == "written" else 1000)
+    if way == "sampled":
+        request.getfixturevalue("sampled")
+    training, validation = mixed(900, 0, 0, gaps=0), mixed(300, 1, 0, gaps=0.4)
+    options = {"n_trees": 3, "learning_rate": 0.5, "max_depth": 3}
+    model = sqltree.train_boosted(training, "y", validation=validation, **options, **FIXED)
+    assert model.learning_curve["held_out_loss"].iloc[-1] == pytest.approx(
+        model.evaluate(validation).rmse ** 2
+    )
+
+
+@pytest.mark.filterwarnings("ignore:Dates beyond")
+@pytest.mark.parametrize(
+    "typed",
+    [
+        lambda t: t / 7,
+        lambda t: (t / 7).astype("float32"),
+        lambda t: np.exp(t / 150),
+        lambda t: t + 2**60,
+        lambda t: pd.Timestamp("2020-01-01") + pd.to_timedelta(t, "D"),
+    ],
+    ids=["double", "float", "skewed", "bigint", "timestamp"],
+)
+def test_validation_rows_have_no_say_in_the_bins(typed):
+    def table(t):
+        return pd.DataFrame({"t": typed(t), "y": np.sin(t / 100)})
+
+    training, validation = table(np.arange(0, 3000, 10)), table(np.arange(-2000, 9000, 3))
+    options = {"features": ["t"], "n_trees": 3, "learning_rate": 1} | FIXED
+    alone = sqltree.train_boosted(training, "y", **options)
+    judged = sqltree.train_boosted(training, "y", validation=validation, **options)
+    assert judged.predict(training).tolist() == pytest.approx(alone.predict(training).tolist())
+    assert judged.held_out["rmse"] == pytest.approx(judged.evaluate(validation).rmse)
+
+
+@pytest.mark.parametrize(("train", "option"), [(sqltree.train_boosted, "loss"), (sqltree.train, "criterion")])
+def test_a_negative_count_in_the_validation_rows_is_refused(train, option):
+    training = pd.DataFrame({"x": np.arange(40.0), "y": np.arange(40) % 7})
+    validation = training.assign(y=training["y"] - 1)
+    with pytest.raises(SqlTreeError, match="at least 0, and 'y' of the validation data holds -1"):
+        train(training, "y", validation=validation, **{option: "poisson"})
+
+
+def test_a_limit_on_splits_leaves_the_automatic_leaf_size():
+    model = sqltree.train_boosted(mixed(600), "y", n_trees=1, min_samples_split=2, early_stopping=False)
+    assert model.options["min_samples_leaf"] == "12 rows" and model.nodes["n_rows"].min() >= 12
+
+
+def test_patience_on_too_few_rows_draws_a_warning():
+    with pytest.warns(sqltree.SqlTreeWarning, match="25 rows are too few to hold some out"):
+        sqltree.train_boosted(mixed(25), "y", n_trees=1, early_stopping=2)
+
+
+def test_the_directions_keep_their_class_when_the_positive_one_changes():
+    model = sqltree.train_boosted(mixed(200), "y", n_trees=1, monotonic={"even": 1}, **FIXED)
+    turned = model.with_decision(positive="k00")
+    assert (turned.options["monotonic"], turned.options["monotonic_class"]) == ({"even": 1}, "k01")
+    assert "the probability of k01 rises with even" in " ".join(str(turned).split())
+
+
+def test_a_member_says_why_it_has_no_intervals_and_cannot_be_refitted():
+    frame = mixed(100)
+    member = sqltree.train_boosted(frame, "y", n_trees=1, **FIXED).tree(0)
+    with pytest.raises(SqlTreeError, match="member of an ensemble keeps no quantiles"):
+        member.predict_interval(frame)
+    with pytest.raises(SqlTreeError, match="boosted member cannot be refitted"):
+        member.refit(frame)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 3])
+def test_the_scores_of_a_sampled_table_keep_up_with_the_model(sampled, n_classes):
+    """All rows take the new trees by their bins. Were those misread, the held-out loss would be another's."""
     training, validation, statements = mixed(3000, 0, n_classes), mixed(300, 1, n_classes), []
     options = {"n_trees": 5, "learning_rate": 0.5, "max_depth": 3, "early_stopping": False}
     model = sqltree.train_boosted(training, "y", validation=validation, trace=statements.append, **options)

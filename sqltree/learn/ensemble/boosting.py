@@ -25,6 +25,9 @@ _CATEGORY_L2 = 10
 _SAMPLE_RATE = 1.0
 """A large table's sample serves until the learning rates of its rounds add up to this."""
 
+_MOST_SAMPLED = 50
+"""Or for so many rounds, since all their trees are then added in one expression."""
+
 _PROGRESS = 2e-3, 1e-4
 """A run of rounds must gain both these shares of the held-out loss: as it is, and as it began."""
 
@@ -63,7 +66,7 @@ class Boosting:
         settings, scores = self._settings, self._scores
         rounds: list[tuple[Nodes, Array]] = []
         judged: list[SimpleNamespace] = []
-        n_sampled = math.ceil(_SAMPLE_RATE / settings.learning_rate)
+        n_sampled = min(math.ceil(_SAMPLE_RATE / settings.learning_rate), _MOST_SAMPLED)
         if not self._is_sampled:
             scores.take_all()
         while True:

@@ -30,6 +30,9 @@ class Cells:
     encoding: Encoding
     scales: Sequence[Scale]
     has_missing: bool
+    """Whether a training row lacks a value."""
+    has_nulls: bool
+    """Whether any row may, those of validation included."""
 
     @cached_property
     def stride(self) -> int:
@@ -52,7 +55,7 @@ class Cells:
         return self.encoding.dictionaries[cell // self.stride].names[self.position(cell)]
 
     def threshold(self, cell: int) -> tuple[Threshold, tuple[Threshold, Threshold] | None]:
-        """That which follows a cell, with the training values on both sides of it."""
+        """That which follows a cell, with the nearest values on both sides of it."""
         if cell not in self._thresholds:
             f, last = cell // self.stride, self.last_bin(cell)
             key, ends = self.encoding.keys[f], self.encoding.binning[f].ends
@@ -81,4 +84,4 @@ def make_cells(encoding: Encoding, has_missing: bool, n_offered: int, may_coarse
         else Scale(f"x{f}", len(encoding.dictionaries[f].names) + 1)
         for f in range(encoding.n_features)
     ]
-    return Cells(encoding, scales, has_missing)
+    return Cells(encoding, scales, has_missing, has_missing)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqltree.errors import SqlTreeError
+from sqltree.learn.criteria import check_least
 from sqltree.learn.ensemble.boosting import Boosting
 from sqltree.learn.ensemble.forest import Forest
 from sqltree.learn.ensemble.losses import loss_for
@@ -14,8 +14,8 @@ from sqltree.learn.ensemble.rows import make_rows
 from sqltree.learn.ensemble.settings import Settings, settled
 from sqltree.learn.ensemble.target import Target, survey_target
 from sqltree.learn.fit import with_weight
-from sqltree.learn.matrix.census import take_census
-from sqltree.learn.monotonic import directions, recorded_monotonic
+from sqltree.learn.matrix.census import check_validation, take_census
+from sqltree.learn.monotonic import directions, recorded_class, recorded_monotonic
 from sqltree.model import Model
 from sqltree.model.dataset import Dataset
 from sqltree.sql.engine import Engine
@@ -46,26 +46,26 @@ def fit_ensemble(
         learner = Forest(rows, target, settings)
     else:
         loss = loss_for(settings.loss, len(data.classes))
-        if target.low < loss.least_target:
-            raise SqlTreeError(
-                f"loss={settings.loss!r} needs a target of at least {loss.least_target:g}, and "
-                f"{data.target.name!r} holds {target.low:g}."
-            )
+        asker = f"loss={settings.loss!r}"
+        check_least(asker, loss.least_target, repr(data.target.name), target.low)
+        check_validation(engine, validation, asker, loss.least_target)
         census.n_parts, parts, share = settings.dealing()
         census.has_holdout = len(parts) <= 2
         tree = replace(settings.tree, validation=share or settings.tree.validation)
-        starts = loss.start(target) if settings.samples_table else ()
-        rows = make_rows(engine, data, validation, tree, census, target, settings.max_features, starts)
+        n_scores = len(loss.start(target)) if settings.samples_table else 0
+        rows = make_rows(engine, data, validation, tree, census, target, settings.max_features, n_scores)
         learner = Boosting(rows, target, settings, loss, parts)
     trees, ensemble = learner.grow(lambda done, loss: report(done, settings.n_trees, loss))
-    monotonic = recorded_monotonic(signs, data, positive)
+    monotonic = {"monotonic": recorded_monotonic(signs, data, positive)} | recorded_class(
+        signs, data, positive
+    )
     return Model(
         target=data.target,
         task=data.task,
         classes=data.classes,
         features=data.features,
         trees=tuple(trees),
-        options=_recorded(options, settings, data, target) | {"monotonic": monotonic},
+        options=_recorded(options, settings, data, target) | monotonic,
         source=data.source,
         report=data.report,
         trained_at=datetime.now(UTC),

@@ -23,8 +23,8 @@ class EnsembleOptions:
     kind: EnsembleKind
     tree: Options
     """Those that it shares with a single tree."""
-    has_sizes: bool
-    """Whether `min_samples_leaf` or `min_samples_split` was given."""
+    sizes: frozenset[str]
+    """Those of `min_samples_leaf` and `min_samples_split` that were given."""
     n_trees: int | None = None
     max_features: int | float | str | None = None
     subsample: float | None = None
@@ -53,8 +53,10 @@ def resolve_ensemble(kind: EnsembleKind, asked: Mapping[str, Any]) -> EnsembleOp
         raise SqlTreeError(f"`quantile` belongs to loss='quantile', not to loss={given['loss']!r}.")
     if given.get("loss") == "quantile" and "quantile" not in given:
         raise SqlTreeError("loss='quantile' needs `quantile`, such as quantile=0.9.")
-    has_sizes = any(asked.get(name) is not None for name in ("min_samples_leaf", "min_samples_split"))
-    return EnsembleOptions(kind, tree, has_sizes, **given)
+    sizes = frozenset(
+        name for name in ("min_samples_leaf", "min_samples_split") if asked.get(name) is not None
+    )
+    return EnsembleOptions(kind, tree, sizes, **given)
 
 
 def check_task(options: EnsembleOptions, task: Task) -> Options:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sqltree.learn.ensemble.cells import FINEST, Cells, make_cells
 from sqltree.learn.ensemble.target import Target
 from sqltree.learn.matrix.census import Fit
-from sqltree.learn.matrix.encoding import encode
+from sqltree.learn.matrix.encoding import covering, encode
 from sqltree.learn.matrix.table import matrix_query
 from sqltree.learn.options import Options
 from sqltree.learn.statistics import layout
@@ -69,26 +69,22 @@ def make_rows(
     census: Fit,
     target: Target,
     n_offered: int,
-    starts: Sequence[float] = (),
+    n_scores: int = 0,
 ) -> Rows:
-    """The census says how many parts to deal. With `starts`, the table has a column for each score."""
+    """The census says how many parts to deal. The table has a column for each of `n_scores`, at 0."""
     n_bins = options.max_bins or FINEST
-    # Validation rows are routed by their bins too, so no threshold may pass through one of those.
-    both = {
-        "relations": [data.relation, validation and validation.relation],
-        "n_features": len(data.features),
-    }
-    binned = replace(data, relation=engine.render("ensemble/both.sql", **both)) if validation else data
-    encoding = encode(engine, binned, n_bins, is_exact=False, keeps_values=False, is_closed=True)
+    encoding = encode(engine, data, n_bins, is_exact=False, keeps_values=False, is_closed=not validation)
     has_missing = any(column.n_missing for column in data.features)
     cells = make_cells(encoding, has_missing, n_offered, may_coarsen=options.max_bins is None)
+    if validation:
+        cells = replace(cells, encoding=covering(engine, encoding, validation), has_nulls=True)
     has_factors, has_held = options.class_weight is not None, census.n_parts > 1
-    n_bytes = data.n_rows * (encoding.row_bytes + 8 * len(starts) + 8)
+    n_bytes = data.n_rows * (encoding.row_bytes + 8 * n_scores + 8)
     units = _unit(target.weight), _unit(target.n_rows)
     rows = Rows(engine, "", n_bytes, cells, *units, data.weighted or has_factors, has_held)
 
     stats = layout(0)(0, rows.has_weights, False, False)
-    others = [*rows.fixed_columns, *(f"s{k}" for k in range(len(starts)))]
+    others = [*rows.fixed_columns, *(f"s{k}" for k in range(n_scores))]
     with matrix_query(engine, data, validation, options, [census], encoding, stats) as (query, *_):
         query = query.then(
             "shared",
@@ -97,7 +93,7 @@ def make_rows(
             columns=[scale.column for scale in cells.scales],
             factors=target.factors if has_factors else None,
             unit=rows.unit,
-            starts=starts,
+            n_scores=n_scores,
             seed=options.seed,
         )
         if target.n_rows <= POOL_ROWS:

@@ -48,7 +48,8 @@ class Scores:
         self._bins = [scale.column for scale in rows.cells.scales] if is_written else []
         self._values = formulas | {"n_scores": self.n_scores}
         self.pool = self.table = ""
-        self._pending: list[list[SimpleNamespace]] = [[] for _ in starts]
+        self._pending = [[_leaf(start)] for start in starts]
+        """For each score, the trees that the shared rows have yet to add. The first is the start."""
 
     def take_all(self) -> None:
         self._start(self.rows.pool(self.rows.taken(), self._bins), is_stored=False)
@@ -73,8 +74,6 @@ class Scores:
         self.pool, self.table = pool, self._engine.create("scores", sql)
 
     def _catch_up(self) -> None:
-        if not self._pending[0]:
-            return
         if self._engine.can_update:
             self._add_in_place(self.rows.table, self._pending)
         else:
@@ -135,11 +134,15 @@ class Scores:
         self._engine.drop(self.pool, self.table, self.rows.table)
 
 
+def _leaf(step: float) -> SimpleNamespace:
+    return SimpleNamespace(children=(), step=float(step))
+
+
 def _on_bins(cells: Cells, nodes: Nodes, node: int, steps: Array) -> SimpleNamespace:
     """A tree as ensemble/catch_up.sql takes it."""
     child, cut = int(nodes.child[node]), int(nodes.cut[node])
     if child < 0:
-        return SimpleNamespace(children=(), step=float(steps[node]))
+        return _leaf(steps[node])
     scale, lefts = cells.scales[nodes.feature[node]], None
     if node in nodes.categories:
         lefts = np.full(scale.size, int(cut == EVERY_CELL))
@@ -152,5 +155,5 @@ def _on_bins(cells: Cells, nodes: Nodes, node: int, steps: Array) -> SimpleNames
         if cut == EVERY_CELL or lefts is not None
         else min(cells.last_bin(cut), scale.size - 1),
         lefts=None if lefts is None else lefts.tolist(),
-        missing_left=bool(nodes.missing_left[node]) and cells.has_missing,
+        missing_left=bool(nodes.missing_left[node]) and cells.has_nulls,
     )

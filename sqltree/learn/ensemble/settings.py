@@ -110,7 +110,7 @@ def _forest(options: EnsembleOptions, target: Target, n_features: int) -> Settin
     tree, n_trees, bootstrap = options.tree, options.n_trees or 100, options.bootstrap is not False
     subsample = options.subsample or min(1.0, _FOREST_DRAWS / target.n_rows)
     n_offered = _n_offered(options.max_features or ("sqrt" if target.class_weights else 0.5), n_features)
-    if not options.has_sizes and tree.max_depth is None and tree.max_leaves is None:
+    if not options.sizes and tree.max_depth is None and tree.max_leaves is None:
         tree = replace(tree, min_samples_split=f"{int(target.n_rows * subsample / _FOREST_PARTS) + 1} rows")
     if n_trees > 1 and not bootstrap and subsample == 1 and n_offered == n_features:
         warn("With bootstrap=False all the forest's trees are the same. Lower max_features or `subsample`.")
@@ -121,7 +121,7 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
     tree, n_rows, stopping = options.tree, target.n_rows, options.early_stopping
     if tree.max_depth is None and tree.max_leaves is None:
         tree = replace(tree, max_depth=5 if n_rows <= POOL_ROWS else 6)
-    if not options.has_sizes:
+    if "min_samples_leaf" not in options.sizes:
         least = n_rows // (25 * max(len(target.class_weights), 1))
         tree = replace(tree, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
     # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds.
@@ -130,6 +130,11 @@ def _boosted(options: EnsembleOptions, target: Target, n_features: int) -> Setti
     patience = None
     if stopping is not False and (tree.validation or n_rows >= _FEWEST_TO_HOLD_OUT):
         patience = max(5, round(2 / rate)) if stopping is None or stopping is True else stopping
+    elif stopping and stopping is not True:
+        warn(
+            f"`early_stopping` is left off, since {n_rows} rows are too few to hold some out. "
+            "Give `validation` rows to stop by."
+        )
     return Settings(
         tree=tree,
         n_rows=n_rows,

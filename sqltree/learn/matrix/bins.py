@@ -85,6 +85,21 @@ def make_bins(
     }
 
 
+def stretched(
+    engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]
+) -> dict[int, Bins]:
+    """The keys' bins as they are, but with ends that take in the values of further `data`."""
+    found = {}
+    for f, cells in _survey(engine, data, keys, {f: bins.grid for f, bins in binning.items()}).items():
+        bins, ends = binning[f], dict(binning[f].ends)
+        for place, _, low, high in (cell for cell in cells if cell.rows):
+            number = bins.lookup[place] if bins.lookup else place // (bins.grid.size // bins.limit)
+            least, greatest = ends.get(number, (low, high))
+            ends[number] = min(least, low), max(greatest, high)
+        found[f] = replace(bins, ends=dict(sorted(ends.items())))
+    return found
+
+
 def linear_grid(low: float, high: float, limit: int, is_closed: bool) -> Grid:
     """Its size is `limit` times a power of two, so that equal runs of cells can be had without rounding."""
     size = limit * 2 ** max(1, math.ceil(math.log2(_CELLS / limit)))

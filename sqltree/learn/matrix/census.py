@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
-from sqltree.learn.criteria import check_target
+from sqltree.learn.criteria import check_least, check_target
 from sqltree.learn.options import Options
 from sqltree.model.dataset import Dataset
 from sqltree.model.values import python_value
@@ -107,3 +107,11 @@ def evenness(data: Dataset, options: Options, fit: Fit) -> float:
     weight = sum(factor * total.weight for factor, total in kept)
     squares = sum(factor**2 * total.squares for factor, total in kept)
     return weight**2 / squares / sum(total.rows for _, total in kept) if squares else 1.0
+
+
+def check_validation(engine: Engine, validation: Dataset | None, asker: str, allowed: float) -> None:
+    """Held-out rows are judged by the loss too, which has no value below `allowed`."""
+    if validation and allowed > -math.inf:
+        values = {"relation": validation.relation, "weighted": False, "by_class": False}
+        (ends,) = engine.records(engine.render("prepare/extremes.sql", **values))
+        check_least(asker, allowed, f"{validation.target.name!r} of the validation data", ends.low or 0.0)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sqltree.learn.matrix.bins import Bins, linear_grid, make_bins
+from sqltree.learn.matrix.bins import Bins, linear_grid, make_bins, stretched
 from sqltree.learn.matrix.keys import INFINITE_UNITS, Key, make_key, needs_range
 from sqltree.learn.matrix.scales import Scale, make_scale
 from sqltree.model import Column, Threshold
@@ -143,6 +143,14 @@ def encode(
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
     varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
     return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, varied)
+
+
+def covering(engine: Engine, encoding: Encoding, others: Dataset) -> Encoding:
+    """For other rows that are routed by their bins: no threshold may then pass through one of those."""
+    binning: dict[int, Bins] = {}
+    for block in blocks(list(encoding.keys.values()), engine.tuning.block):
+        binning |= stretched(engine, others, block, encoding.binning)
+    return replace(encoding, binning=binning)
 
 
 def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]) -> set[int]:

@@ -15,6 +15,7 @@ from sqltree.learn.refit.counting import Counted, Counter, weighed
 from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
 from sqltree.model.dataset import Dataset
+from sqltree.model.members import adds_to
 from sqltree.model.rounding import rounded
 from sqltree.model.rules import listing
 from sqltree.model.smoothing import smoothed
@@ -26,6 +27,11 @@ from sqltree.sql.engine import Engine
 
 
 def refit(engine: Engine, model: Model, data: Data) -> Model:
+    if name := adds_to(model):
+        raise SqlTreeError(
+            f"A boosted member cannot be refitted: no column holds what it adds to {name}. "
+            "Train the ensemble again."
+        )
     rows = _read(engine, model, data)
     everyone = Counter(dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation))
     if not everyone.root(0).weight:
