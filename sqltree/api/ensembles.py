@@ -59,7 +59,7 @@ def train_forest(
         n_trees: How many trees; by default 100.
         max_features: How many features, drawn anew at each node, may split it: a count, a share such as 0.5,
             "sqrt", "log2" or "all". By default "sqrt" for classes, and half for numbers.
-        subsample: How many rows a tree draws, as a share of the table; by default all, up to 100,000.
+        subsample: How many rows a tree draws, as a share of the table; by default all, up to 200,000.
         bootstrap: Whether a row can be drawn more than once. Those not drawn give the out-of-bag score.
         criterion: "gini", "gain" (or "entropy") or "squared_error".
         max_bins: The most bins of a feature, at whose edges it is split; by default up to 255.

@@ -42,7 +42,10 @@ def fit_ensemble(
 
     learner: Forest | Boosting
     if options.kind == "forest":
-        rows = make_rows(engine, data, None, settings.tree, census, target, settings.max_features)
+        # A node that is offered only noise tends to cut off a thin tail, and equal widths leave many.
+        rows = make_rows(
+            engine, data, None, settings.tree, census, target, settings.max_features, by_rank=True
+        )
         learner = Forest(rows, target, settings)
     else:
         loss = loss_for(settings.loss, len(data.classes))
@@ -53,7 +56,9 @@ def fit_ensemble(
         census.has_holdout = len(parts) <= 2
         tree = replace(settings.tree, validation=share or settings.tree.validation)
         n_scores = len(loss.start(target)) if settings.samples_table else 0
-        rows = make_rows(engine, data, validation, tree, census, target, settings.max_features, n_scores)
+        rows = make_rows(
+            engine, data, validation, tree, census, target, settings.max_features, n_scores=n_scores
+        )
         learner = Boosting(rows, target, settings, loss, parts)
     trees, ensemble = learner.grow(lambda done, loss: report(done, settings.n_trees, loss))
     monotonic = {"monotonic": recorded_monotonic(signs, data, positive)} | recorded_class(

@@ -69,11 +69,15 @@ def make_rows(
     census: Fit,
     target: Target,
     n_offered: int,
+    *,
     n_scores: int = 0,
+    by_rank: bool = False,
 ) -> Rows:
     """The census says how many parts to deal. The table has a column for each of `n_scores`, at 0."""
     n_bins = options.max_bins or FINEST
-    encoding = encode(engine, data, n_bins, is_exact=False, keeps_values=False, is_closed=not validation)
+    encoding = encode(
+        engine, data, n_bins, is_exact=False, keeps_values=False, is_closed=not validation, by_rank=by_rank
+    )
     has_missing = any(column.n_missing for column in data.features)
     cells = make_cells(encoding, has_missing, n_offered, may_coarsen=options.max_bins is None)
     if validation:

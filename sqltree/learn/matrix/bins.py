@@ -61,9 +61,18 @@ class _Cell(NamedTuple):
 
 
 def make_bins(
-    engine: Engine, data: Dataset, keys: Sequence[Key], grids: Mapping[int, Grid], limit: int, is_final: bool
+    engine: Engine,
+    data: Dataset,
+    keys: Sequence[Key],
+    grids: Mapping[int, Grid],
+    limit: int,
+    is_final: bool,
+    by_rank: bool,
 ) -> dict[int, Bins]:
-    """Bins for keys of one shared type. `is_final` bins are never looked into, so they must be more even."""
+    """Bins for keys of one shared type. `is_final` bins are never looked into, so they must be more even.
+
+    Bins of equal width are quicker to look up, and are taken where they are even enough, unless `by_rank`.
+    """
     slack = 2.5 if is_final else 4.5
     cells = _survey(engine, data, keys, grids)
     grids = dict(grids)
@@ -76,7 +85,7 @@ def make_bins(
             crowded.append(key)
     if crowded:
         cells |= _survey(engine, data, crowded, grids)
-    binning = {f: _merged(grids[f], found, limit, slack, is_final) for f, found in cells.items()}
+    binning = {f: _merged(grids[f], found, limit, slack, is_final, by_rank) for f, found in cells.items()}
     if is_final or data.n_rows < engine.tuning.recount_rows:
         return binning
     return {
@@ -137,13 +146,13 @@ def _survey(
     return {f: each or [_Cell(0, 0, 0.0, 0.0)] for f, each in cells.items()}
 
 
-def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: bool) -> Bins:
+def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: bool, by_rank: bool) -> Bins:
     places, counts = np.array([cell.place for cell in cells]), np.array([cell.rows for cell in cells])
     if not grid.is_logarithmic:
         bins = _bins(grid, cells, places // (grid.size // limit), limit, ())
         sizes = np.bincount(places // (grid.size // limit), counts)
         is_even = all(sizes[number] <= slack * counts.sum() / limit for number in bins.mixed)
-        if len(bins.ends) == len(cells) or (is_even and len(cells) > limit):
+        if len(bins.ends) == len(cells) or (is_even and len(cells) > limit and not by_rank):
             return bins
     if len(cells) <= limit:
         numbers = np.arange(len(cells))

@@ -122,7 +122,14 @@ class Encoding:
 
 
 def encode(
-    engine: Engine, data: Dataset, n_bins: int, *, is_exact: bool, keeps_values: bool, is_closed: bool
+    engine: Engine,
+    data: Dataset,
+    n_bins: int,
+    *,
+    is_exact: bool,
+    keeps_values: bool,
+    is_closed: bool,
+    by_rank: bool = False,
 ) -> Encoding:
     """`is_closed` says that the matrix will hold no rows but those of `data`."""
     ordered = {f: column for f, column in enumerate(data.features) if column.is_ordered}
@@ -138,7 +145,7 @@ def encode(
         for block in blocks(list(keys.values()), engine.tuning.block):
             features = [key.feature for key in block]
             grids = {f: linear_grid(*ranges[f], n_bins, is_closed and f not in endless) for f in features}
-            binning |= make_bins(engine, data, block, grids, n_bins, not is_exact)
+            binning |= make_bins(engine, data, block, grids, n_bins, not is_exact, by_rank)
     dictionaries = {f: _dictionary(engine, names) for f, names in enumerate(data.categories) if f not in keys}
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
     varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
