@@ -18,11 +18,11 @@
 {% macro xlogx(x) %}{{ x }} * log2{{ nonzero(x) }}{% endmacro %}
 
 {% macro sum_of_squares(D) -%}
-{% if D.classes %}({% for c in D.classes %}{{ c }} * {{ c }}{{ " + " if not loop.last }}{% endfor %}){% else %}{{ D.q }}{% endif %}
+{% if D.classes %}({{ D.classes | sum_of("{0} * {0}") }}){% else %}{{ D.q }}{% endif %}
 {%- endmacro %}
 
 {% macro sum_of_xlogx(D) -%}
-{% if D.classes %}({% for c in D.classes %}{{ xlogx(c) }}{{ " + " if not loop.last }}{% endfor %}){% else %}{{ D.h }}{% endif %}
+{% if D.classes %}({{ D.classes | sum_of(xlogx("{0}")) }}){% else %}{{ D.h }}{% endif %}
 {%- endmacro %}
 
 {# The bin's rows of one class, on whichever side takes them more cheaply. #}

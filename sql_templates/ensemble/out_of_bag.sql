@@ -5,7 +5,7 @@
 {% set z = "((y - " ~ objective.centre | literal ~ ") / " ~ objective.scale | literal ~ ")" %}
 SELECT stage, count(*) AS n_rows, {{ terms.total("w") }} AS weight,
 {% if objective.n_classes %}
-{% set errors %}{% for k in answers %}power(a{{ k }} - CAST(y = {{ k }} AS INTEGER), 2){{ " + " if not loop.last }}{% endfor %}{% endset %}
+{% set errors = answers | sum_of("power(a{0} - CAST(y = {0} AS INTEGER), 2)") %}
 {% set top %}greatest(0e0{% for k in answers %}, a{{ k }}{% endfor %}){% endset %}
 {% set hit %}CAST(y = CASE {{ top }}{% for k in answers %} WHEN a{{ k }} THEN {{ k }}{% endfor %} END AS INTEGER){% endset %}
   {{ terms.total("w * (" ~ errors ~ ")") }} AS loss, {{ terms.total("w * " ~ hit) }} AS hits

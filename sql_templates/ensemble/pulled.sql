@@ -4,7 +4,7 @@
 SELECT *
 FROM (
   SELECT *, CASE WHEN held THEN 1e0
-    ELSE greatest({{ floor | literal }}, least(1e0, (0e0{% for k in range(n_scores) %} + pull{{ k }}{% endfor %}) * {{ rate | literal }})) END AS chance
+    ELSE greatest({{ floor | literal }}, least(1e0, ({{ range(n_scores) | sum_of("pull{0}") }}) * {{ rate | literal }})) END AS chance
   FROM slopes
 ) AS weighed
 WHERE {{ terms.luck(salt) }} < chance

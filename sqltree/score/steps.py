@@ -82,10 +82,3 @@ def first_of(tests: Sequence[str], answers: Sequence[str]) -> str:
         return answers[0]
     arms = [f"  WHEN {test} THEN {answer}" for test, answer in zip(tests, answers, strict=False)]
     return "\n".join(["CASE", *arms, f"  ELSE {answers[-1]}", "END"])
-
-
-def added(terms: Sequence[str], separator: str = " + ") -> str:
-    """A sum in runs of 32, since an engine counts each `+` of a run as a level of depth."""
-    while len(terms) > 32:
-        terms = [f"({separator.join(terms[at : at + 32])})" for at in range(0, len(terms), 32)]
-    return separator.join(terms)

@@ -3,6 +3,7 @@
 import functools
 import json
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import jinja2
@@ -36,6 +37,13 @@ def literal(value: object, dialect: str = "duckdb") -> str:
     return _spelling(dialect).text(value)
 
 
+def added(terms: Sequence[str], separator: str = " + ") -> str:
+    """A sum in runs of 32, since an engine counts each `+` of a run as a level of depth."""
+    while len(terms) > 32:
+        terms = [f"({separator.join(terms[at : at + 32])})" for at in range(0, len(terms), 32)]
+    return separator.join(terms)
+
+
 @functools.cache
 def _environment(dialect: str) -> jinja2.Environment:
     """A file under `sql_templates/<dialect>/` overrides the shared file of the same name.
@@ -54,6 +62,7 @@ def _environment(dialect: str) -> jinja2.Environment:
     environment.filters["identifier"] = functools.partial(identifier, dialect=dialect)
     environment.filters["literal"] = functools.partial(literal, dialect=dialect)
     environment.filters["type"] = spark_type if dialect == "spark" else str
+    environment.filters["sum_of"] = lambda items, term: added([term.format(each) for each in items])
     environment.filters["json"] = json.dumps
     return environment
 

@@ -137,3 +137,21 @@ def test_bins_are_made_coarser_only_for_the_features_that_a_node_is_offered(max_
     training = x.assign(y=np.arange(1000) % 2)
     nodes = sqltree.train_forest(training, "y", n_trees=20, max_features=max_features).nodes
     assert (nodes.groupby("split_feature")["threshold"].nunique().max() > 64) == is_fine
+
+
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+@pytest.mark.parametrize("train", [sqltree.train_forest, sqltree.train_boosted])
+def test_more_classes_than_an_expression_may_be_deep(train):
+    training = pd.DataFrame({"x": np.arange(300.0), "y": [f"k{n // 2}" for n in range(300)]})
+    with duckdb.connect(config={"max_expression_depth": 140}) as con:
+        model = train(training, "y", n_trees=1, max_depth=1, con=con)
+    shares = model.predict_proba(training)
+    assert shares.shape == (300, 150) and shares["k0"].iloc[0] > shares["k0"].iloc[-1]
+
+
+def test_a_forests_bins_hold_equal_numbers_of_rows():
+    random = np.random.default_rng(0)
+    x = random.triangular(0, 0, 1, 4000)
+    training = pd.DataFrame({"x": x, "y": x + random.normal(0, 0.01, 4000)})
+    thresholds = sqltree.train_forest(training, "y", n_trees=1, max_bins=4).nodes["threshold"].dropna()
+    assert sorted(thresholds) == pytest.approx(np.quantile(x, [0.25, 0.5, 0.75]), abs=0.005)

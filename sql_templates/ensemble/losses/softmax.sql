@@ -1,7 +1,7 @@
 {#- The log loss of many classes, -ln p(y), where p(k) = exp(s_k) / Σ exp(s). -#}
 
 {% macro predicted(source) -%}
-(SELECT *, 0e0{% for k in range(n_scores) %} + e{{ k }}{% endfor %} AS odds FROM (
+(SELECT *, {{ range(n_scores) | sum_of("e{0}") }} AS odds FROM (
   SELECT *{% for k in range(n_scores) %}, exp(s{{ k }} - top) AS e{{ k }}{% endfor %}
 
   FROM (SELECT *, greatest(s0{% for k in range(n_scores) %}, s{{ k }}{% endfor %}) AS top FROM {{ source }}) AS topped

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqltree.learn.criteria import Criterion
+from sqltree.sql.render import added
 
 Array = NDArray[Any]
 Sums = dict[str, Array]
@@ -104,7 +105,7 @@ class Impurity(Objective):
         w, later = _spelt(pattern, "w"), [_spelt(pattern, name) for name in self.own_sums]
         if not self.n_classes:
             return SimpleNamespace(w=w, classes=[], s=later[0])
-        return SimpleNamespace(w=w, classes=[f"({' - '.join([w, *later])})", *later])
+        return SimpleNamespace(w=w, classes=[f"({w} - ({added(later) or 0}))", *later])
 
     def classes(self, sums: Sums) -> Array:
         """A column for each class."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sqltree.model import TIE, Model, decision
 from sqltree.model.ensemble import LARGEST_LOG
-from sqltree.score.steps import Steps, added, first_of
+from sqltree.score.steps import Steps, first_of
+from sqltree.sql.render import added
 
 
 def answers(model: Model, steps: Steps, scores: Sequence[str]) -> list[str]:

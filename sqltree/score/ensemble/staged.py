@@ -7,9 +7,8 @@ from sqltree.model import Model
 from sqltree.score.conditions import Conditions
 from sqltree.score.ensemble.written import Written
 from sqltree.score.selects import named, source, table_name
-from sqltree.score.steps import added
 from sqltree.score.sums import Sum
-from sqltree.sql.render import render
+from sqltree.sql.render import added, render
 
 _FULL = 0.9
 """The share of a statement that members may fill. The rest is for what stands around them."""

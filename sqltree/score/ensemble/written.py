@@ -7,8 +7,8 @@ from functools import cache, partial
 from sqltree.model import Model, Node, TreeData
 from sqltree.score.cases import merged_cases
 from sqltree.score.conditions import Conditions
-from sqltree.score.steps import added
 from sqltree.score.sums import Sum, scored_classes
+from sqltree.sql.render import added
 
 _SPARE = 4
 """The nesting that the brackets of a sum, and the naming of it, leave less for each member."""
