@@ -1,4 +1,4 @@
-{#- In: the `matrix`. Out: the rows that all members share: each with its bins, its `part`, its weight in units, and
+{#- In: a matrix in `source`. Out: the rows that all members share: each with its bins, its `part`, its weight in units, and
     `draw`, a hash of all those, from which its luck in every draw follows. Its `n_scores` are 0. -#}
 {% import "engine.sql" as engine %}
 {% set kept = ["y"] + ["part"] * has_held + ["w"] * weighted + columns %}
@@ -10,4 +10,4 @@ SELECT {{ engine.quotient(engine.hash(kept + [seed | literal]), 2) }} AS draw, y
   , 0e0 AS s{{ k }}
 {% endfor %}
   , {{ columns | join(", ") }}
-FROM (SELECT *{{ ", whole_part AS part" if has_held }} FROM matrix) AS dealt
+FROM (SELECT *{{ ", whole_part AS part" if has_held }} FROM {{ source }}) AS dealt

@@ -11,3 +11,6 @@
 
 {# A sum that the order of the rows has no say in: whole numbers below 2^53 add up without rounding. #}
 {% macro total(x) %}coalesce(sum({{ engine.whole(x) }}), 0e0){% endmacro %}
+
+{# The same with 30 more bits, since one outlier of the target can make every other row's loss less than 1. #}
+{% macro fine_total(x) %}({{ total(x) }} + {{ total("(" ~ x ~ " - " ~ engine.whole(x) ~ ") * 1073741824e0") }} / 1073741824e0){% endmacro %}

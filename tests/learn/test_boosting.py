@@ -174,9 +174,10 @@ def test_values_that_only_validation_rows_lack_go_where_predict_sends_them(reque
         lambda t: (t / 7).astype("float32"),
         lambda t: np.exp(t / 150),
         lambda t: t + 2**60,
+        lambda t: np.where(t % 170, -t - 1e4, -np.inf),
         lambda t: pd.Timestamp("2020-01-01") + pd.to_timedelta(t, "D"),
     ],
-    ids=["double", "float", "skewed", "bigint", "timestamp"],
+    ids=["double", "float", "skewed", "bigint", "infinite", "timestamp"],
 )
 def test_validation_rows_have_no_say_in_the_bins(typed):
     def table(t):
@@ -186,7 +187,7 @@ def test_validation_rows_have_no_say_in_the_bins(typed):
     options = {"features": ["t"], "n_trees": 3, "learning_rate": 1} | FIXED
     alone = sqltree.train_boosted(training, "y", **options)
     judged = sqltree.train_boosted(training, "y", validation=validation, **options)
-    assert judged.predict(training).tolist() == pytest.approx(alone.predict(training).tolist())
+    assert judged.predict(validation).tolist() == pytest.approx(alone.predict(validation).tolist())
     assert judged.held_out["rmse"] == pytest.approx(judged.evaluate(validation).rmse)
 
 
@@ -196,6 +197,53 @@ def test_a_negative_count_in_the_validation_rows_is_refused(train, option):
     validation = training.assign(y=training["y"] - 1)
     with pytest.raises(SqlTreeError, match="at least 0, and 'y' of the validation data holds -1"):
         train(training, "y", validation=validation, **{option: "poisson"})
+
+
+@pytest.mark.parametrize("ends", [(0, 1), (-1000, -10), (10, 1000)], ids=str)
+def test_a_validation_value_in_a_gap_goes_by_the_midpoint(ends):
+    training = pd.DataFrame({"x": ends * 50, "y": ["a", "b"] * 50})
+    validation = pd.DataFrame({"x": np.linspace(*ends, 10_000), "y": ["a"] * 5000 + ["b"] * 5000})
+    model = sqltree.train_boosted(training, "y", validation=validation, n_trees=1, learning_rate=1, **FIXED)
+    assert model.nodes["threshold"].dropna().tolist() == [np.mean(ends)]
+    assert model.held_out["accuracy"] == 1
+
+
+@pytest.mark.parametrize("train", [sqltree.train_boosted, sqltree.train_forest])
+@pytest.mark.parametrize(("frequent", "share"), [(0, 0.97), (-np.inf, 0.05), (np.inf, 0.05)])
+def test_a_frequent_value_leaves_the_bins_to_the_other_rows(train, frequent, share):
+    x = np.random.default_rng(0).normal(10, 1, 10_000)
+    x[: int(share * len(x))] = frequent
+    frame = pd.DataFrame({"x": x, "y": (x > 10.5) & (x < 11.5)})
+    options = {"learning_rate": 1, **FIXED} if train is sqltree.train_boosted else {}
+    model = train(frame, "y", n_trees=3, **options)
+    assert (model.predict(frame) != frame["y"]).sum() < 0.05 * frame["y"].sum()
+
+
+@pytest.mark.parametrize(("n_rows", "options"), [(16, {}), (4, {"min_samples_leaf": 4})])
+def test_small_categories_are_learnt_down_to_the_leaf_size(n_rows, options):
+    codes = np.arange(4000) % (4000 // n_rows)
+    frame = pd.DataFrame({"c": [f"c{code}" for code in codes], "y": codes % 2 * 100.5})
+    options = {"features": ["c"], "task": "regression", "early_stopping": False, **options}
+    model = sqltree.train_boosted(frame, "y", n_trees=1, learning_rate=1, **options)
+    assert model.evaluate(frame).rmse < 0.1
+
+
+def test_outliers_neither_stop_a_median_early_nor_round_its_figures_away():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.random(600)}).assign(
+        y=lambda t: 10 * t["x"] + random.normal(0, 0.1, 600)
+    )
+    spoilt = frame.assign(y=frame["y"].mask(frame.index < 1, 1e8))
+    options = {"loss": "absolute_error", "max_depth": 2, "early_stopping": 2, "n_trees": 12}
+    assert sqltree.train_boosted(frame, "y", validation=spoilt, **options).n_trees == 12
+    model = sqltree.train_boosted(spoilt, "y", validation=frame, **options)
+    assert model.held_out["rmse"] == pytest.approx(model.evaluate(frame).rmse, rel=1e-4)
+
+
+def test_directions_that_allow_no_split_draw_a_warning():
+    frame = pd.DataFrame({"x": np.arange(100.0), "y": np.arange(100) > 20})
+    with pytest.warns(sqltree.SqlTreeWarning, match="No tree has a split"):
+        sqltree.train_boosted(frame, "y", n_trees=1, monotonic={"x": 1}, **FIXED)
 
 
 def test_a_limit_on_splits_leaves_the_automatic_leaf_size():

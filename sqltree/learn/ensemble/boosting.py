@@ -83,7 +83,7 @@ class Boosting:
                 judged.append(standing.held)
             losses = [self._mean_loss(each) for each in judged]
             report(len(rounds), losses[-1] if losses else None)
-            if is_last or _has_stalled(losses, settings.patience):
+            if is_last or _has_stalled(losses, settings.patience, self._loss.takes_quantile):
                 break
             rounds.append(self._round(standing.pulls))
         scores.release()
@@ -192,8 +192,10 @@ class Boosting:
         )
 
 
-def _has_stalled(losses: Sequence[float], patience: int | None) -> bool:
+def _has_stalled(losses: Sequence[float], patience: int | None, is_robust: bool) -> bool:
     if not patience or len(losses) <= patience:
         return False
     before, lately = min(losses[:-patience]), min(losses[-patience:])
+    if is_robust:  # The loss of outliers stays whatever is learnt, so the measure is what has been gained.
+        return before - lately <= _PROGRESS[0] * min(before, losses[0] - before)
     return before - lately <= max(_PROGRESS[0] * before, _PROGRESS[1] * losses[0])

@@ -1,10 +1,14 @@
 """One numbering for the bins and categories of all features, so that one GROUP BY counts them all."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from sqltree.learn.matrix.encoding import Encoding
+from sqltree.learn.matrix.keys import Key
 from sqltree.model import Threshold
 
 FINEST = 255
@@ -21,6 +25,20 @@ class Scale:
     column: str
     size: int
     step: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Ladder:
+    """The `bins` of a feature that hold training values, and the `thresholds` between them as JSON.
+
+    Both have a spare item at each end. `ranks` has, for any bin, the position among `bins` of the last that
+    does not lie above it.
+    """
+
+    key: Key
+    ranks: list[int]
+    bins: list[int]
+    thresholds: list[str]
 
 
 @dataclass(frozen=True)
@@ -55,7 +73,7 @@ class Cells:
         return self.encoding.dictionaries[cell // self.stride].names[self.position(cell)]
 
     def threshold(self, cell: int) -> tuple[Threshold, tuple[Threshold, Threshold] | None]:
-        """That which follows a cell, with the nearest values on both sides of it."""
+        """That which follows a cell, with the training values on both sides of it."""
         if cell not in self._thresholds:
             f, last = cell // self.stride, self.last_bin(cell)
             key, ends = self.encoding.keys[f], self.encoding.binning[f].ends
@@ -66,9 +84,21 @@ class Cells:
             self._thresholds[cell] = key.split_point(low, high), neighbours
         return self._thresholds[cell]
 
+    def ladder(self, f: int) -> Ladder:
+        key, ends = self.encoding.keys[f], self.encoding.binning[f].ends
+        bins = list(ends)
+        cuts = [key.split_point(ends[below][1], ends[above][0]) for below, above in pairwise(bins)]
+        texts = [_json(float(cut)) if key.is_double else key.text(cut) for cut in cuts]
+        ranks = [max(1, bisect_right(bins, number)) for number in range(self.encoding.n_bins)]
+        return Ladder(key, ranks, [bins[0], *bins, bins[-1]], ["0", *texts, "0"])
+
     @cached_property
     def _thresholds(self) -> dict[int, tuple[Threshold, tuple[Threshold, Threshold] | None]]:
         return {}
+
+
+def _json(cut: float) -> str:
+    return '"-Infinity"' if cut == -math.inf else repr(cut)
 
 
 def make_cells(encoding: Encoding, has_missing: bool, n_offered: int, may_coarsen: bool) -> Cells:

@@ -1,10 +1,11 @@
 """From a data set to an ensemble."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from sqltree.errors import warn
 from sqltree.learn.criteria import check_least
 from sqltree.learn.ensemble.boosting import Boosting
 from sqltree.learn.ensemble.forest import Forest
@@ -16,7 +17,8 @@ from sqltree.learn.ensemble.target import Target, survey_target
 from sqltree.learn.fit import with_weight
 from sqltree.learn.matrix.census import check_validation, take_census
 from sqltree.learn.monotonic import directions, recorded_class, recorded_monotonic
-from sqltree.model import Model
+from sqltree.learn.options import Options
+from sqltree.model import Model, TreeData
 from sqltree.model.dataset import Dataset
 from sqltree.sql.engine import Engine
 
@@ -61,6 +63,7 @@ def fit_ensemble(
         )
         learner = Boosting(rows, target, settings, loss, parts)
     trees, ensemble = learner.grow(lambda done, loss: report(done, settings.n_trees, loss))
+    _warn_of_no_split(trees, settings.tree)
     monotonic = {"monotonic": recorded_monotonic(signs, data, positive)} | recorded_class(
         signs, data, positive
     )
@@ -76,6 +79,15 @@ def fit_ensemble(
         trained_at=datetime.now(UTC),
         ensemble=ensemble,
     )
+
+
+def _warn_of_no_split(trees: Sequence[TreeData], options: Options) -> None:
+    """Where the directions may be the cause."""
+    if options.monotonic and options.max_depth != 0 and all(len(tree.nodes) == 1 for tree in trees):
+        warn(
+            "No tree has a split, so every row gets the same answer. Check the directions of `monotonic`: "
+            "of two classes, they are for the probability of `positive`, by default the rarer one."
+        )
 
 
 def _recorded(options: EnsembleOptions, settings: Settings, data: Dataset, target: Target) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from sqltree.learn.ensemble.cells import FINEST, Cells, make_cells
 from sqltree.learn.ensemble.target import Target
+from sqltree.learn.matrix.bins import Style
 from sqltree.learn.matrix.census import Fit
-from sqltree.learn.matrix.encoding import covering, encode
+from sqltree.learn.matrix.encoding import encode
 from sqltree.learn.matrix.table import matrix_query
 from sqltree.learn.options import Options
 from sqltree.learn.statistics import layout
@@ -75,13 +76,12 @@ def make_rows(
 ) -> Rows:
     """The census says how many parts to deal. The table has a column for each of `n_scores`, at 0."""
     n_bins = options.max_bins or FINEST
-    encoding = encode(
-        engine, data, n_bins, is_exact=False, keeps_values=False, is_closed=not validation, by_rank=by_rank
-    )
+    style = Style(is_final=True, spares_bins=True, by_rank=by_rank)
+    encoding = encode(engine, data, n_bins, style, keeps_values=False, is_closed=not validation)
     has_missing = any(column.n_missing for column in data.features)
     cells = make_cells(encoding, has_missing, n_offered, may_coarsen=options.max_bins is None)
     if validation:
-        cells = replace(cells, encoding=covering(engine, encoding, validation), has_nulls=True)
+        cells = replace(cells, has_nulls=True)
     has_factors, has_held = options.class_weight is not None, census.n_parts > 1
     n_bytes = data.n_rows * (encoding.row_bytes + 8 * n_scores + 8)
     units = _unit(target.weight), _unit(target.n_rows)
@@ -89,10 +89,16 @@ def make_rows(
 
     stats = layout(0)(0, rows.has_weights, False, False)
     others = [*rows.fixed_columns, *(f"s{k}" for k in range(n_scores))]
+    encoding = replace(encoding, keeps_values=bool(validation))
     with matrix_query(engine, data, validation, options, [census], encoding, stats) as (query, *_):
+        if validation:
+            kept = ["y", "whole_part", *["w"] * rows.has_weights, *(f"x{f}" for f in encoding.dictionaries)]
+            ladders = [cells.ladder(f) for f in encoding.keys]
+            query = query.then("settled", "ensemble/settled.sql", kept=kept, ladders=ladders)
         query = query.then(
             "shared",
             "ensemble/rows.sql",
+            source=query.last,
             has_held=has_held,
             columns=[scale.column for scale in cells.scales],
             factors=target.factors if has_factors else None,

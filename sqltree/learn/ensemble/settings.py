@@ -95,7 +95,9 @@ class Settings:
 
 
 def _category_rows(settings: Settings) -> float:
-    return min(20, settings.n_rows // 200) if settings.loss else 0
+    """Round after round, boosting would fit the noise of smaller categories."""
+    leaf = settings.tree.leaf_size.of(settings.n_rows)
+    return min(10, settings.n_rows // 200, leaf) if settings.loss else 0
 
 
 def settled(

@@ -53,6 +53,23 @@ class Bins:
         return [number for number, (low, high) in self.ends.items() if low != high]
 
 
+@dataclass(frozen=True, slots=True)
+class Style:
+    """How a feature's rows are shared among its bins."""
+
+    is_final: bool
+    """Whether the bins are never looked into, so that they must be more even."""
+    spares_bins: bool = False
+    """Whether a frequent value counts for one bin only, and leaves the rest to the other rows."""
+    by_rank: bool = False
+    """Whether to pass over bins of equal width even where they are even enough. Those are quicker to find."""
+
+    @property
+    def slack(self) -> float:
+        """How many times its share of the rows a bin may hold."""
+        return 2.5 if self.is_final else 4.5
+
+
 class _Cell(NamedTuple):
     place: int
     rows: int
@@ -61,52 +78,29 @@ class _Cell(NamedTuple):
 
 
 def make_bins(
-    engine: Engine,
-    data: Dataset,
-    keys: Sequence[Key],
-    grids: Mapping[int, Grid],
-    limit: int,
-    is_final: bool,
-    by_rank: bool,
+    engine: Engine, data: Dataset, keys: Sequence[Key], grids: Mapping[int, Grid], limit: int, style: Style
 ) -> dict[int, Bins]:
-    """Bins for keys of one shared type. `is_final` bins are never looked into, so they must be more even.
-
-    Bins of equal width are quicker to look up, and are taken where they are even enough, unless `by_rank`.
-    """
-    slack = 2.5 if is_final else 4.5
+    """Bins for keys of one shared type."""
     cells = _survey(engine, data, keys, grids)
     grids = dict(grids)
     crowded = []
     for key in keys:
-        found = cells[key.feature]
-        _, n, low, high = max(found, key=lambda cell: cell.rows * (cell.low != cell.high))
-        if low != high and n > slack / 2 * sum(cell.rows for cell in found) / limit:
-            grids[key.feature] = _logarithmic(grids[key.feature], float(low), float(high))
+        found, grid = cells[key.feature], grids[key.feature]
+        # An end cell can be full of infinities, which no finer grid would tell apart.
+        mixed = [cell for cell in found if max(float(cell.low), grid.low) < min(float(cell.high), grid.high)]
+        _, n, low, high = max(mixed, key=lambda cell: cell.rows, default=_Cell(0, 0, 0.0, 0.0))
+        if n > style.slack / 2 * _counts(found, limit, style).sum() / limit:
+            grids[key.feature] = _logarithmic(grid, float(low), float(high))
             crowded.append(key)
     if crowded:
         cells |= _survey(engine, data, crowded, grids)
-    binning = {f: _merged(grids[f], found, limit, slack, is_final, by_rank) for f, found in cells.items()}
-    if is_final or data.n_rows < engine.tuning.recount_rows:
+    binning = {f: _merged(grids[f], found, limit, style) for f, found in cells.items()}
+    if style.is_final or data.n_rows < engine.tuning.recount_rows:
         return binning
     return {
         f: replace(bins, cell_ends={c.place: (c.low, c.high) for c in cells[f]})
         for f, bins in binning.items()
     }
-
-
-def stretched(
-    engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]
-) -> dict[int, Bins]:
-    """The keys' bins as they are, but with ends that take in the values of further `data`."""
-    found = {}
-    for f, cells in _survey(engine, data, keys, {f: bins.grid for f, bins in binning.items()}).items():
-        bins, ends = binning[f], dict(binning[f].ends)
-        for place, _, low, high in (cell for cell in cells if cell.rows):
-            number = bins.lookup[place] if bins.lookup else place // (bins.grid.size // bins.limit)
-            least, greatest = ends.get(number, (low, high))
-            ends[number] = min(least, low), max(greatest, high)
-        found[f] = replace(bins, ends=dict(sorted(ends.items())))
-    return found
 
 
 def linear_grid(low: float, high: float, limit: int, is_closed: bool) -> Grid:
@@ -146,19 +140,31 @@ def _survey(
     return {f: each or [_Cell(0, 0, 0.0, 0.0)] for f, each in cells.items()}
 
 
-def _merged(grid: Grid, cells: list[_Cell], limit: int, slack: float, is_final: bool, by_rank: bool) -> Bins:
-    places, counts = np.array([cell.place for cell in cells]), np.array([cell.rows for cell in cells])
+def _counts(cells: list[_Cell], limit: int, style: Style) -> np.ndarray:
+    """The rows of each cell, as far as they have a claim on bins."""
+    counts = np.array([cell.rows for cell in cells])
+    if not style.spares_bins or len(cells) <= limit:
+        return counts
+    # What a bin would hold if the 0, 1, 2, ... fullest cells each had one to themselves.
+    fullest = np.sort(counts)[::-1][:limit]
+    shares = (counts.sum() - (fullest.cumsum() - fullest)) / np.arange(limit, 0, -1)
+    capped: np.ndarray = np.minimum(counts, shares[np.argmax(fullest <= shares)])
+    return capped
+
+
+def _merged(grid: Grid, cells: list[_Cell], limit: int, style: Style) -> Bins:
+    places, counts = np.array([cell.place for cell in cells]), _counts(cells, limit, style)
     if not grid.is_logarithmic:
         bins = _bins(grid, cells, places // (grid.size // limit), limit, ())
         sizes = np.bincount(places // (grid.size // limit), counts)
-        is_even = all(sizes[number] <= slack * counts.sum() / limit for number in bins.mixed)
-        if len(bins.ends) == len(cells) or (is_even and len(cells) > limit and not by_rank):
+        is_even = all(sizes[number] <= style.slack * counts.sum() / limit for number in bins.mixed)
+        if len(bins.ends) == len(cells) or (is_even and len(cells) > limit and not style.by_rank):
             return bins
     if len(cells) <= limit:
         numbers = np.arange(len(cells))
     else:
         quantiles = (counts.cumsum() - counts / 2) / counts.sum()
-        if not is_final:  # Bounds are loosest in the tails, so the bins there are made finer.
+        if not style.is_final:  # Bounds are loosest in the tails, so the bins there are made finer.
             quantiles = np.arcsin(2 * quantiles - 1) / math.pi + 0.5
         numbers = (quantiles * limit).astype(int)
     before = np.maximum(np.searchsorted(places, np.arange(grid.size), side="right") - 1, 0)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sqltree.learn.matrix.bins import Bins, linear_grid, make_bins, stretched
+from sqltree.learn.matrix.bins import Bins, Style, linear_grid, make_bins
 from sqltree.learn.matrix.keys import INFINITE_UNITS, Key, make_key, needs_range
 from sqltree.learn.matrix.scales import Scale, make_scale
 from sqltree.model import Column, Threshold
@@ -122,14 +122,7 @@ class Encoding:
 
 
 def encode(
-    engine: Engine,
-    data: Dataset,
-    n_bins: int,
-    *,
-    is_exact: bool,
-    keeps_values: bool,
-    is_closed: bool,
-    by_rank: bool = False,
+    engine: Engine, data: Dataset, n_bins: int, style: Style, *, keeps_values: bool, is_closed: bool
 ) -> Encoding:
     """`is_closed` says that the matrix will hold no rows but those of `data`."""
     ordered = {f: column for f, column in enumerate(data.features) if column.is_ordered}
@@ -145,19 +138,11 @@ def encode(
         for block in blocks(list(keys.values()), engine.tuning.block):
             features = [key.feature for key in block]
             grids = {f: linear_grid(*ranges[f], n_bins, is_closed and f not in endless) for f in features}
-            binning |= make_bins(engine, data, block, grids, n_bins, not is_exact, by_rank)
+            binning |= make_bins(engine, data, block, grids, n_bins, style)
     dictionaries = {f: _dictionary(engine, names) for f, names in enumerate(data.categories) if f not in keys}
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
     varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
-    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, varied)
-
-
-def covering(engine: Engine, encoding: Encoding, others: Dataset) -> Encoding:
-    """For other rows that are routed by their bins: no threshold may then pass through one of those."""
-    binning: dict[int, Bins] = {}
-    for block in blocks(list(encoding.keys.values()), engine.tuning.block):
-        binning |= stretched(engine, others, block, encoding.binning)
-    return replace(encoding, binning=binning)
+    return Encoding(keys, dictionaries, classes, binning, n_bins, not style.is_final, keeps_values, varied)
 
 
 def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]) -> set[int]:

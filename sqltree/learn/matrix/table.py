@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqltree.learn.criteria import CRITERIA, Criterion
 from sqltree.learn.matrix import dealing
+from sqltree.learn.matrix.bins import Style
 from sqltree.learn.matrix.census import Fit
 from sqltree.learn.matrix.encoding import Encoding, bin_count, encode
 from sqltree.learn.matrix.repeats import Repeats, survey_repeats
@@ -62,7 +63,12 @@ def make_matrix(
     # A bin is routed whole only by a split that was chosen on its own rows.
     keeps_values = is_exact or has_held or options.prune == "error" or bool(options.first_splits)
     encoding = encode(
-        engine, data, n_bins, is_exact=is_exact, keeps_values=keeps_values, is_closed=not validation
+        engine,
+        data,
+        n_bins,
+        Style(is_final=not is_exact),
+        keeps_values=keeps_values,
+        is_closed=not validation,
     )
 
     with matrix_query(engine, data, validation, options, fits, encoding, stats) as (query, scopes, repeats):
