@@ -42,10 +42,11 @@ def test_a_sampled_table_keeps_up_with_the_model(spark, tmp_path, monkeypatch):
         monkeypatch.setattr(module, "POOL_ROWS", 500)
     monkeypatch.setattr(settings.Settings, "tree_rows", lambda *_: 400)
     training, validation = tmp_path / "training.parquet", tmp_path / "validation.parquet"
-    mixed(2000).to_parquet(training)
+    frame = mixed(2000)
+    frame.loc[:20, "skewed"] = -float("inf")
+    frame.to_parquet(training)
     mixed(200, seed=1).to_parquet(validation)
     options, before = {"n_trees": 2, "learning_rate": 1, "max_depth": 1}, held_by(spark)
-    training.loc[:20, "skewed"] = -float("inf")
     model = sqltree.train_boosted(training, "y", con=spark, validation=validation, **options)
     assert model.n_trees == 2
     assert model.held_out["loss"] == pytest.approx(model.evaluate(validation).log_loss)
