@@ -21,18 +21,19 @@ def has_quantiles(model: Model) -> bool:
 
 
 def check_has_quantiles(model: Model) -> None:
-    if "ensemble" in model.options and model.task == "regression" and not has_quantiles(model):
-        raise SqlTreeError(
-            "A member of an ensemble keeps no quantiles. Train a single tree, or a boosted model for each "
-            "end, with loss='quantile'."
-        )
     if model.task != "regression":
         raise SqlTreeError(
             f"Intervals are for regression, and this tree predicts the class of {model.target.name!r}. "
             "Ask for its probabilities."
         )
-    if not has_quantiles(model):
+    if has_quantiles(model):
+        return
+    if "ensemble" in model.options:
         raise SqlTreeError(
-            "This model lacks quantiles, as one does that was saved in format 1 or has had a branch cut. "
-            "Run refit on it, or train it again."
+            "A member of an ensemble keeps no quantiles. Train a single tree, or a boosted model for each "
+            "end, with loss='quantile'."
         )
+    raise SqlTreeError(
+        "This model lacks quantiles, as one does that was saved in format 1 or has had a branch cut. "
+        "Run refit on it, or train it again."
+    )

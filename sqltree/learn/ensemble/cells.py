@@ -101,7 +101,9 @@ def _json(cut: float) -> str:
     return '"-Infinity"' if cut == -math.inf else repr(cut)
 
 
-def make_cells(encoding: Encoding, has_missing: bool, n_offered: int, may_coarsen: bool) -> Cells:
+def make_cells(
+    encoding: Encoding, has_missing: bool, has_nulls: bool, n_offered: int, may_coarsen: bool
+) -> Cells:
     used = {f: len(bins.ends) for f, bins in encoding.binning.items()}
     step, most = 1, _AFFORDABLE * encoding.n_features / n_offered
     while (
@@ -114,4 +116,4 @@ def make_cells(encoding: Encoding, has_missing: bool, n_offered: int, may_coarse
         else Scale(f"x{f}", len(encoding.dictionaries[f].names) + 1)
         for f in range(encoding.n_features)
     ]
-    return Cells(encoding, scales, has_missing, has_missing)
+    return Cells(encoding, scales, has_missing, has_nulls)

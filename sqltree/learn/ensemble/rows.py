@@ -79,9 +79,8 @@ def make_rows(
     style = Style(is_final=True, spares_bins=True, by_rank=by_rank)
     encoding = encode(engine, data, n_bins, style, keeps_values=False, is_closed=not validation)
     has_missing = any(column.n_missing for column in data.features)
-    cells = make_cells(encoding, has_missing, n_offered, may_coarsen=options.max_bins is None)
-    if validation:
-        cells = replace(cells, has_nulls=True)
+    has_nulls = has_missing or bool(validation)
+    cells = make_cells(encoding, has_missing, has_nulls, n_offered, may_coarsen=options.max_bins is None)
     has_factors, has_held = options.class_weight is not None, census.n_parts > 1
     n_bytes = data.n_rows * (encoding.row_bytes + 8 * n_scores + 8)
     units = _unit(target.weight), _unit(target.n_rows)
