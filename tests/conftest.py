@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.reference import absent
 from tests.spark.settings import SETTINGS
 

@@ -1,2 +1,2 @@
-{#- In: `rows`, a table of score/routed.sql or score/descend.sql. Out: what is summed of them. -#}
+{#- In: `rows`, a table of refit/routed.sql or refit/descend.sql. Out: what is summed of them. -#}
 SELECT number, next, y, w FROM {{ rows }}

@@ -1,4 +1,4 @@
-{#- C4.5's version of standard.sql, as J48 has it. The rest of its rules are in sqltree/learn/tree/c45.py. -#}
+{#- C4.5's version of standard.sql, as J48 has it. The rest of its rules are in sqltree/learn/exact/c45.py. -#}
 {% import "criteria/terms.sql" as terms %}
 
 {# A threshold needs a tenth of the known weight for each class on both sides, held between `min_leaf` and 25. #}

@@ -9,11 +9,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Model
-from sqltree.score.dbt import Additions, DbtFiles, reference
-from sqltree.score.export import Export
-from sqltree.sql.connect import connect
+from sqltree.score.export.dbt import Additions, DbtFiles, reference
+from sqltree.score.export.tree import Export
 
 _PROJECT = "dbt_project.yml"
 

@@ -11,7 +11,7 @@ from sqltree.api.tree import Tree
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model, members
 from sqltree.model.ensemble import CurvePoint, EnsembleData, EnsembleKind
-from sqltree.score.ensemble.refusals import REFUSALS
+from sqltree.score.compile.refusals import REFUSALS
 
 _OF_A_MEMBER = "`{0}` is for a single tree, and this is an ensemble. Ask one member, as in tree(0).{0}."
 _TREE_ONLY = {

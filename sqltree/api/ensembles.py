@@ -9,9 +9,9 @@ from sqltree.api.inputs import Sheet
 from sqltree.api.options import defaults, refuse_unknown
 from sqltree.api.training import train
 from sqltree.data import Data, DateParts, Ordered
+from sqltree.engines.base import Trace
 from sqltree.errors import SqlTreeError
 from sqltree.model.ensemble import EnsembleKind
-from sqltree.sql.engine import Trace
 
 
 def train_forest(

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.model import Model, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.tree import rarer
 from sqltree.score import with_quantiles
-from sqltree.sql.engine import Engine
 
 
 class Finisher:

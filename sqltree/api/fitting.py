@@ -10,6 +10,7 @@ from sqltree.api.finishing import Finisher
 from sqltree.api.inputs import opened
 from sqltree.api.progress import Progress, progress_bar
 from sqltree.data import Data, read_training, read_validation, with_extent, with_levels, with_ranks
+from sqltree.engines.base import Engine
 from sqltree.learn.ensemble.fit import fit_ensemble
 from sqltree.learn.ensemble.options import check_task, resolve_ensemble
 from sqltree.learn.first_splits import read_first_splits
@@ -20,7 +21,6 @@ from sqltree.learn.options import Options, asks_for_regression, for_task, resolv
 from sqltree.model import Model, Task, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.ensemble import EnsembleKind
-from sqltree.sql.engine import Engine
 
 _READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
 _OPENING = ("con", "sheet", "validation", "threads", "memory_limit", "trace")

@@ -7,11 +7,11 @@ from dataclasses import fields
 from typing import Any
 
 from sqltree.data import Csv, Data, Excel, Renamed, naming_damaged_files
+from sqltree.engines.base import Engine
+from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.naming import checked_names
-from sqltree.sql.connect import connect
-from sqltree.sql.engine import Engine
 
 Columns = Mapping[str, str] | None
 Sheet = str | int | None

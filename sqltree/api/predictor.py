@@ -19,8 +19,8 @@ from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
 from sqltree.model import Model, decision
 from sqltree.model.naming import checked_names, renamed
-from sqltree.score.dbt import Additions
-from sqltree.score.export import Export
+from sqltree.score.export.dbt import Additions
+from sqltree.score.export.tree import Export
 from sqltree.sql.dialects import dialect_named
 from sqltree.store import Database
 

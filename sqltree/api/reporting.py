@@ -11,7 +11,7 @@ from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.data import Data
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
-from sqltree.score.conditions import where_sql
+from sqltree.score.compile.conditions import where_sql
 
 
 def write_report(

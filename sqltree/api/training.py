@@ -8,7 +8,7 @@ from sqltree.api.inputs import Sheet
 from sqltree.api.options import refuse_unknown
 from sqltree.api.tree import Tree
 from sqltree.data import Data, DateParts, Ordered
-from sqltree.sql.engine import Trace
+from sqltree.engines.base import Trace
 
 
 def train(

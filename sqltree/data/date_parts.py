@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from sqltree.data.sources.source import Source, folded
 from sqltree.data.types.conform import conformed
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model import Column
 from sqltree.model.columns import DATE_PARTS
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.dialects.date_parts import date_part
-from sqltree.sql.engine import Engine
 
 DateParts = bool | str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
 

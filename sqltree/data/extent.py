@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from sqltree.data.types.expressions import Typed, as_text
+from sqltree.engines.base import Engine
 from sqltree.model import Column, Model
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 
 def with_extent(engine: Engine, model: Model, data: Dataset) -> Model:

@@ -9,8 +9,8 @@ import re
 from sqltree.data.labels import is_likely_id
 from sqltree.data.profile import Profile
 from sqltree.data.types.expressions import is_whole
+from sqltree.engines.base import Engine
 from sqltree.model import Column
-from sqltree.sql.engine import Engine
 
 NEAR_IDS = ((20, 1.5), (60, 3.0))
 """From so many different values on, a column is nearly an id if they average at most so many rows each."""

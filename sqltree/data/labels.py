@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from sqltree.data.sources.source import folded, listed
 from sqltree.data.types.expressions import kind_of
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column
 from sqltree.model.values import python_value
-from sqltree.sql.engine import Engine
 
 LIKELY_ID_ROWS = 10
 """With fewer values than this, it means nothing that all of them differ."""

@@ -9,11 +9,11 @@ import pandas as pd
 from sqltree.data.profile import work_relation
 from sqltree.data.roles import Roles
 from sqltree.data.sources.source import Source
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Candidate, Column, Model, Node, TreeData
 from sqltree.model.dataset import Dataset
 from sqltree.model.tree import KEPT_CATEGORIES
-from sqltree.sql.engine import Engine
 
 Ordered = Mapping[str, Iterable[object]] | None
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,8 @@ from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
 from sqltree.data.types.copies import faithful_copies
 from sqltree.data.types.expressions import INSTANT, Typed, spell
+from sqltree.engines.base import Engine
 from sqltree.model import Column
-from sqltree.sql.engine import Engine
 
 
 @dataclass(frozen=True, slots=True)

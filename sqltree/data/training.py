@@ -16,10 +16,10 @@ from sqltree.data.types.conform import conformed, read_as, surveyed_for
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
 from sqltree.data.types.held import with_held_text
 from sqltree.data.types.inference import read_column, read_target
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.model import Column, LoadReport, Task
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 MAX_CLASSES = 1_000
 MAX_GROUPS = 10_000

@@ -9,10 +9,10 @@ from sqltree.data.sources.source import Wanted, listed
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed, require_columns, surveyed_for
 from sqltree.data.types.expressions import Typed, cast, spell
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, LoadReport
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 
 def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:

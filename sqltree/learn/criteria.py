@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqltree.errors import SqlTreeError
-from sqltree.learn.tree.node_stats import NodeStats
+from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.model import Task
 
 

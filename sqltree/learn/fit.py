@@ -9,9 +9,15 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.learn import plan
 from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.exact.c45 import C45Rules
+from sqltree.learn.exact.forced import check_made
+from sqltree.learn.exact.grower import Grower, Growth
+from sqltree.learn.exact.nodes import TreeState
+from sqltree.learn.exact.rules import Rules
 from sqltree.learn.first_splits import FirstSplit
 from sqltree.learn.freeze import Freezer
 from sqltree.learn.matrix.census import Fit, check_validation, class_factors, evenness, take_census
@@ -25,15 +31,9 @@ from sqltree.learn.prune.raising import Recounts
 from sqltree.learn.prune.risks import risk_for
 from sqltree.learn.prune.strength import StrengthChooser
 from sqltree.learn.prune.validation import post_prune
-from sqltree.learn.tree.c45 import C45Rules
-from sqltree.learn.tree.forced import check_made
-from sqltree.learn.tree.grower import Grower, Growth
-from sqltree.learn.tree.nodes import TreeState
-from sqltree.learn.tree.rules import Rules
 from sqltree.model import Model
 from sqltree.model.dataset import Dataset
 from sqltree.model.smoothing import smoothed
-from sqltree.sql.engine import Engine
 
 MAX_BRANCHES = 10_000
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from sqltree.learn.exact.candidates import Candidates, NodeCandidates
+from sqltree.learn.exact.nodes import MISSING, Fork, GrowingNode, Split
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.prune.log import Cut
-from sqltree.learn.tree.candidates import Candidates, NodeCandidates
-from sqltree.learn.tree.nodes import MISSING, Fork, GrowingNode, Split
 from sqltree.model import Candidate, Node, PruningStep, Threshold, TreeData
 from sqltree.model.deferred import Deferred
 from sqltree.model.tree import KEPT_CATEGORIES

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sqltree.errors import warn
-from sqltree.learn.tree.c45 import warn_of_heavy_rows
+from sqltree.learn.exact.c45 import warn_of_heavy_rows
 from sqltree.model import Model, TreeData
 from sqltree.model.dataset import Dataset
 

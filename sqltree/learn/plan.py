@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqltree.learn.exact.categories import MANY_CATEGORIES
+from sqltree.learn.exact.nodes import GrowingNode, TreeState
+from sqltree.learn.exact.partition import Partition
 from sqltree.learn.matrix.census import Fit, class_factors
 from sqltree.learn.matrix.encoding import batches
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.options import Options
-from sqltree.learn.tree.categories import MANY_CATEGORIES
-from sqltree.learn.tree.nodes import GrowingNode, TreeState
-from sqltree.learn.tree.partition import Partition
 from sqltree.model.dataset import Dataset
 
 SMALL_ROWS = 10_000

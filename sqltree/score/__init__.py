@@ -1,12 +1,14 @@
 """A model as SQL, and all that is computed by running that SQL."""
 
-from sqltree.score.changes import compare
-from sqltree.score.comparison import Comparison
-from sqltree.score.evaluation import Evaluation
-from sqltree.score.export import macro_body, to_sql, to_statements
-from sqltree.score.metrics import evaluate, evaluate_relation
-from sqltree.score.output import score_into
-from sqltree.score.predictions import (
+from sqltree.score.evaluate.changes import compare
+from sqltree.score.evaluate.comparison import Comparison
+from sqltree.score.evaluate.evaluation import Evaluation
+from sqltree.score.evaluate.metrics import evaluate, evaluate_relation
+from sqltree.score.evaluate.ranking import gains
+from sqltree.score.evaluate.stability import drift
+from sqltree.score.export.tree import macro_body, to_sql, to_statements
+from sqltree.score.run.output import score_into
+from sqltree.score.run.predictions import (
     apply,
     contributions,
     explain,
@@ -15,9 +17,7 @@ from sqltree.score.predictions import (
     predict_proba,
     top_reasons,
 )
-from sqltree.score.quantiles import with_quantiles
-from sqltree.score.ranking import gains
-from sqltree.score.stability import drift
+from sqltree.score.run.quantiles import with_quantiles
 from sqltree.sql.dialects import DIALECTS
 
 __all__ = [

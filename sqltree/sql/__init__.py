@@ -1,1 +1,1 @@
-"""Rendering, spelling and running SQL."""
+"""Rendering and spelling SQL."""

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 
 from sqltree.sql.dialects import dialect_named
-from sqltree.sql.spark.types import spark_type
+from sqltree.sql.spark_types import spark_type
 
 _spelling = functools.cache(dialect_named)
 """Names and text are quoted as in exported SQL."""

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import pandas as pd
 
+from sqltree.engines.base import Engine, Row
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model import Model
-from sqltree.sql.engine import Engine, Row
 from sqltree.store import schema
 from sqltree.store.rebuild import rebuild
 from sqltree.store.rows import table_rows, typed_frame

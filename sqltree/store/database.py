@@ -12,12 +12,12 @@ import duckdb
 import pandas as pd
 
 from sqltree import score
+from sqltree.engines.base import Engine
+from sqltree.engines.connect import LOCK_PATIENCE, connect, database_path
+from sqltree.engines.duckdb.turns import turn_at
+from sqltree.engines.spark import SparkSession, is_spark
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Model
-from sqltree.sql.connect import LOCK_PATIENCE, connect, database_path
-from sqltree.sql.engine import Engine
-from sqltree.sql.spark import SparkSession, is_spark
-from sqltree.sql.turns import turn_at
 from sqltree.store.catalog import Catalog, check_name, stage
 
 Database = str | os.PathLike[str] | duckdb.DuckDBPyConnection | SparkSession
@@ -136,7 +136,7 @@ def _open(db: Database, writable: bool) -> Iterator[Engine]:
 @contextmanager
 def _in_spark(session: object) -> Iterator[tuple[Engine, Catalog]]:
     """With no transactions to keep them apart, readers take turns too."""
-    from sqltree.sql.spark.engine import SparkEngine
+    from sqltree.engines.spark.engine import SparkEngine
     from sqltree.store.spark_catalog import SparkCatalog
 
     with _WRITING, closing(SparkEngine(session)) as engine:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC
 from typing import Any, get_args
 
+from sqltree.engines.base import Row
 from sqltree.errors import SqlTreeError
 from sqltree.model import (
     Candidate,
@@ -25,7 +26,6 @@ from sqltree.model.columns import DATE_PARTS
 from sqltree.model.ensemble import EnsembleKind
 from sqltree.model.notation import Notation
 from sqltree.model.tree import QUANTILES
-from sqltree.sql.engine import Row
 from sqltree.store import schema, thresholds
 from sqltree.store.edits import is_edited
 from sqltree.store.ensembles import check_members, ensemble_data

@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from sqltree.engines.base import Row
 from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
 from sqltree.model.members import score_classes
@@ -14,8 +15,7 @@ from sqltree.model.rules import condition, rules
 from sqltree.model.segments import segment, standing
 from sqltree.model.spread import spread
 from sqltree.model.tree import QUANTILES
-from sqltree.score.conditions import where_sql
-from sqltree.sql.engine import Row
+from sqltree.score.compile.conditions import where_sql
 from sqltree.store import schema, thresholds
 from sqltree.store.edits import fingerprint
 from sqltree.store.schema import StoredTable

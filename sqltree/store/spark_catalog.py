@@ -7,9 +7,9 @@ left, and the next writer finishes renaming them.
 
 from typing import Any
 
-from sqltree.sql.engine import Row
-from sqltree.sql.spark.engine import SparkEngine
-from sqltree.sql.spark.failures import translated
+from sqltree.engines.base import Row
+from sqltree.engines.spark.engine import SparkEngine
+from sqltree.engines.spark.failures import translated
 from sqltree.store import schema
 from sqltree.store.catalog import Catalog, Staged
 from sqltree.store.schema import StoredTable

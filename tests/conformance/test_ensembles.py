@@ -11,7 +11,8 @@ from sqltree.errors import SqlTreeError
 from sqltree.model.decision import decided
 from sqltree.model.rules import plain
 from sqltree.score import to_sql, to_statements
-from sqltree.score.ensemble import export, staged
+from sqltree.score.export import ensemble as export
+from sqltree.score.export import staged
 from sqltree.sql.dialects import dialect_named
 from sqltree.sql.dialects.embedded import DuckDB
 from tests import ensembles, models

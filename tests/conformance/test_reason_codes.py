@@ -6,8 +6,8 @@ import pytest
 import sqlglot
 
 from sqltree import Table, Tree
-from sqltree.score import reason_codes
-from sqltree.score.conditions import Conditions
+from sqltree.score.compile.conditions import Conditions
+from sqltree.score.explain import reason_codes
 from sqltree.sql.dialects import dialect_named
 from tests import models
 

@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.score import to_sql
-from sqltree.score.scorer import tested_columns as columns_needed
+from sqltree.score.run.scorer import tested_columns as columns_needed
 from sqltree.sql.dialects.servers import count_terms
 from tests import models
 from tests.conformance.engines import ZONED

@@ -6,7 +6,7 @@ import signal
 import threading
 
 from sqltree import store
-from sqltree.sql.engine import Engine
+from sqltree.engines.base import Engine
 from tests import models
 
 OLD = models.random_model(1, n_nodes=9)

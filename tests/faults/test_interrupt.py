@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import sqltree
-from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.cli.running import COMMAND, files
 from tests.reference import PENGUINS
 

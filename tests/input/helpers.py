@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sqltree.data import read_scoring, read_training
+from sqltree.engines.connect import connect
 from sqltree.model.dataset import Dataset
-from sqltree.sql.connect import connect
 
 
 @dataclass

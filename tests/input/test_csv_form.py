@@ -8,8 +8,8 @@ import pytest
 
 from sqltree import Csv, SqlTreeError, SqlTreeWarning
 from sqltree.data import read_training, read_validation
+from sqltree.engines.connect import connect
 from sqltree.model import Column
-from sqltree.sql.connect import connect
 from tests.input.helpers import contents, scored, trained
 
 CLEAN = "city,size,y\nOslo,1.5,a\nZürich,2,b\n#3,4,a\n"

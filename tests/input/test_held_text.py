@@ -6,7 +6,7 @@ import pytest
 
 from sqltree import Query, SqlTreeWarning
 from sqltree.data import read_training
-from sqltree.sql.connect import connect
+from sqltree.engines.connect import connect
 from tests.input.helpers import scored, trained
 
 TEXTS = {

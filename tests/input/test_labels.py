@@ -5,8 +5,8 @@ import pytest
 
 import sqltree
 from sqltree.data import read_scoring
+from sqltree.engines.connect import connect
 from sqltree.model import Column
-from sqltree.sql.connect import connect
 from tests.input.helpers import column_csv, scored, trained
 
 TEXT = Column("x", "categorical", "VARCHAR")

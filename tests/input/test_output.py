@@ -10,7 +10,7 @@ import pytest
 
 from sqltree import Query, SqlTreeError, SqlTreeWarning, Table
 from sqltree.data import check_output, is_text_output, read_scoring, write_output
-from sqltree.sql.connect import connect
+from sqltree.engines.connect import connect
 
 FAILS_LATE = "SELECT CASE WHEN i < 300000 THEN i ELSE error('late') END AS x FROM range(300001) t(i)"
 

@@ -15,8 +15,8 @@ import pytest
 
 from sqltree import Csv, Query, SqlTreeError, SqlTreeWarning, Table
 from sqltree.data import read_training
+from sqltree.engines.connect import connect
 from sqltree.model import Column
-from sqltree.sql.connect import connect
 from tests.input.helpers import contents, scored, trained
 
 ROWS = {"x": [1.5, None, 3.0], "k": ["u", "v", None], "y": ["a", "b", "a"]}

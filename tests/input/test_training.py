@@ -7,7 +7,7 @@ import pytest
 
 from sqltree import Query, SqlTreeError, SqlTreeWarning, Table
 from sqltree.data import read_training, read_validation
-from sqltree.sql.connect import connect
+from sqltree.engines.connect import connect
 from tests.input.helpers import contents, trained
 
 NAN, INF = float("nan"), float("inf")

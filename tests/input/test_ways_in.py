@@ -14,7 +14,7 @@ import xlsxwriter
 
 import sqltree
 from sqltree import SqlTreeError, SqlTreeWarning
-from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.cli.running import invoke, refusal, success
 
 ROWS = pd.DataFrame({"x": [1, 2, 3, 4], "y": ["a", "a", "b", "b"]})

@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import sqltree
+from sqltree.engines.duckdb import engine as duckdb_engine
+from sqltree.learn.exact import refine
 from sqltree.learn.matrix import bins
-from sqltree.learn.tree import refine
-from sqltree.sql import duckdb_engine
 from tests import walker
 from tests.learn import oracle
 

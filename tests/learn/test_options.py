@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
 from sqltree.learn import fit, freeze
-from sqltree.learn.tree import grower
+from sqltree.learn.exact import grower
 from tests.learn.samples import assert_same, mixed, outline
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -178,8 +178,8 @@ def test_short_of_memory_the_matrix_is_a_file_and_shared_steps_are_tables(
 
     few_bins(8)
     roomy, usual = grown()
-    monkeypatch.setattr("sqltree.sql.duckdb_engine._TRIFLE", 0)
-    monkeypatch.setattr("sqltree.sql.duckdb_engine.DuckDBEngine._memory", 0)
+    monkeypatch.setattr("sqltree.engines.duckdb.engine._TRIFLE", 0)
+    monkeypatch.setattr("sqltree.engines.duckdb.engine.DuckDBEngine._memory", 0)
     tight, sparing = grown()
     assert (usual, sparing) == ([True, False], [False, True])
     assert_same(tight, roomy)

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from sqltree import score
+from sqltree.engines.connect import connect
 from sqltree.model import Candidate
 from sqltree.model.rules import plain
 from sqltree.present import to_html, to_svg
-from sqltree.score.conditions import where_sql
-from sqltree.sql.connect import connect
+from sqltree.score.compile.conditions import where_sql
 from tests import walker
 from tests.models import build, chain, columns_of, leaf, load, random_model, random_rows, split
 from tests.present.samples import LABELS, hostile, many_categories, small

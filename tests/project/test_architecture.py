@@ -18,6 +18,7 @@ LAYERS = [
     "score",
     "data",
     "present",
+    "engines",
     "sql",
     "model",
     "errors",

@@ -3,7 +3,7 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from sqltree.sql.connect import connect
+from sqltree.engines.connect import connect
 
 
 @pytest.fixture

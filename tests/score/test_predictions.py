@@ -5,7 +5,7 @@ import pytest
 from sqltree import score
 from sqltree.data import Table
 from sqltree.model.rules import rules
-from sqltree.score.conditions import where_sql
+from sqltree.score.compile.conditions import where_sql
 from tests import models, walker
 
 pytestmark = pytest.mark.filterwarnings("ignore:Unseen categories")

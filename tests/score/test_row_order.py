@@ -8,7 +8,7 @@ import pytest
 
 import sqltree
 from sqltree import SqlTreeError, Table, Tree
-from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests import models
 
 N_ROWS = 260_000

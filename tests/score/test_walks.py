@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from sqltree import Table, Tree, score
+from sqltree.engines.connect import connect
 from sqltree.model import Column, decision
-from sqltree.score import keys, walks
-from sqltree.sql.connect import connect
+from sqltree.score.compile import keys, walks
 from tests import models, walker
 from tests.models import build, leaf, split
 

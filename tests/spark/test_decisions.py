@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.sql.spark.types import spark_type
+from sqltree.sql.spark_types import spark_type
 from sqltree.store import schema as stored
 from tests.store.test_version_1 import FOLDER
 

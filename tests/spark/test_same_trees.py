@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.sql.duckdb_engine import DuckDBEngine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.reference import TEXTBOOK
 from tests.spark.helpers import real_set, train_in_both
 
@@ -80,7 +80,7 @@ def test_c45_with_a_raised_subtree(spark, tmp_path):
     ids=["exact", "max_bins", "regression", "many classes"],
 )
 def test_histograms(spark, tmp_path, monkeypatch, name, options):
-    from sqltree.sql.spark.engine import SparkEngine
+    from sqltree.engines.spark.engine import SparkEngine
 
     path, target = real_set(name, tmp_path)
     options = options | {"exclude": ["fold"], "prune": "none"}
@@ -88,7 +88,7 @@ def test_histograms(spark, tmp_path, monkeypatch, name, options):
     # In both, since a candidate that is sure to lose is only exact where the rows are sorted.
     for engine in (SparkEngine, DuckDBEngine):
         monkeypatch.setattr(engine, "tuning", replace(engine.tuning, histogram_rows=500))
-    monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 2_000)
+    monkeypatch.setattr("sqltree.engines.spark.settings.SMALL_ROWS", 2_000)
     statements = []
     tree = train_in_both(spark, path, target, trace=statements.append, **options)
     assert any("count/stored.sql" in statement and "_histogram" in statement for statement in statements)

@@ -10,7 +10,7 @@ import pytest
 import sqltree
 from sqltree import SqlTreeError, Table
 from sqltree.data import read_training
-from sqltree.sql.connect import connect
+from sqltree.engines.connect import connect
 from tests.spark.helpers import held_by
 
 

@@ -76,7 +76,7 @@ def test_an_interrupt_releases_everything(spark, penguins):
 
 
 def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spark, monkeypatch):
-    from sqltree.sql.spark.engine import SparkEngine
+    from sqltree.engines.spark.engine import SparkEngine
 
     levels, fetched = [], []
     derive, columns = SparkEngine.derive, SparkEngine.columns
@@ -88,8 +88,8 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
         levels.append((plan.count("\n"), ancestry.count("\n"), len(held_by(spark)[1])))
         return name
 
-    monkeypatch.setattr("sqltree.sql.spark.settings.SMALL_ROWS", 500)
-    monkeypatch.setattr("sqltree.sql.spark.engine.MAX_DEFERRED", 1)
+    monkeypatch.setattr("sqltree.engines.spark.settings.SMALL_ROWS", 500)
+    monkeypatch.setattr("sqltree.engines.spark.engine.MAX_DEFERRED", 1)
     monkeypatch.setattr(SparkEngine, "derive", measure)
     monkeypatch.setattr(SparkEngine, "columns", lambda *given: fetched.append(columns(*given)) or fetched[-1])
     stripes = spark.sql("SELECT id AS x, id DIV 1000 % 2 AS y FROM range(0, 8000, 1, 1)")

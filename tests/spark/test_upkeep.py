@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.score import keys, walks
+from sqltree.score.compile import keys, walks
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqltree.data.csv.records import Quoting
 from sqltree.data.sources.source import Source
 from sqltree.data.types.survey import surveyed_with
-from sqltree.sql.engine import Engine
+from sqltree.engines.base import Engine
 
 Scan = Callable[[Sequence[str], Sequence[str] | None], str]
 """Gives the files' rows with some words as NULL where they are bare: in some columns, or with None in all."""

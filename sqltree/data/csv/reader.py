@@ -23,9 +23,9 @@ from sqltree.data.types.expressions import cast
 from sqltree.data.types.numbers import read_number
 from sqltree.data.types.shapes import SHAPES
 from sqltree.data.types.survey import survey
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import SPILL_PREFIX, StatementError
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import SPILL_PREFIX, StatementError
 
 
 @dataclass(frozen=True, slots=True)

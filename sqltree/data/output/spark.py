@@ -6,11 +6,11 @@ import re
 from sqltree.data.sources.source import Source, listed
 from sqltree.data.sources.spark import escaped, spark_path
 from sqltree.data.specs import PathLike, Table
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import StatementError
+from sqltree.engines.spark.engine import SparkEngine
+from sqltree.engines.spark.failures import translated
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError
-from sqltree.sql.spark.engine import SparkEngine
-from sqltree.sql.spark.failures import translated
 
 
 def check_spark_output(engine: Engine, output: object, replace: bool, source: Source | None) -> None:

@@ -12,9 +12,9 @@ from pathlib import Path
 from sqltree.data.sources.files import is_gzip, suffix_of
 from sqltree.data.sources.source import Source, listed
 from sqltree.data.specs import PathLike, Table
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import SPILL_PREFIX, StatementError
 from sqltree.errors import SqlTreeError, warn
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import SPILL_PREFIX, StatementError
 
 Output = PathLike | Table
 """The path "-" is CSV on standard output."""

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqltree.data.sources.files import expand, format_of, pattern_for
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import StatementError
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError
 
 
 @contextmanager

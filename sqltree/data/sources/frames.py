@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from sqltree.data.sources.source import Source, refuse_repeated
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.engine import DuckDBEngine
 from sqltree.errors import SqlTreeError
-from sqltree.sql.duckdb_engine import DuckDBEngine
-from sqltree.sql.engine import Engine
 
 
 def open_frame(engine: Engine, data: Any) -> Source:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from sqltree.data.sources.files import expand
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
 from sqltree.sql.render import identifier
 
 _VIEW_HEAD = r'(?:"[^"]*"|[^"])*? AS '

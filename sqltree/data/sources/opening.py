@@ -14,10 +14,10 @@ from sqltree.data.sources.source import Source, Wanted, listed, refuse_repeated
 from sqltree.data.sources.typed_files import open_json, open_parquet
 from sqltree.data.sources.workbooks import open_workbooks
 from sqltree.data.specs import Csv, Data, Excel, Query, Table, select_of
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import StatementError
+from sqltree.engines.spark import is_spark
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError
-from sqltree.sql.spark import is_spark
 
 
 def open_source(engine: Engine, data: Data, wanted: Wanted) -> Source:

@@ -6,10 +6,10 @@ import duckdb
 
 from sqltree.data.sources.lineage import inputs_of
 from sqltree.data.sources.source import Source, refuse_repeated
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.engine import DuckDBEngine
+from sqltree.engines.duckdb.failures import StatementError, translated
 from sqltree.errors import SqlTreeError
-from sqltree.sql.duckdb_engine import DuckDBEngine
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError, translated
 
 _LOST_IN_ARROW = ("HUGEINT", "UHUGEINT", "UUID", "ENUM")
 

@@ -9,12 +9,12 @@ from typing import Any
 from sqltree.data.sources.lakes import lake_error, refuse_lake_files
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv, PathLike, Query, Table, select_of, tables_in
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import StatementError
+from sqltree.engines.spark import is_spark
+from sqltree.engines.spark.engine import SparkEngine
+from sqltree.engines.spark.failures import translated
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError
-from sqltree.sql.spark import is_spark
-from sqltree.sql.spark.engine import SparkEngine
-from sqltree.sql.spark.failures import translated
 
 _TEXT_FILE = r"(?i).*\.(csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz)?"
 _PLACE = ("_sqltree_path", "_sqltree_file", "_sqltree_row")

@@ -8,9 +8,9 @@ from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv
 from sqltree.data.types.survey import Survey, survey, surveyed_with
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import StatementError
 from sqltree.errors import SqlTreeError
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import StatementError
 
 
 def open_parquet(engine: Engine, paths: Sequence[Path], label: str) -> Source:

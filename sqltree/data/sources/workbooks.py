@@ -13,9 +13,9 @@ from sqltree.data.csv.layout import HEAD_LINES
 from sqltree.data.csv.reader import open_csv
 from sqltree.data.sources.source import Source, Wanted, folded, listed
 from sqltree.data.specs import Csv, Excel
+from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.failures import SPILL_PREFIX
 from sqltree.errors import SqlTreeError, unknown, warn
-from sqltree.sql.engine import Engine
-from sqltree.sql.failures import SPILL_PREFIX
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook

@@ -8,9 +8,9 @@ from sqltree.data.sources.source import Source
 from sqltree.data.types.expressions import Typed, spell
 from sqltree.data.types.shapes import pattern_of
 from sqltree.data.types.survey import ShapeCount
+from sqltree.engines.base import Engine, Row
 from sqltree.errors import SqlTreeError
 from sqltree.model.notation import Notation
-from sqltree.sql.engine import Engine, Row
 
 
 class Misfit(SqlTreeError):

@@ -14,10 +14,10 @@ from sqltree.data.types.numbers import numbers_among, read_number
 from sqltree.data.types.shapes import DATES, DURATIONS, NUMBERS, TIMES
 from sqltree.data.types.survey import surveyed_with
 from sqltree.data.types.times import read_duration, read_time
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column
 from sqltree.model.spellings import Spellings
-from sqltree.sql.engine import Engine
 
 _FAMILIES = {"numeric": "numbers", "date": "dates", "timestamp": "dates", "time": "times of day"}
 _SHAPES = {"numbers": NUMBERS, "dates": DATES, "times of day": TIMES, "durations": DURATIONS}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from sqltree.data.sources.source import Source
 from sqltree.data.specs import NULL_VALUES
 from sqltree.data.types.expressions import spell
-from sqltree.sql.engine import Engine
+from sqltree.engines.base import Engine
 
 _TYPES = {
     "BIGINT": {"whole"},

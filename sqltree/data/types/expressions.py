@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.model import Kind
 from sqltree.model.notation import Notation
-from sqltree.sql.engine import Engine
 
 INSTANT = "TIMESTAMP WITH TIME ZONE"
 FLOATS = ("FLOAT", "DOUBLE")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqltree.data.sources.source import Source
 from sqltree.data.types.shapes import MONTH, TYPED, WEEKDAY
 from sqltree.data.types.survey import Survey, survey
-from sqltree.sql.engine import Engine
+from sqltree.engines.base import Engine
 
 SAMPLE_ROWS = 1_000
 

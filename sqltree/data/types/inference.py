@@ -11,8 +11,8 @@ from sqltree.data.types.expressions import NO_TYPE, Typed, stored
 from sqltree.data.types.missing import with_missing_words
 from sqltree.data.types.shapes import DURATIONS, LEFT_BY_LOADERS, NUMBERS, TIMES
 from sqltree.data.types.strays import FEW_NUMBERS, check_strays
+from sqltree.engines.base import Engine, Row
 from sqltree.errors import warn
-from sqltree.sql.engine import Engine, Row
 
 
 def read_column(engine: Engine, source: Source, name: str, *, as_label: bool = False) -> Typed:

@@ -9,8 +9,8 @@ from sqltree.data.specs import NULL_VALUES, Csv
 from sqltree.data.types.cells import Cells
 from sqltree.data.types.expressions import Typed, spell
 from sqltree.data.types.numbers import numbers_among
+from sqltree.engines.base import Engine
 from sqltree.model import Column
-from sqltree.sql.engine import Engine
 
 
 def with_missing_words(cells: Cells, value: Typed) -> Typed:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqltree.data.types.shapes import N_COMMON, SHAPES
-from sqltree.sql.engine import Engine
+from sqltree.engines.base import Engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.errors import warn
 from sqltree.learn.criteria import check_least
 from sqltree.learn.ensemble.boosting import Boosting
@@ -20,7 +21,6 @@ from sqltree.learn.monotonic import directions, recorded_class, recorded_monoton
 from sqltree.learn.options import Options
 from sqltree.model import Model, TreeData
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 RoundReport = Callable[[int, int, float | None], None]
 """Takes the rounds that are done, the most that there can be, and the held-out loss if there is one."""

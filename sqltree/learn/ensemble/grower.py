@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from sqltree.engines.base import Columns, Engine
 from sqltree.learn.ensemble.nodes import EVERY_CELL, Nodes
 from sqltree.learn.ensemble.objectives import Array, Objective, Sums
 from sqltree.learn.ensemble.rows import Rows
-from sqltree.sql.engine import Columns, Engine
 
 _CELL_BYTES = 64
 

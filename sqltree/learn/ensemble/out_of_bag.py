@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from sqltree.engines.base import Engine
 from sqltree.learn.ensemble.grower import uploaded
 from sqltree.learn.ensemble.objectives import Array, Impurity
 from sqltree.model.ensemble import CurvePoint
-from sqltree.sql.engine import Engine
 
 _ONE = 2.0**32
 """Answers are summed as whole multiples of one over this."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sqltree.engines.base import Engine, Statement
 from sqltree.learn.ensemble.cells import FINEST, Cells, make_cells
 from sqltree.learn.ensemble.target import Target
 from sqltree.learn.matrix.bins import Style
@@ -13,7 +14,6 @@ from sqltree.learn.matrix.table import matrix_query
 from sqltree.learn.options import Options
 from sqltree.learn.statistics import layout
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine, Statement
 from sqltree.sql.query import Query
 
 POOL_ROWS = 200_000

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.learn.matrix.census import Fit, class_factors
 from sqltree.learn.options import Options
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sqltree.engines.base import Engine
 from sqltree.learn.matrix.keys import Key, Number
 from sqltree.learn.matrix.scales import Ends
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 _CELLS = 2048
 _PER_OCTAVE = 64

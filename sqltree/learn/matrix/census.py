@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.learn.criteria import check_least, check_target
 from sqltree.learn.options import Options
 from sqltree.model.dataset import Dataset
 from sqltree.model.values import python_value
-from sqltree.sql.engine import Engine
 
 LARGEST = 1e100
 """Weights and regression targets are squared and summed, which must not overflow."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from sqltree.engines.base import Engine
 from sqltree.learn.matrix.census import Fit
 from sqltree.learn.matrix.repeats import Repeats
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 from sqltree.sql.query import Query
 from sqltree.sql.render import literal
 

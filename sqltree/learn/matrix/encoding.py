@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from sqltree.engines.base import Engine, Tuning
 from sqltree.learn.matrix.bins import Bins, Style, linear_grid, make_bins
 from sqltree.learn.matrix.keys import INFINITE_UNITS, Key, make_key, needs_range
 from sqltree.learn.matrix.scales import Scale, make_scale
 from sqltree.model import Column, Threshold
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine, Tuning
 
 T = TypeVar("T")
 

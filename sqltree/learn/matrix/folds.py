@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.learn.matrix import dealing
 from sqltree.learn.matrix.census import take_census
 from sqltree.learn.matrix.repeats import survey_repeats
 from sqltree.learn.options import Options
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 
 MAX_FOLDS = 1_000
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 
+from sqltree.engines.base import Engine
 from sqltree.learn.matrix.census import Fit
-from sqltree.sql.engine import Engine
 from sqltree.sql.query import Query
 
 FEW_KINDS = 20

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sqltree.engines.base import Columns
 from sqltree.learn.matrix.keys import Number
-from sqltree.sql.engine import Columns
 
 Ends = Mapping[int, tuple[Number, Number]]
 """The least and the greatest value in each bin that holds any, in the order of the bins."""

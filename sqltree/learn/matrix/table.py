@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from sqltree.engines.base import Engine
 from sqltree.learn.criteria import CRITERIA, Criterion
 from sqltree.learn.matrix import dealing
 from sqltree.learn.matrix.bins import Style
@@ -13,7 +14,6 @@ from sqltree.learn.matrix.repeats import Repeats, survey_repeats
 from sqltree.learn.options import Options
 from sqltree.learn.statistics import Statistics, layout
 from sqltree.model.dataset import Dataset
-from sqltree.sql.engine import Engine
 from sqltree.sql.query import Query
 
 

@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from sqltree.learn.exact.nodes import Fork, GrowingNode
 from sqltree.learn.prune.log import Cut, Log
 from sqltree.learn.prune.risks import Risk
-from sqltree.learn.tree.nodes import Fork, GrowingNode
 
 
 @dataclass(slots=True)

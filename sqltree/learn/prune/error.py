@@ -5,9 +5,9 @@ from collections.abc import Generator, Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
+from sqltree.learn.exact.nodes import GrowingNode
 from sqltree.learn.prune.log import Cut, Log
 from sqltree.learn.prune.raising import Recounts, Shape
-from sqltree.learn.tree.nodes import GrowingNode
 
 _TOLERANCE = 1e-6
 _COLLAPSE_SLACK = 1e-3

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.learn.prune import risks
 from sqltree.learn.prune.cost_complexity import Path
 from sqltree.learn.prune.risks import Array, HeldLoss, Risk
-from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import TIE
 
 SMOOTHINGS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1_000.0, 3_000.0, 10_000.0)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from sqltree.learn.tree.nodes import GrowingNode, Split, TreeState
+from sqltree.learn.exact.nodes import GrowingNode, Split, TreeState
 
 
 class Cut(NamedTuple):

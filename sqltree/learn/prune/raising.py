@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqltree.learn.tree.nodes import Fork, GrowingNode, Split, divide
-from sqltree.learn.tree.partition import Edge, Partition
+from sqltree.learn.exact.nodes import Fork, GrowingNode, Split, divide
+from sqltree.learn.exact.partition import Edge, Partition
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.exact.nodes import GrowingNode
 from sqltree.learn.options import Options
-from sqltree.learn.tree.nodes import GrowingNode
 from sqltree.model import TIE
 
 Array = NDArray[Any]

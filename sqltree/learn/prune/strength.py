@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from sqltree.learn.exact.nodes import TreeState
 from sqltree.learn.options import Options
 from sqltree.learn.prune.cost_complexity import Path
 from sqltree.learn.prune.judges import SMOOTHINGS, Judges, Verdict
 from sqltree.learn.prune.log import Log
 from sqltree.learn.prune.risks import Risk
-from sqltree.learn.tree.nodes import TreeState
 
 LEAST_STRENGTH = 1e-4
 """No leaf is kept that saves less than this share of the root's risk or, in a regression, of what is left."""

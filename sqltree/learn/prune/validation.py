@@ -1,8 +1,8 @@
 """Pre-pruning and post-pruning against held-out rows. A tree that no such row reaches is left as it is."""
 
+from sqltree.learn.exact.nodes import Fork, GrowingNode
 from sqltree.learn.options import Options
 from sqltree.learn.prune.log import Cut, Log
-from sqltree.learn.tree.nodes import Fork, GrowingNode
 from sqltree.model import TIE
 
 

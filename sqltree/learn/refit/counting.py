@@ -13,10 +13,10 @@ from itertools import groupby
 import numpy as np
 
 from sqltree.learn.criteria import CRITERIA
-from sqltree.learn.tree.measuring import measure
-from sqltree.learn.tree.node_stats import NodeStats
+from sqltree.learn.exact.measuring import measure
+from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.model import Node
-from sqltree.score.scorer import Scorer
+from sqltree.score.run.scorer import Scorer
 
 _STAYS, _DIVIDES = 0, -1
 _EDGES = {"parent": "INTEGER", "child": "INTEGER", "share": "DOUBLE"}
@@ -44,7 +44,7 @@ class Counter:
         self._tested = list(scorer.aliases.values())
         scored = scorer.query({"y": "y", "w": "w"})
         routing = self._engine.render(
-            "score/routed.sql", scored=scored, actual=scorer.actual(), tested=self._tested
+            "refit/routed.sql", scored=scored, actual=scorer.actual(), tested=self._tested
         )
         self._routed = self._engine.create("routed", routing)
         self._stops = self._cells(self._routed)
@@ -101,7 +101,7 @@ class Counter:
             tables = {"routed": self._routed, "parts": parts, "edges": listed}
             own = {child: moves[child] for _, child, _ in edges}
             below = engine.create(
-                "parts", engine.render("score/descend.sql", **tables, tested=self._tested, moves=own)
+                "parts", engine.render("refit/descend.sql", **tables, tested=self._tested, moves=own)
             )
             engine.drop(listed)
         if parts:
@@ -123,7 +123,7 @@ class Counter:
     def _gaps(self) -> Iterator[tuple[int, int]]:
         """Each split's number, and how many of its rows lack its feature."""
         model = self._model
-        sql = self._engine.render("score/gaps.sql", routed=self._routed, tested=self._tested)
+        sql = self._engine.render("refit/gaps.sql", routed=self._routed, tested=self._tested)
         gaps = np.zeros((len(self._numbering.nodes) + 1, len(self._tested)), np.int64)
         for number, *counts in self._engine.rows(sql):
             gaps[number] = counts

@@ -8,22 +8,22 @@ from datetime import UTC, datetime
 from sqltree.data import Data
 from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
+from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.learn.criteria import CRITERIA, check_target
+from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.learn.levelling import levelled
 from sqltree.learn.refit.counting import Counted, Counter, weighed
-from sqltree.learn.tree.node_stats import NodeStats
 from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.members import adds_to
 from sqltree.model.rounding import rounded
 from sqltree.model.rules import listing
 from sqltree.model.smoothing import smoothed
-from sqltree.score.pairs import paired
-from sqltree.score.quantiles import with_quantiles
-from sqltree.score.reading import open_data, target_column
-from sqltree.score.scorer import dataset_scorer
-from sqltree.sql.engine import Engine
+from sqltree.score.run.pairs import paired
+from sqltree.score.run.quantiles import with_quantiles
+from sqltree.score.run.reading import open_data, target_column
+from sqltree.score.run.scorer import dataset_scorer
 
 
 def refit(engine: Engine, model: Model, data: Data) -> Model:
@@ -78,7 +78,7 @@ def _read(engine: Engine, model: Model, data: Data) -> Dataset:
         check_target(model.options["criterion"], model.target.name, found.figures["least_y"])
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
-    relation = engine.render("score/weighty.sql", relation=relation, ignored=ignored)
+    relation = engine.render("refit/weighty.sql", relation=relation, ignored=ignored)
     if not is_regression:
         _refuse_other_classes(engine, model, relation)
     read = {column: replace(column, n_missing=found.n_missing(key)) for key, column in tested.items()}
@@ -100,7 +100,7 @@ def _refuse_other_classes(engine: Engine, model: Model, relation: str) -> None:
     scorer = dataset_scorer(engine, model, relation)
     checks = [{"column": "y", "test": f"{scorer.actual()} < 0"}]
     ((count, example),) = engine.rows(
-        engine.render("score/unseen.sql", scored=f"SELECT y FROM {relation} AS given", checks=checks)
+        engine.render("score/run/unseen.sql", scored=f"SELECT y FROM {relation} AS given", checks=checks)
     )
     if count:
         raise SqlTreeError(
@@ -178,7 +178,7 @@ def _misrounded(engine: Engine, model: Model, relation: str) -> set[tuple[int, i
     pairs = paired(exact, other, figures, prediction=bool(figures), probabilities=bool(figures))
     numbering, found = exact.numbering, set()
     for first, second in engine.rows(
-        engine.render("score/parted.sql", paired=pairs, figures=figures, tie=TIE)
+        engine.render("refit/parted.sql", paired=pairs, figures=figures, tie=TIE)
     ):
         tree_id, node = numbering.nodes[min(first, second) - 1]
         while node.parent is not None and numbering.last[tree_id, node.id] < max(first, second):

@@ -54,7 +54,7 @@ def _in_duckdb(dialect: Dialect, column: Column, sql: str) -> str:
     if dialect.is_plain and is_simple and "ZONE" not in sql_type:
         return f"TRY_CAST({sql} AS {sql_type})"
     return render(
-        "score/from_text.sql",
+        "dialects/from_text.sql",
         value=sql,
         kind="duration" if notation.is_duration else column.kind,
         type=sql_type,
@@ -83,7 +83,7 @@ def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str | None:
         what = "numbers" if column.kind == "numeric" else "dates or times"
         raise _refusal(dialect, column, f"{what} as text in a form of their own", what)
     return render(
-        "score/from_text_elsewhere.sql",
+        "dialects/from_text_elsewhere.sql",
         engine=dialect.name,
         value=sql,
         type="DOUBLE" if column.kind == "numeric" else temporal_type(column),

@@ -1,5 +1,0 @@
-{# In: `routed`, a table of score/routed.sql. Out: for each node where rows stop, how many lack each of `tested`. #}
-SELECT number{% for name in tested %}, count(*) - count({{ name }}){% endfor %}
-
-FROM {{ routed }}
-GROUP BY number

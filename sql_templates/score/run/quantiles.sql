@@ -1,0 +1,40 @@
+{# In: `targets`, a table of score/run/targets.sql; `owners`, which gives each `stop` the nodes that count its rows, each
+   with a `centre` and the `width` of its bins; the `levels` wanted; `steps`, the whole number that the greatest
+   weight becomes, so that sums are exact in any order.
+   Out: for each node and level, the least y at which the running weight reaches that share of the node's, and the
+   least at which it passes it. A histogram finds the bins that hold them, so only those bins' rows are sorted. #}
+{% import "engine.sql" as engine %}
+{% set visits %}(
+    SELECT node, y, {{ "greatest(1, CAST(round(w / heaviest * " ~ steps ~ ") AS BIGINT))" if weighted else "1" }} AS w,
+        CAST({{ engine.floor("greatest(" ~ -reach ~ ", least(" ~ reach ~ ", (y - centre) / width))") }} AS INTEGER) AS bin
+    FROM {{ targets }} JOIN {{ owners }} USING (stop)
+{% if weighted %}
+    CROSS JOIN (SELECT max(w) AS heaviest FROM {{ targets }}) AS scale
+{% endif %}
+) AS visits{% endset %}
+WITH bins AS (
+    SELECT node, bin, CAST(sum(w) AS BIGINT) AS w FROM {{ visits }} GROUP BY node, bin
+),
+running AS (
+    SELECT node, bin, w,
+        sum(w) OVER (PARTITION BY node ORDER BY bin) - w AS below, sum(w) OVER (PARTITION BY node) AS total
+    FROM bins
+),
+goals AS (
+    SELECT node, bin, below, w, level, total * (level - {{ slack | literal }}) AS low, total * (level + {{ slack | literal }}) AS high
+    FROM running CROSS JOIN (VALUES {% for level in levels %}({{ level | literal }}){{ ", " if not loop.last }}{% endfor %}) AS levels (level)
+),
+cells AS (
+    SELECT node, level, bin, below, low, high, y, CAST(sum(visits.w) AS BIGINT) AS w
+    FROM {{ visits }} JOIN goals USING (node, bin)
+    WHERE below <= high AND below + goals.w >= low
+    GROUP BY node, level, bin, below, low, high, y
+),
+ranked AS (
+    SELECT node, level, low, high, y, below + sum(w) OVER (PARTITION BY node, level, bin ORDER BY y) AS reached
+    FROM cells
+)
+SELECT node, min(CASE WHEN reached >= low THEN y END) AS reaches, min(CASE WHEN reached > high THEN y END) AS passes
+FROM ranked
+GROUP BY node, level
+ORDER BY node, level

@@ -1,2 +1,0 @@
-{# Spark's spelling of score/record.sql. #}
-struct({% for name, value in fields.items() %}{{ value }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %})

@@ -1,0 +1,1 @@
+"""The databases that run sqltree's SQL."""

@@ -1,0 +1,203 @@
+"""Runs statements in DuckDB."""
+
+import json
+import math
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
+from sqltree.engines.duckdb.failures import StatementError, translated
+from sqltree.errors import SqlTreeError
+
+_ARRAY_TYPES: dict[str, Any] = {
+    "BOOLEAN": np.bool_,
+    "INTEGER": np.int32,
+    "BIGINT": np.int64,
+    "DOUBLE": np.float64,
+}
+
+_LANE_CELLS = 15_000
+"""As many cells as can be summed in the time that one more stream takes to plan."""
+
+_ARRAY_SUMS = 2**21
+"""Where a GROUP BY's keys would need an array of more sums than this, it is to use a hash table."""
+
+_TRIFLE = 2**23
+"""Bytes that no memory limit need be asked about."""
+
+
+class DuckDBEngine(Engine):
+    """Works through one connection, in temporary tables only, so that a read-only connection will do."""
+
+    dialect, title = "duckdb", "DuckDB"
+    can_update = can_parse_times = can_scan_files = True
+    reread = "NOT MATERIALIZED "
+    tuning = Tuning(
+        block=32,
+        bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.
+        histogram_rows=20_000,
+        rows_a_bin=2,
+        subtract_rows_a_bin=16,
+        cells=1_000_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
+        values=4_000_000,
+        recount_rows=300_000,
+        scans_by_column=True,
+        rows_a_leaf=300,
+        rows_a_split=400,
+        written_splits=50_000,
+        written_splits_a_tree=300,
+    )
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:
+        super().__init__(trace)
+        self.connection = connection
+        self._tables: set[str] = set()
+        self._registered: set[str] = set()
+        self._statement: object = None
+        self.spill_folder: Path | None = None
+        """Where the database is sqltree's own, the folder that it spills to."""
+        self._files: dict[str, Path] = {}
+
+    @cached_property
+    def _memory(self) -> int:
+        return int(self.rows(self.render("store/memory_bytes.sql"))[0][0])
+
+    def can_hold(self, n_bytes: float) -> bool:
+        """DuckDB holds a materialised step outside its memory limit."""
+        return n_bytes < _TRIFLE or 20 * n_bytes < self._memory
+
+    @cached_property
+    def _threads(self) -> int:
+        return int(self.rows("SELECT current_setting('threads')")[0][0])
+
+    def n_lanes(self, n_cells: float) -> int:
+        return max(1, min(self._threads, int(math.sqrt(n_cells / _LANE_CELLS))))
+
+    def keeps_order(self) -> bool:
+        return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
+
+    def expect_sums(self, n_sums: int) -> None:
+        """DuckDB's arrays have every sum for every possible key, and lie outside its memory limit."""
+        if self.spill_folder:
+            settings = {"perfect_ht_threshold": (_ARRAY_SUMS // n_sums).bit_length() - 1}
+            self.rows(self.render("store/settings.sql", settings=settings))
+
+    def rows(self, sql: Statement) -> list[Row]:
+        with self.spelt(sql) as text, self._running(text):
+            return self.connection.execute(text).fetchall()
+
+    def columns(self, select: Statement) -> Columns:
+        with self.spelt(select) as text, self._running(text):
+            return cast(Columns, self.connection.execute(text).fetchnumpy())
+
+    def frame(self, sql: str) -> pd.DataFrame:
+        with self._running(sql):
+            return self.connection.execute(sql).df()
+
+    @contextmanager
+    def _running(self, sql: str) -> Iterator[None]:
+        self.announce(sql)
+        self._statement = object()
+        try:
+            with translated():
+                yield
+        except KeyboardInterrupt:
+            self.connection.interrupt()  # Else DuckDB's other threads would finish their tasks.
+            with suppress(duckdb.Error):
+                self.connection.abort()  # A result that was not fetched would block the tidying up.
+            raise
+        finally:
+            self._statement = None
+
+    def interrupt(self) -> None:
+        """From another thread: stops the statement that is running, but none that tidies up after it."""
+        statement = self._statement
+        time.sleep(0.1)
+        if statement is not None and statement is self._statement:
+            self.connection.interrupt()
+
+    def describe(self, select: str) -> dict[str, str]:
+        # A user's query can close our brackets and go on, and DuckDB would run every statement that follows.
+        with translated():
+            if ";" in select and len(self.connection.extract_statements(f"DESCRIBE {select}")) > 1:
+                raise StatementError("It holds several statements.")
+        return {name: sql_type for name, sql_type, *_ in self.rows(f"DESCRIBE {select}")}
+
+    def create(self, purpose: str, select: Statement) -> str:
+        name = self.new_name(purpose)
+        self._tables.add(name)
+        with self.spelt(select) as text:
+            self.rows(f"CREATE TEMP TABLE {name} AS\n{text}")
+        return name
+
+    def create_large(self, purpose: str, select: Statement, n_bytes: int) -> str:
+        """A temporary table is written out again each time that it leaves memory, and a file is only read."""
+        if not self.spill_folder or n_bytes < _TRIFLE or 2 * n_bytes < self._memory:
+            return self.create(purpose, select)
+        database = self.new_name("file")
+        name = f"{database}.{self.new_name(purpose)}"
+        self._files[name] = path = self.spill_folder / f"{database}.duckdb"
+        self.rows(self.render("store/work_file.sql", path=str(path), name=database))
+        with self.spelt(select) as text:
+            self.rows(f"CREATE TABLE {name} AS\n{text}")
+        return name
+
+    def register(self, purpose: str, table: object) -> str:
+        """Gives a pandas, Polars or Arrow table a name that queries can read."""
+        name = self.new_name(purpose)
+        self._registered.add(name)
+        with translated():
+            self.connection.register(name, table)
+        return name
+
+    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row] | Columns) -> str:
+        cells = by_column(types, rows)
+        columns = {name: _typed(cells[name], sql_type) for name, sql_type in types.items()}
+        if all(
+            isinstance(each, np.ndarray) and types[name] in _ARRAY_TYPES for name, each in columns.items()
+        ):
+            return self.register(purpose, columns)
+        source = self.register(purpose, pd.DataFrame(columns, copy=False))
+        table = self.create(purpose, self.render("store/values.sql", types=types, source=source))
+        self.drop(source)
+        return table
+
+    def drop(self, *names: str) -> None:
+        # A name is forgotten only once it is gone, so that `close` finishes what an interrupt cut short.
+        with translated():
+            for name in names:
+                if name in self._registered:
+                    self.connection.unregister(name)
+                    self._registered.remove(name)
+                elif name in self._tables:
+                    self.connection.execute(f"DROP TABLE IF EXISTS temp.{name}").fetchall()
+                    self._tables.remove(name)
+                elif name in self._files:
+                    self.connection.execute(f"DETACH DATABASE IF EXISTS {self._files[name].stem}").fetchall()
+                    self._files.pop(name).unlink(missing_ok=True)
+
+    def close(self) -> None:
+        for name in [*self._tables, *self._registered]:
+            # In an aborted transaction nothing can be dropped; the caller's rollback removes it.
+            with suppress(SqlTreeError):
+                self.drop(name)
+
+
+def _typed(cells: Sequence[Any], sql_type: str) -> Any:
+    """Given Python objects, DuckDB would guess their type from a sample, and round the others to it."""
+    if sql_type in ("DOUBLE", "FLOAT"):
+        return np.array(cells, dtype=np.float64)  # None becomes NaN, which DuckDB reads as NULL.
+    if sql_type in ("BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT"):
+        if not isinstance(cells, np.ndarray) and None in cells:
+            return pd.array(list(cells), dtype="Int64")
+        return np.array(cells, dtype=_ARRAY_TYPES.get(sql_type, np.int64))
+    text = json.dumps if sql_type.endswith("]") else str
+    return pd.Series([None if cell is None else text(cell) for cell in cells], dtype=object)

@@ -1,0 +1,50 @@
+"""A tested column as one number, its key, which a walk compares in place of the value."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from sqltree.model import Column, Threshold
+from sqltree.model.rules import Constraint
+from sqltree.model.values import threshold_text
+from sqltree.score.compile.conditions import Conditions, TypedConditions, comparable
+from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
+from sqltree.sql.render import render
+
+_FEW_CATEGORIES = 16
+
+
+def key(conditions: Conditions, column: Column, marks: Sequence[Any]) -> dict[str, Any]:
+    """What key.sql needs. The `marks` are the column's thresholds, ascending, or its categories."""
+    value = conditions.refer(column)
+    found: dict[str, Any] = {"missing": conditions.missing(column), "value": value}
+    if column.is_ordered and marks:
+        texts, sql_type = _typed_cuts(column, marks)
+        steps = [2**power for power in reversed(range(len(marks).bit_length()))]
+        return found | {"cuts": texts, "type": sql_type, "steps": steps}
+    if len(marks) <= _FEW_CATEGORIES:
+        return found | {"tests": [conditions.passes(Constraint(column, allowed=(each,))) for each in marks]}
+    if isinstance(conditions, TypedConditions):
+        return found | {"categories": marks, "type": "VARCHAR"}
+    sql_type = "VARCHAR" if is_text(column) else column.sql_type
+    value, others = conditions.dialect.operand(column, value), conditions.other_spellings(column)
+    if spellings := {text: each for each in marks for text in others.get(each, ())}:
+        arguments = (value, spellings)
+        value = render("data/value.sql", conditions.dialect.name, macro="respelled", arguments=arguments)
+    return found | {"categories": marks, "type": sql_type, "value": value}
+
+
+def _typed_cuts(column: Column, cuts: Sequence[Threshold]) -> tuple[list[str], str]:
+    """The thresholds as text, and a type that holds them all."""
+    if column.is_float:
+        return [repr(cut) for cut in cuts], "DOUBLE"
+    if column.kind != "numeric":
+        sql_type = "TIMESTAMP_NS" if column.unit == "ns" else temporal_type(column)
+        return [threshold_text(column, cut) for cut in cuts], sql_type
+    is_narrow = is_integer(column) and not column.sql_type.endswith("HUGEINT")
+    texts = [f"{Decimal(cut) if is_narrow else comparable(column, Decimal(cut)):f}" for cut in cuts]
+    parts = [text.lstrip("-0").partition(".") for text in texts]
+    digits, places = (max(len(each[side]) for each in parts) for side in (0, 2))
+    if digits + places > 38:
+        return texts, column.sql_type
+    return texts, f"DECIMAL({max(1, digits + places)},{places})"

@@ -1,5 +1,0 @@
-"""A model as the files of a dbt project."""
-
-from sqltree.score.dbt.files import Additions, DbtFiles, reference
-
-__all__ = ["Additions", "DbtFiles", "reference"]

@@ -1,1 +1,0 @@
-"""Forests and boosted models: their members' sums, and the answers that follow from those."""

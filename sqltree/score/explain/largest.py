@@ -1,0 +1,77 @@
+"""Puts a row's contributions in order without a list or a sort, so that any engine can name the largest."""
+
+import math
+from collections.abc import Sequence
+
+from sqltree.model import TIE, Model
+from sqltree.model.rules import plain
+from sqltree.score.compile.conditions import Conditions
+from sqltree.score.compile.steps import Steps
+from sqltree.score.compile.sums import Sum
+from sqltree.sql.render import render
+
+EXPLAINED = 3
+"""How many contributions `explain` names."""
+
+
+def _ranked(steps: Steps, sizes: Sequence[str], unit: float, top: int) -> tuple[list[str], list[str]]:
+    """The names of a key for each of the `sizes`, and of the `top` highest keys.
+
+    A key is the size in whole units, times the number of sizes, plus a remainder that puts the earlier of
+    two equal sizes first. So no two are alike, and one below that number has no positive size.
+    """
+    factor, count = steps.dialect.factor, len(sizes)
+    whole = (f"floor({size} / {factor(unit)} + {factor(0.5)})" for size in sizes)
+    keys = steps.name("key", [f"{each} * {count} + {count - at}" for at, each in enumerate(whole, 1)])
+    highest: list[str] = []
+    for rank in range(1, top + 1):
+        lower = [f"CASE WHEN {key} < {highest[-1]} THEN {key} ELSE 0 END" if highest else key for key in keys]
+        highest += steps.name(f"rank{rank}", [steps.greatest(lower)])
+    return keys, highest
+
+
+def reason_choices(
+    model: Model,
+    conditions: Conditions,
+    steps: Steps,
+    score: Sum,
+    parts: Sequence[str],
+    top: int,
+    original: Model,
+) -> list[tuple[list[str], list[str]]]:
+    """For each rank, the tests and answers of a CASE for the feature that raised the score so far up.
+
+    `parts` are the contributions of the tested features. The words are those of the `original`.
+    """
+    text = conditions.dialect.text
+    keys, highest = _ranked(steps, parts, TIE * score.scale, top)
+    choices = []
+    for best in highest:
+        tests, answers = [], []
+        for feature, key in zip(model.tested_features, keys, strict=True):
+            name, is_it = plain(original.features[feature].name), f"{key} = {best} AND {key} >= {len(keys)}"
+            tests += [f"{is_it} AND {conditions.missing(model.features[feature])}", is_it]
+            answers += [text(f"{name} is missing"), text(name)]
+        choices.append((tests, [*answers, "NULL"]))
+    return choices
+
+
+def explanation(
+    model: Model, conditions: Conditions, steps: Steps, score: Sum, parts: Sequence[str], base: str
+) -> str:
+    """An expression for `base -1.203, income +0.830, debt (missing) -0.410`."""
+    assert model.ensemble is not None
+    is_in_own_units = not model.classes and model.ensemble.link == "identity"
+    places = max(0, 3 - math.floor(math.log10(score.scale if is_in_own_units else min(score.scale, 1))))
+    keys: list[str] = []
+    highest: list[str] = []
+    if parts:
+        unit = max(10.0**-places, TIE * score.scale)
+        keys, highest = _ranked(steps, [f"abs({each})" for each in parts], unit, min(EXPLAINED, len(parts)))
+    columns = [model.features[at] for at in model.tested_features]
+    features = [
+        {"name": plain(column.name), "missing": conditions.missing(column), "key": key, "part": part}
+        for column, key, part in zip(columns, keys, parts, strict=True)
+    ]
+    values = {"features": features, "highest": highest, "base": base, "places": places}
+    return render("score/explain/explanation.sql", conditions.dialect.name, **values)

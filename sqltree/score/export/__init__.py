@@ -1,0 +1,1 @@
+"""A model as SQL for other people's queries."""

@@ -1,0 +1,1 @@
+"""Runs a model's SQL on data."""

@@ -1,0 +1,114 @@
+"""Writes the input's rows, with the model's answers beside them, without bringing a row into Python."""
+
+from collections.abc import Callable
+from functools import partial
+
+import duckdb
+
+from sqltree.data import Data, Output, check_output, is_text_output, write_output
+from sqltree.engines.base import Engine
+from sqltree.errors import SqlTreeError
+from sqltree.model import Model
+from sqltree.model.spread import FIGURES, check_has_quantiles
+from sqltree.score.compile.refusals import check_is_tree
+from sqltree.score.explain import reason_codes
+from sqltree.score.explain.attribution import Wanted, column_names, told
+from sqltree.score.export.selects import probability_names
+from sqltree.score.run.predictions import check_has_probabilities
+from sqltree.score.run.reading import open_data
+from sqltree.score.run.scorer import Scorer
+
+MEGABYTES_A_THREAD = 250
+
+
+def score_into(
+    engine: Engine,
+    model: Model,
+    data: Data,
+    output: Output,
+    *,
+    probabilities: bool = False,
+    node: bool = False,
+    explain: bool = False,
+    reasons: int | None = None,
+    interval: bool = False,
+    contributions: bool = False,
+    prefix: str = "",
+    replace: bool = False,
+    spreadsheet_safe: bool = False,
+) -> int:
+    """Returns the number of rows written."""
+    if probabilities:
+        check_has_probabilities(model)
+    top = 0
+    if reasons is not None and reasons is not False:
+        top = reason_codes.check(model, reason_codes.USUAL if reasons is True else reasons, "reasons")
+    if node:
+        check_is_tree(model, "node")
+    if interval:
+        check_is_tree(model, "interval")
+        check_has_quantiles(model)
+    if not isinstance(prefix, str):
+        raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
+    check_output(engine, output, replace=replace)
+    scorer, scoring = open_data(engine, model, data)
+    check_output(engine, output, replace=replace, source=scoring.source)
+
+    copies = scoring.copies(engine, as_text=is_text_output(output))
+    aliases = {name: f"input{position}" for position, name in enumerate(copies)}
+    carry = {aliases[name]: sql for name, sql in copies.items()}
+    query = partial(scorer.query, carry, prediction=True, probabilities=probabilities)
+    why = told(scorer, Wanted(explain, top, contributions), model.positive, query)
+
+    added = {"prediction": _prediction(scorer)}
+    if probabilities:
+        added |= dict(zip(probability_names(model, scorer.dialect), scorer.probabilities, strict=True))
+    if interval:
+        added |= {name: scorer.spread(name) for name in FIGURES}
+    if node:
+        added["node_id"] = scorer.node_id()
+    if why.reason:
+        added["reason"] = why.reason
+    added |= why.reasons
+    if contributions:
+        added |= dict(zip(column_names(model, scorer.dialect), why.contributions, strict=True))
+    added = {prefix + name: sql for name, sql in added.items()}
+    taken = {name.casefold() for name in added}
+    if clashes := [name for name in scoring.inputs if name.casefold() in taken]:
+        raise SqlTreeError(
+            f"The data already has a column {clashes[0]!r}, which the output would hold twice. "
+            f"Give the added columns {'another' if prefix else 'a'} `prefix`, "
+            f"such as 'tree_{prefix}'."
+        )
+
+    select = scorer.select(why.scored, aliases | added)
+    write = partial(write_output, engine, select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
+    return _frugally(engine, write) if engine.may_limit_memory else write()
+
+
+def _frugally(engine: Engine, write: Callable[[], int]) -> int:
+    """Lowers the memory limit, since DuckDB keeps rows in order by a backlog that grows to a share of it.
+
+    Rows too wide for that fail early and leave nothing behind, and are then written under the usual limit.
+    """
+    ((threads,),) = engine.rows("SELECT current_setting('threads')")
+    try:
+        engine.rows(
+            engine.render("score/run/memory_limit.sql", megabytes=MEGABYTES_A_THREAD * max(2, threads))
+        )
+        return write()
+    except SqlTreeError as error:
+        if not isinstance(error.__cause__, duckdb.OutOfMemoryException):
+            raise
+    finally:
+        engine.rows(engine.render("score/run/memory_limit.sql", megabytes=None))
+    return write()
+
+
+def _prediction(scorer: Scorer) -> str:
+    model = scorer.model
+    if model.task == "regression":
+        return "value"
+    return scorer.engine.render(
+        "score/compile/label.sql", classes=model.classes, sql_type=model.target.sql_type
+    )

@@ -1,0 +1,154 @@
+"""The one query that runs a model on a relation, on which all of sqltree's own scoring builds."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+
+from sqltree.engines.base import Engine
+from sqltree.model import TIE, Column, Model, Node, decision
+from sqltree.model.spread import spread
+from sqltree.score.compile.blends import blend
+from sqltree.score.compile.cases import case
+from sqltree.score.compile.conditions import TypedConditions
+from sqltree.score.compile.routes import Numbering, Stop, forks
+from sqltree.score.compile.sums import probability_of, value_of
+from sqltree.score.compile.walks import Walk, answers, is_large
+from sqltree.sql.dialects import dialect_named
+
+
+def tested_columns(model: Model) -> list[Column]:
+    """All that scoring data must have."""
+    columns = [*([model.by] if model.by else []), *(model.features[at] for at in model.tested_features)]
+    return list({column.name: column for column in columns}.values())
+
+
+class Scorer:
+    """`typed` has the SQL over `relation` for each of the model's columns, as from `read_scoring`."""
+
+    def __init__(self, engine: Engine, model: Model, relation: str, typed: Mapping[str, str]) -> None:
+        self.engine = engine
+        self.model = model
+        self.aliases = {column.name: f"x{at}" for at, column in enumerate(tested_columns(model))}
+        self.dialect = dialect_named(engine.dialect)
+        self.conditions = TypedConditions(model, self.dialect, lambda column: self.aliases[column.name])
+        self.probabilities = [f"p{position}" for position in range(len(model.classes))]
+        self._relation = relation
+        self.typed = {
+            self.aliases[column.name]: self._prepared(column, typed[column.name])
+            for column in tested_columns(model)
+        }
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.model)
+
+    def _prepared(self, column: Column, sql: str) -> str:
+        """Does once for a column what each of its tests would otherwise do."""
+        if not column.is_ordered:
+            return self.dialect.verbatim(f"({sql})")
+        return f"CAST({sql} AS DOUBLE)" if column.is_float else sql
+
+    def query(
+        self,
+        carry: Mapping[str, str] | None = None,
+        *,
+        route: bool = True,
+        prediction: bool = False,
+        probabilities: bool = False,
+    ) -> str:
+        """The rows of score/run/scored.sql, which also `carry` expressions over the relation under new names.
+
+        A `prediction` is `label` or `value`. Without `route`, the model is not run and `stop` is NULL.
+        """
+        model = self.model
+        is_regression = model.task == "regression"
+        is_walked = model.is_fractional and is_large(model)
+        worths: dict[str, Callable[[Node], float]] = {}
+        if is_regression and prediction:
+            worths = {"value": value_of}
+        elif probabilities or (prediction and model.is_fractional and not is_walked):
+            worths = {name: partial(probability_of, at) for at, name in enumerate(self.probabilities)}
+        nodes = [node for _, node in self.numbering.nodes]
+        figures = {
+            name: {
+                "by_node": [worth(node) for node in nodes],
+                "blend": model.is_fractional and not is_walked and blend(model, self.conditions, worth),
+            }
+            for name, worth in worths.items()
+        }
+        walked = decided = None
+        if is_walked and (prediction or probabilities):
+            walk = Walk(model, self.conditions)
+            walked, decided = walk.blend(answers, start="-stop"), walk.decided("walked")
+        elif model.is_fractional and model.classes:
+            decided = self.decided()
+        return self.engine.render(
+            "score/run/scored.sql",
+            relation=self._relation,
+            typed={**self.typed, **(carry or {})},
+            stop=self._stop if route else "NULL",
+            walked=walked,
+            figures=figures,
+            labels=[node.label for node in nodes] if prediction and not is_regression else [],
+            decided=decided,
+        )
+
+    def decided(self) -> str:
+        """An expression over the `probabilities` for the position of the predicted class."""
+        model = self.model
+        return self.engine.render(
+            "score/compile/decided.sql",
+            probabilities=self.probabilities,
+            cutoff=decision.cutoff(model),
+            positive=model.positive,
+            merits={each: decision.factors(model, each) for each in decision.contenders(model)},
+            tie=TIE,
+        )
+
+    def spread(self, name: str) -> str:
+        """An expression for a figure of model/spread.py, at the node where a row stops or divides."""
+        figures = [spread(self.model.trees[at], node).get(name) for at, node in self.numbering.nodes]
+        return self.engine.render("score/run/at_stop.sql", figures=figures)
+
+    @cached_property
+    def _stop(self) -> str:
+        def number(stop: Stop) -> str:
+            return f"{'-' if stop.lacks_value else ''}{self.numbering.number[stop.tree, stop.node.id]}"
+
+        return case(self.model, self.conditions, number, halt=True)
+
+    def moves(self) -> dict[int, str]:
+        """For each split, the number of a row's child: 0 if it has none, NULL if it lacks the value."""
+        number = self.numbering.number
+        moves = {}
+        for fork in forks(self.model, halt=True)[1]:
+            if fork.node is not None:
+                arms = [
+                    f"WHEN {self.conditions.passes(constraint)} THEN "
+                    + ("0" if to.node is fork.node else str(number[fork.tree, to.node.id]))
+                    for constraint, to in fork.branches
+                    if to.node is not None and not (isinstance(to, Stop) and to.lacks_value)
+                ]
+                moves[number[fork.tree, fork.node.id]] = f"CASE {' '.join(arms)} END"
+        return moves
+
+    def node_id(self) -> str:
+        """An expression over the typed columns for the node where a row stops, as `apply` gives it."""
+        return case(self.model, self.conditions, lambda stop: str(stop.node.id))
+
+    def select(self, scored: str, columns: Mapping[str, str]) -> str:
+        return self.engine.render("score/run/select.sql", scored=scored, columns=columns)
+
+    def actual(self, y: str = "y") -> str:
+        """The carried target `y`: its value, or its position among the classes (-1 if it is none of them)."""
+        if self.model.task == "regression":
+            return f"CAST({y} AS DOUBLE)"
+        arms = " ".join(
+            f"WHEN {self.dialect.text(label)} THEN {at}" for at, label in enumerate(self.model.classes)
+        )
+        return f"CASE WHEN {y} IS NOT NULL THEN CASE {self.dialect.verbatim(y)} {arms} ELSE -1 END END"
+
+
+def dataset_scorer(engine: Engine, model: Model, relation: str) -> Scorer:
+    """For a relation whose columns are named and typed as a Dataset's are."""
+    typed = {column.name: f"x{at}" for at, column in enumerate(model.features)}
+    return Scorer(engine, model, relation, typed | ({model.by.name: "g"} if model.by else {}))
