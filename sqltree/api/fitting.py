@@ -52,6 +52,10 @@ class Learner(ABC):
             reading["task"] = "regression"
         reading["without_ids"] = self.asked.get("prune") is None and self.options.ranks
         reading["is_multiway"] = self.options.categorical_splits == "multiway"
+        of_classes = ("class_weight", "positive", "threshold", "costs", "criterion", "pruning_risk", "loss")
+        reading["expects_classes"] = self.options.algorithm != "cart" or any(
+            self.asked.get(name) is not None for name in of_classes
+        )
         dataset = read_training(engine, data, target, fold=fold, **reading)
         self.options = self._for_task(dataset.task)
         if self.options.validation != "data":

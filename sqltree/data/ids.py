@@ -45,9 +45,14 @@ def is_pandas_index(name: str, sql_type: str) -> bool:
     return _PANDAS_INDEX.fullmatch(name) is not None and (is_whole(sql_type) or sql_type == "VARCHAR")
 
 
+def name_in_words(name: str) -> str:
+    """`customer id`, for CustomerID or customer_id."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name))).lower()
+
+
 def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Profile) -> str | None:
     """Why `column`, which is `key` in the work relation, is an id; None if it is not."""
-    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", column.name))).lower()
+    words = name_in_words(column.name)
     is_named = _ID_NAME.fullmatch(words) is not None
     n_known = found.n_rows - column.n_missing
     if column.kind == "numeric":

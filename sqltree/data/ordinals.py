@@ -65,7 +65,7 @@ def with_ranks(engine: Engine, data: Dataset) -> Dataset:
     """Each ordinal feature as a number. A category that is none of its levels counts as missing."""
     if not any(column.is_ordinal for column in data.features):
         return data
-    values = {name: name for name in ("y", *["w"] * data.weighted, *["g"] * (data.by is not None))}
+    values = {name: name for name in data.other_columns}
     features, categories = list(data.features), list(data.categories)
     for at, column in enumerate(data.features):
         values[f"x{at}"] = f"x{at}"

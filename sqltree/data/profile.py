@@ -47,7 +47,9 @@ def profile(
 ) -> Profile:
     names = [f"known_{column}" for column in columns] + [f"distinct_{column}" for column in distinct]
     names += ["least_y", "greatest_y", "whole_y"] if numeric_target else []
-    names += ["least_w", "greatest_w"] if "w" in columns else []
+    names += [
+        f"{end}_{name}" for name in ("w", "exposure") if name in columns for end in ("least", "greatest")
+    ]
     query = engine.render(
         "data/profile.sql",
         relation=relation,
@@ -85,4 +87,18 @@ def check_rows(found: Profile, label: str, target: str, weight: str | None, is_r
     raise SqlTreeError(
         f"The weight {weight!r} {fault} of {label}. "
         "Weights must be finite numbers of at least 0, and not all 0."
+    )
+
+
+def check_exposure(found: Profile, label: str, exposure: str) -> None:
+    if n_missing := found.n_missing("exposure"):
+        fault = f"is missing in {n_missing:,} of {found.n_rows:,} rows"
+    elif found.figures["least_exposure"] <= 0:
+        fault = f"is not positive ({found.figures['least_exposure']:g}) in some rows"
+    elif math.isinf(found.figures["greatest_exposure"]):
+        fault = "is infinite in some rows"
+    else:
+        return
+    raise SqlTreeError(
+        f"The exposure {exposure!r} {fault} of {label}. A time at risk must be a finite number above 0."
     )

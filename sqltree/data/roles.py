@@ -16,11 +16,13 @@ class Roles:
     """Every name is as the source spells it."""
 
     special: dict[str, str]
-    """The column for "target", and for each of "weight", "by" and "fold" that was given."""
+    """The column for "target", and for any of "weight", "exposure", "by", "time" and "fold"."""
     features: list[str]
     are_chosen: bool
     """Whether the user listed the features."""
     categorical: frozenset[str]
+    entity: list[str]
+    excluded: frozenset[str]
 
 
 def as_list(names: Names, option: str) -> list[str]:
@@ -32,14 +34,24 @@ def as_list(names: Names, option: str) -> list[str]:
 
 
 def roles_for(
-    special: dict[str, str | None], features: Names, exclude: Names, categorical: Names, derives: bool = False
+    special: dict[str, str | None],
+    features: Names,
+    exclude: Names,
+    categorical: Names,
+    entity: Names,
+    derives: bool = False,
 ) -> Callable[[Source], Roles]:
     """Gives the roles in a source as often as it is asked, though the names came from an iterator.
 
     If the caller `derives` features from other columns, no column need be one itself.
     """
     chosen = None if features is None else as_list(features, "features")
-    lists = chosen, as_list(exclude, "exclude"), as_list(categorical, "categorical")
+    lists = (
+        chosen,
+        as_list(exclude, "exclude"),
+        as_list(categorical, "categorical"),
+        as_list(entity, "entity"),
+    )
     return lambda source: _assign(source, special, *lists, derives)
 
 
@@ -49,6 +61,7 @@ def _assign(
     features: list[str] | None,
     exclude: list[str],
     categorical: list[str],
+    entity: list[str],
     derives: bool,
 ) -> Roles:
     def resolved(names: list[str]) -> list[str]:
@@ -65,8 +78,15 @@ def _assign(
             raise SqlTreeError(f"Column {name!r} cannot be both {taken[name]} and {role}.")
         taken[name] = role
 
+    roles = {role: name for name, role in taken.items()}
+    # The time may be a feature too, and so may the entity's key if the user says so.
+    taken.pop(roles.get("time", ""), None)
+    keys = list(dict.fromkeys(resolved(entity)))
+    if roles["target"] in keys:
+        raise SqlTreeError(f"Column {roles['target']!r} cannot be both target and entity.")
     if features is None:
-        names = [name for name in source.types if name not in taken]
+        hidden = taken.keys() | (set(keys) - set(resolved(categorical)))
+        names = [name for name in source.types if name not in hidden]
     else:
         names = list(dict.fromkeys(resolved(features)))
         for name in taken.keys() & names:
@@ -85,5 +105,5 @@ def _assign(
             f"There are {len(names):,} features in {source.label}, and the limit is {MAX_FEATURES:,}. "
             "If they are one-hot columns, pass the categories themselves; else choose some with `features`."
         )
-    roles = {role: name for name, role in taken.items()}
-    return Roles(roles, names, features is not None, frozenset(resolved(categorical)))
+    is_chosen = features is not None
+    return Roles(roles, names, is_chosen, frozenset(resolved(categorical)), keys, frozenset(excluded))

@@ -1,24 +1,26 @@
 """Turns data and the roles of its columns into the Dataset that the learner reads."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
+from typing import Literal
 
-from sqltree.data.date_parts import DateParts, derived_columns, part_of, parts_by_column
-from sqltree.data.ids import id_reason, is_pandas_index
+from sqltree.data.counts import refuse_counts_as_classes
+from sqltree.data.date_parts import DateParts, parts_by_column
+from sqltree.data.entities import Naming, find_entity_key, naming
+from sqltree.data.ids import id_reason
 from sqltree.data.labels import distinct_values, in_given_order, is_likely_id, warn_of_spellings
 from sqltree.data.ordinals import Ordered, declared_categories, given_levels
-from sqltree.data.profile import Profile, check_rows, profile, work_relation
+from sqltree.data.profile import Profile, check_exposure, check_rows, profile, work_relation
 from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Source, Wanted, listed
 from sqltree.data.specs import Data
-from sqltree.data.types.conform import conformed, read_as, surveyed_for
-from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, spell
+from sqltree.data.typed_columns import FeatureOptions, TypedColumns
+from sqltree.data.types.expressions import FLOATS, Typed, as_text, cast, spell
 from sqltree.data.types.held import with_held_text
-from sqltree.data.types.inference import read_column, read_target
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown, warn
-from sqltree.model import Column, LoadReport, Task
+from sqltree.model import LoadReport, Task
 from sqltree.model.dataset import Dataset
 
 MAX_CLASSES = 1_000
@@ -49,22 +51,26 @@ def read_training(
     weight: str | None = None,
     by: str | None = None,
     fold: str | None = None,
+    entity: Names | Literal[False] = None,
+    time: str | None = None,
+    exposure: str | None = None,
     ordered: Ordered = None,
     date_parts: DateParts = None,
     without_ids: bool = False,
     is_multiway: bool = False,
+    expects_classes: bool = False,
 ) -> Dataset:
     """Reads the data twice at most: once to count, and once more for its categories and classes.
 
     Features with no values are left out, so there may be none. A row whose `by` is missing has a NULL `g`.
-    With `without_ids` so are ids, unless the user named them in an option.
+    With `without_ids` so are ids, unless the user named them in an option. Where `entity` is None, a key that
+    repeats is taken for it. `expects_classes` says that another option has no meaning for a regression.
     """
     if task not in _TASKS:
         raise unknown("task", task, _TASKS)
-    special = {"target": target, "weight": weight, "by": by, "fold": fold}
-    roles_in = roles_for(
-        special, features, exclude, categorical, isinstance(date_parts, Mapping) and bool(date_parts)
-    )
+    special = {"target": target, "weight": weight, "exposure": exposure, "by": by, "time": time, "fold": fold}
+    derives = isinstance(date_parts, Mapping) and bool(date_parts)
+    roles_in = roles_for(special, features, exclude, categorical, entity or None, derives)
     source = open_source(engine, data, Wanted([str(target)], check=roles_in))
     roles = roles_in(source)
     if classes is not None or roles.special["target"] in roles.categorical:
@@ -78,51 +84,50 @@ def read_training(
         for name, levels in declared_categories(data, is_multiway).items()
         if name in roles.features and name not in named
     }
-    wishes = _Wishes(
+    options = FeatureOptions(
         levels={name: levels for name, levels in declared.items() if levels is not None} | given,
         parts=parts_by_column(source, date_parts),
         may_be_ids=frozenset(roles.features) - named if without_ids and not roles.are_chosen else frozenset(),
+        may_be_keys=_may_be_keys(source, roles, named) if entity is None else [],
     )
     roles = replace(roles, categorical=frozenset({*named, *declared}))
     values = [name for name in roles.features if name not in roles.categorical]
-    values += [name for name in wishes.parts if name is not None]
+    values += [name for name in options.parts if name is not None]
     values += [roles.special["target"]] * (task != "classification")
+    values += [roles.special["time"]] if time else []
     source = with_held_text(engine, source, dict.fromkeys(values))
-    return _Reader(engine, source, roles, task, wishes).dataset(classes)
+    return _Reader(engine, source, roles, task, options).dataset(classes, expects_classes)
 
 
-@dataclass(frozen=True, slots=True)
-class _Wishes:
-    """What is to become of features, by their names."""
-
-    levels: Mapping[str, list[object]]
-    parts: Mapping[str | None, Sequence[str]]
-    may_be_ids: frozenset[str]
+def _may_be_keys(source: Source, roles: Roles, named: Set[str]) -> list[str]:
+    """A column that is no feature costs its reading, so it must be named like a key, or be excluded text."""
+    features = set(roles.features)
+    taken = {*roles.special.values(), *named, *(features if roles.are_chosen else ())}
+    excluded_text = {name for name in roles.excluded if source.types[name] == "VARCHAR"}
+    return [
+        name
+        for name in source.types
+        if name not in taken and (name in features or name in excluded_text or naming(name) >= Naming.KEY)
+    ]
 
 
 class _Reader:
-    """Works on columns by their generated names: y, w, g, fold, and x0, x1, ... for the would-be features."""
+    """Checks what the typed columns hold, and decides the task, the entity and which features stay."""
 
-    def __init__(self, engine: Engine, source: Source, roles: Roles, task: str, wishes: _Wishes) -> None:
-        self._engine = engine
-        self._source = source
-        self._roles = roles
-        self._task = task
-        self._wishes = wishes
-        self._left_out: dict[str, str] = {}
-        self._columns: dict[str, Column] = {}
-        self._values: dict[str, str] = {}
-        self._add_target()
-        if weight := roles.special.get("weight"):
-            self._add("w", weight, self._as_number(weight), is_categorical=False)
-        for key, role in (("g", "by"), ("fold", "fold")):
-            if name := roles.special.get(role):
-                self._add(key, name, self._testable(name, role, as_label=True), is_categorical=True)
-        for position, name in enumerate(roles.features):
-            self._add_feature(f"x{position}", name)
-        self._add_date_parts()
+    def __init__(
+        self, engine: Engine, source: Source, roles: Roles, task: str, options: FeatureOptions
+    ) -> None:
+        self._engine, self._source, self._roles, self._task, self._options = (
+            engine,
+            source,
+            roles,
+            task,
+            options,
+        )
+        typed = TypedColumns(engine, source, roles, task, options)
+        self._columns, self._values, self._left_out = typed.columns, typed.values, typed.left_out
 
-    def dataset(self, classes: Iterable[object] | None) -> Dataset:
+    def dataset(self, classes: Iterable[object] | None, expects_classes: bool) -> Dataset:
         engine, source, columns = self._engine, self._source, self._columns
         everything = work_relation(engine, source.relation, self._values, materialise=not source.is_cheap)
         labelled = [key for key, column in columns.items() if key == "y" or not column.is_ordered]
@@ -134,15 +139,26 @@ class _Reader:
         check_rows(found, source.label, columns["y"].name, weight, is_regression=is_amount)
         for key, column in columns.items():
             columns[key] = replace(column, n_missing=found.n_missing(key))
+        if "exposure" in columns:
+            check_exposure(found, source.label, columns["exposure"].name)
+        if "moment" in columns and (n_missing := found.n_missing("moment")):
+            raise SqlTreeError(
+                f"The time {columns['moment'].name!r} is missing in {n_missing:,} of {found.n_rows:,} rows, "
+                "so they are neither earlier nor later than the others. Fill it in, or leave those rows out."
+            )
         if source.is_cheap:
             everything = work_relation(engine, source.relation, self._values | self._without_nan())
 
         y = Typed("y", columns["y"].sql_type)
-        texts = {key: key for key in labelled}
+        texts = {key: key for key in labelled if not key.startswith("key")}
         if not is_amount or self._may_hold_classes(found):
             texts["y"] = as_text(engine, y) if columns["y"].is_ordered else "y"
         else:
             del texts["y"]
+        entity = self._entity(everything, found)
+        entity_names = tuple(columns[key].name for key in entity)
+        if not self._roles.entity and entity:
+            texts.pop(entity[0], None)
         for key in self._leave_out_ids(everything, found):
             texts.pop(key, None)
         labels = self._labels(everything, texts, found)
@@ -150,21 +166,25 @@ class _Reader:
         if "y" not in labels or (is_amount and len(labels["y"]) > AUTO_CLASSES):
             task = "regression"
             labels.pop("y", None)
+        elif is_amount and not expects_classes:
+            refuse_counts_as_classes(engine, everything, columns["y"].name)
 
         kept = self._usable_features(found)
         self._warn_of_labels(labels, found)
         for key in kept:
-            if (levels := self._wishes.levels.get(columns[key].name)) is not None:
+            if (levels := self._options.levels.get(columns[key].name)) is not None:
                 labels[key] = in_given_order(columns[key], labels[key], levels, "ordered")
                 columns[key] = replace(columns[key], categories=labels[key], is_ordinal=True)
         final = {f"x{position}": key for position, key in enumerate(kept)}
         final["y"] = cast(engine, y, "DOUBLE").sql if task == "regression" else texts["y"]
-        final |= {key: key for key in ("w", "g", "fold") if key in columns}
+        final |= {key: key for key in ("w", "exposure", "g", "moment", "fold") if key in columns}
+        if entity:
+            final["entity"] = engine.render("data/entity.sql", columns=entity)
         target = replace(columns["y"], kind="numeric" if task == "regression" else "categorical")
         target = replace(target, n_missing=found.n_read - found.n_rows)
         present = labels.get("y", ())
         features = tuple(columns[key] for key in kept)
-        left_out = {name: self._left_out[name] for name in self._roles.features if name in self._left_out}
+        left_out = {name: self._left_out[name] for name in source.types if name in self._left_out}
         return Dataset(
             relation=work_relation(engine, everything, final, with_target=found.n_rows < found.n_read),
             n_rows=found.n_rows,
@@ -179,76 +199,31 @@ class _Reader:
             report=LoadReport(found.n_read, target.n_missing, features, left_out),
             by=columns.get("g"),
             groups=labels.get("g", ()),
+            entity=entity_names,
+            time=columns.get("moment"),
+            exposure=self._roles.special.get("exposure"),
         )
 
-    # Typing the columns
-
-    def _add(self, key: str, name: str, value: Typed, is_categorical: bool) -> None:
-        kind = "categorical" if is_categorical or value.kind is None else value.kind
-        self._columns[key] = Column(name, kind, value.sql_type, notation=value.notation)
-        self._values[key] = as_text(self._engine, value) if kind == "categorical" else value.sql
-
-    def _as_number(self, name: str) -> Typed:
-        column = Column(name, "numeric", "DOUBLE")
-        source = surveyed_for(self._engine, self._source, [column], {})
-        value = read_as(self._engine, source, column)
-        return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", value.notation)
-
-    def _testable(self, name: str, role: str, as_label: bool) -> Typed:
-        return self._checked(name, role, read_column(self._engine, self._source, name, as_label=as_label))
-
-    def _checked(self, name: str, role: str, value: Typed) -> Typed:
-        if value.sql_type == NO_TYPE:
-            return Typed(spell(self._engine, "converted", "NULL", NO_TYPE, "VARCHAR"), "VARCHAR")
-        if value.kind is None:
-            raise SqlTreeError(
-                f"Column {name!r} holds {value.sql_type} values, so it cannot be given as {role}. "
-                "Derive a column of numbers, dates or text from it."
-            )
-        return value
-
-    def _add_target(self) -> None:
-        name = self._roles.special["target"]
-        value = self._checked(name, "target", read_target(self._engine, self._source, name, self._task))
-        if self._task == "regression" and value.kind != "numeric":
-            value = self._as_number(name)
-        if self._task == "auto" and value.kind not in ("numeric", "categorical"):
-            raise SqlTreeError(
-                f"The target {name!r} holds {value.sql_type} values. Predict a number instead, such as "
-                "the days since some date, or set task='classification' to treat each value as a class."
-            )
-        self._add("y", name, value, is_categorical=value.kind != "numeric")
-
-    def _add_feature(self, key: str, name: str) -> None:
-        is_categorical = name in self._roles.categorical
-        if self._roles.are_chosen:
-            self._add(key, name, self._testable(name, "a feature", as_label=is_categorical), is_categorical)
-        elif name in self._source.unnamed:
-            self._left_out[name] = "it has no name in the header, as row numbers do not"
-        elif is_pandas_index(name, self._source.types[name]) and not is_categorical:
-            self._left_out[name] = "it is the index that pandas saved, as row numbers are"
-        else:
-            value = read_column(self._engine, self._source, name, as_label=is_categorical)
-            if value.kind is None and value.sql_type != NO_TYPE:
-                self._left_out[name] = f"a tree cannot test {_in_words(value.sql_type)}"
-            else:
-                self._add(key, name, value, is_categorical)
-
-    def _add_date_parts(self) -> None:
-        keys = [key for key in self._columns if key.startswith("x")]
-        dates = {self._columns[key]: self._values[key] for key in keys}
-        features, others = list(dates), []
-        for name in self._wishes.parts:
-            if name is not None and name not in (column.name for column in features):
-                self._add("origin", name, self._testable(name, "date_parts", as_label=False), False)
-                others.append(self._columns.pop("origin"))
-                dates[others[-1]] = self._values.pop("origin")
-        derived = derived_columns(self._source, self._wishes.parts, features, others)
-        for position, column in enumerate(derived, len(self._roles.features)):
-            self._columns[f"x{position}"] = column
-            self._values[f"x{position}"] = part_of(self._engine, column, dates[column.input])
-
-    # Checking what they hold
+    def _entity(self, relation: str, found: Profile) -> list[str]:
+        """The generated names of the columns that tell whose row it is. The load report names them."""
+        columns = self._columns
+        if self._roles.entity:
+            keys = [key for key in columns if key.startswith("key")]
+            reason = "the entity, whose rows are held out together"
+            self._left_out |= {
+                name: reason for name in self._roles.entity if name not in self._roles.features
+            }
+            return keys
+        candidates = {key: each for key, each in columns.items() if each.name in self._options.may_be_keys}
+        features = [key for key in columns if key.startswith("x")]
+        key = find_entity_key(self._engine, relation, candidates, features, found)
+        if key is None or features == [key.name]:
+            return []
+        self._left_out[columns[key.name].name] = (
+            f"a key that repeats, with {key.n_values:,} values in {found.n_rows:,} rows. "
+            "It is taken as the entity, whose rows are held out together"
+        )
+        return [key.name]
 
     def _leave_out_ids(self, relation: str, found: Profile) -> list[str]:
         """Comes before categories are fetched, so that an id's never are."""
@@ -256,7 +231,8 @@ class _Reader:
         reasons = {
             key: reason
             for key, column in features.items()
-            if column.name in self._wishes.may_be_ids
+            if column.name in self._options.may_be_ids
+            and column.name not in self._left_out
             and (reason := id_reason(self._engine, relation, key, column, found))
         }
         self._left_out |= {features[key].name: reason for key, reason in reasons.items()}
@@ -336,8 +312,3 @@ class _Reader:
                 )
             elif column.sql_type == "VARCHAR":
                 warn_of_spellings(column.name, values)
-
-
-def _in_words(sql_type: str) -> str:
-    family = "list" if sql_type.endswith("]") else sql_type.partition("(")[0].lower()
-    return f"{family} values"

@@ -15,6 +15,9 @@ class Dataset:
     - `w`: the row's weight, a finite DOUBLE of at least 0; only where `weighted`.
     - `g`: the group as text; only with `by`.
     - `fold`: the fold as text; only where a fold column was asked for.
+    - `entity`: a hash of the entity's key; only with `entity`.
+    - `moment`: the row's time, in the type of the column `time`. Never NULL; only with `time`.
+    - `exposure`: the time at risk, a finite DOUBLE above 0; only with `exposure`.
 
     Every missing value, NaN included, is NULL.
     """
@@ -35,3 +38,20 @@ class Dataset:
     groups: tuple[str, ...] = ()
     weight: str | None = None
     """The name of the column that `w` came from."""
+    entity: tuple[str, ...] = ()
+    """The names of the columns that tell whose row it is."""
+    time: Column | None = None
+    exposure: str | None = None
+    """The name of the column that `exposure` came from."""
+
+    @property
+    def other_columns(self) -> list[str]:
+        """Those of `relation` that are no features, apart from `fold`."""
+        optional = {
+            "w": self.weighted,
+            "g": self.by,
+            "entity": self.entity,
+            "moment": self.time,
+            "exposure": self.exposure,
+        }
+        return ["y", *(name for name, is_present in optional.items() if is_present)]

@@ -64,7 +64,7 @@ def test_it_is_the_tree_of_the_ranks_wherever_it_is_scored(options, tmp_path):
 
     def fitted(frame, **more):
         held = {"validation": frame[160:]} if "validation" in options else {}
-        return train(frame[:160], **options | held | more)
+        return train(frame[:160], **{"task": "classification"} | options | held | more)
 
     tree, expected = fitted(words, ordered={"g": levels}), fitted(ranks)
     assert tree.n_leaves == expected.n_leaves > 2

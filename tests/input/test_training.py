@@ -98,7 +98,7 @@ def test_the_report_counts_what_was_skipped_missing_and_left_out():
         ("(i % 2) * 2", {}, ("0", "2")),
         ("i % 20", {}, tuple(map(str, range(20)))),
         ("i % 21", {}, None),
-        ("(i % 2)::DOUBLE * (i % 3 - 1)", {}, ("-1.0", "0.0", "1.0")),
+        ("(i % 2)::DOUBLE * (i % 3 - 1)", {"expects_classes": True}, ("-1.0", "0.0", "1.0")),
         ("i % 2 + 0.5", {}, None),
         ("i % 2 = 0", {}, ("false", "true")),
         ("['b', 'é', 'Z'][i % 3 + 1]", {}, ("Z", "b", "é")),
@@ -220,7 +220,7 @@ def test_a_column_of_too_many_categories_is_left_out_unless_asked_for():
     data = rows(250_000, code="'c' || i", shop="'s' || i % 50000", y="i % 2")
     with connect() as engine:
         with pytest.warns(SqlTreeWarning, match="'code' is a likely id.*left out"):
-            dataset = read_training(engine, data, "y")
+            dataset = read_training(engine, data, "y", entity=False)
         assert ([len(values) for values in dataset.categories], list(dataset.report.left_out)) == (
             [50_000],
             ["code"],

@@ -1,0 +1,141 @@
+"""Gives each training column a generated name, a type, and the SQL that reads it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqltree.data.date_parts import derived_columns, part_of
+from sqltree.data.ids import is_pandas_index
+from sqltree.data.roles import Roles
+from sqltree.data.sources.source import Source
+from sqltree.data.types.conform import conformed, read_as, surveyed_for
+from sqltree.data.types.expressions import NO_TYPE, Typed, as_text, spell
+from sqltree.data.types.inference import read_column, read_target
+from sqltree.engines.base import Engine
+from sqltree.errors import SqlTreeError
+from sqltree.model import Column
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureOptions:
+    """What is to become of features, by their names."""
+
+    levels: Mapping[str, list[object]]
+    parts: Mapping[str | None, Sequence[str]]
+    may_be_ids: frozenset[str]
+    may_be_keys: Sequence[str]
+
+
+class TypedColumns:
+    """The generated names are those of a Dataset, and key0, key1, ... for the columns of an entity."""
+
+    def __init__(
+        self, engine: Engine, source: Source, roles: Roles, task: str, options: FeatureOptions
+    ) -> None:
+        self._engine = engine
+        self._source = source
+        self._roles = roles
+        self._task = task
+        self._options = options
+        self.left_out: dict[str, str] = {}
+        self.columns: dict[str, Column] = {}
+        self.values: dict[str, str] = {}
+        self._add_target()
+        for key, role in (("w", "weight"), ("exposure", "exposure")):
+            if name := roles.special.get(role):
+                self._add(key, name, self._as_number(name), is_categorical=False)
+        for key, role in (("g", "by"), ("fold", "fold")):
+            if name := roles.special.get(role):
+                self._add(key, name, self._testable(name, role, as_label=True), is_categorical=True)
+        for position, name in enumerate(roles.features):
+            self._add_feature(f"x{position}", name)
+        self._add_date_parts()
+        self._add_time()
+        self._add_keys()
+
+    def _add(self, key: str, name: str, value: Typed, is_categorical: bool) -> None:
+        kind = "categorical" if is_categorical or value.kind is None else value.kind
+        self.columns[key] = Column(name, kind, value.sql_type, notation=value.notation)
+        self.values[key] = as_text(self._engine, value) if kind == "categorical" else value.sql
+
+    def _as_number(self, name: str) -> Typed:
+        column = Column(name, "numeric", "DOUBLE")
+        source = surveyed_for(self._engine, self._source, [column], {})
+        value = read_as(self._engine, source, column)
+        return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", value.notation)
+
+    def _testable(self, name: str, role: str, as_label: bool) -> Typed:
+        return self._checked(name, role, read_column(self._engine, self._source, name, as_label=as_label))
+
+    def _checked(self, name: str, role: str, value: Typed) -> Typed:
+        if value.sql_type == NO_TYPE:
+            return Typed(spell(self._engine, "converted", "NULL", NO_TYPE, "VARCHAR"), "VARCHAR")
+        if value.kind is None:
+            raise SqlTreeError(
+                f"Column {name!r} holds {value.sql_type} values, so it cannot be given as {role}. "
+                "Derive a column of numbers, dates or text from it."
+            )
+        return value
+
+    def _add_target(self) -> None:
+        name = self._roles.special["target"]
+        value = self._checked(name, "target", read_target(self._engine, self._source, name, self._task))
+        if self._task == "regression" and value.kind != "numeric":
+            value = self._as_number(name)
+        if self._task == "auto" and value.kind not in ("numeric", "categorical"):
+            raise SqlTreeError(
+                f"The target {name!r} holds {value.sql_type} values. Predict a number instead, such as "
+                "the days since some date, or set task='classification' to treat each value as a class."
+            )
+        self._add("y", name, value, is_categorical=value.kind != "numeric")
+
+    def _add_feature(self, key: str, name: str) -> None:
+        is_categorical = name in self._roles.categorical
+        if self._roles.are_chosen:
+            self._add(key, name, self._testable(name, "a feature", as_label=is_categorical), is_categorical)
+        elif name in self._source.unnamed:
+            self.left_out[name] = "it has no name in the header, as row numbers do not"
+        elif is_pandas_index(name, self._source.types[name]) and not is_categorical:
+            self.left_out[name] = "it is the index that pandas saved, as row numbers are"
+        else:
+            value = read_column(self._engine, self._source, name, as_label=is_categorical)
+            if value.kind is None and value.sql_type != NO_TYPE:
+                self.left_out[name] = f"a tree cannot test {_in_words(value.sql_type)}"
+            else:
+                self._add(key, name, value, is_categorical)
+
+    def _add_date_parts(self) -> None:
+        keys = [key for key in self.columns if key.startswith("x")]
+        dates = {self.columns[key]: self.values[key] for key in keys}
+        features, others = list(dates), []
+        for name in self._options.parts:
+            if name is not None and name not in (column.name for column in features):
+                self._add("origin", name, self._testable(name, "date_parts", as_label=False), False)
+                others.append(self.columns.pop("origin"))
+                dates[others[-1]] = self.values.pop("origin")
+        derived = derived_columns(self._source, self._options.parts, features, others)
+        for position, column in enumerate(derived, len(self._roles.features)):
+            self.columns[f"x{position}"] = column
+            self.values[f"x{position}"] = part_of(self._engine, column, dates[column.input])
+
+    def _add_time(self) -> None:
+        if name := self._roles.special.get("time"):
+            self._add("moment", name, self._testable(name, "time", as_label=False), is_categorical=False)
+            if self.columns["moment"].kind in ("categorical", "time"):
+                raise SqlTreeError(
+                    f"`time` must name a column of dates, timestamps or numbers, and {name!r} is not one."
+                )
+
+    def _add_keys(self) -> None:
+        """The columns of the entity; or else those that may be its key and are no features."""
+        for position, name in enumerate(self._roles.entity):
+            self._add(f"key{position}", name, self._testable(name, "entity", as_label=True), True)
+        for position, name in enumerate(self._options.may_be_keys):
+            if name not in self._roles.features:
+                value = read_column(self._engine, self._source, name, as_label=True)
+                if value.kind is not None:
+                    self._add(f"key{position}", name, value, is_categorical=False)
+
+
+def _in_words(sql_type: str) -> str:
+    family = "list" if sql_type.endswith("]") else sql_type.partition("(")[0].lower()
+    return f"{family} values"
