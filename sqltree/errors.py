@@ -13,6 +13,13 @@ class SqlTreeError(Exception):
     """
 
 
+class StatementError(SqlTreeError):
+    """The database refused a statement, for a reason other than a lack of memory or disk.
+
+    The message is the database's own, so that a caller who knows what was being read can say more.
+    """
+
+
 class SqlTreeWarning(UserWarning):
     """Something that probably is not what the user meant, but does not stop the work."""
 

@@ -43,9 +43,10 @@ def _group(item):
 
 @pytest.fixture
 def tune(monkeypatch):
-    return lambda **changes: monkeypatch.setattr(
-        DuckDBEngine, "tuning", replace(DuckDBEngine.tuning, **changes)
-    )
+    def tune(engine=DuckDBEngine, **changes):
+        monkeypatch.setattr(engine, "tuning", replace(engine.tuning, **changes))
+
+    return tune
 
 
 @pytest.fixture(scope="session")

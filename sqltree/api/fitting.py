@@ -23,7 +23,7 @@ from sqltree.model.dataset import Dataset
 from sqltree.model.ensemble import EnsembleKind
 
 _READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
-_OPENING = ("con", "sheet", "validation", "threads", "memory_limit", "trace")
+_OPENING = ("con", "sheet", "threads", "memory_limit", "trace")
 
 
 class Learner(ABC):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
-from sqltree.data import Csv, Data, Excel, Renamed, naming_damaged_files
+from sqltree.data import Csv, Data, Excel, Renamed
 from sqltree.engines.base import Engine
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
@@ -24,14 +24,13 @@ def opened(
     sheet: Sheet = None,
     columns: Columns = None,
     model: Model | None = None,
-    validation: object = None,
     **running: Any,
 ) -> Iterator[tuple[Engine, Data]]:
     """The engine, and the data to hand to it. `columns` gives the data's names for those of `model`."""
     rows = data if sheet is None else _on_sheet(data, sheet)
     if model is not None and columns is not None:
         rows = Renamed(rows, checked_names(model, columns))
-    with connect(con, data=data, **running) as engine, naming_damaged_files(engine, data, validation):
+    with connect(con, data=data, **running) as engine:
         yield engine, rows
 
 

@@ -122,7 +122,7 @@ class Source:
     def con(self, db: str, needed: bool = False) -> object:
         """The model database stays closed, and so unlocked, unless it holds the data or is `needed`."""
         if self.spark is not None:
-            from sqltree.engines.spark import start_session
+            from sqltree.engines.spark.sessions import start_session
 
             if self.source_db:
                 raise SqlTreeError("--spark and --source-db cannot be given together. Choose one.")

@@ -22,8 +22,9 @@ def with_spans(engine: Engine, model: Model, data: Dataset) -> Model:
     for at in model.tested_features:
         if (column := features[at]).kind in ("date", "timestamp"):
             ends = [as_text(engine, Typed(end, column.sql_type)) for end in ("earliest", "latest")]
-            query = engine.render("data/span.sql", relation=data.relation, name=f"x{at}", ends=ends)
-            [(earliest, latest)] = engine.rows(query)
+            [(earliest, latest)] = engine.run(
+                "data/span.sql", relation=data.relation, name=f"x{at}", ends=ends
+            )
             features[at] = replace(column, span=(earliest, latest) if earliest else None)
     return _with_features(model, features)
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Protocol
 
-import duckdb
 import pandas as pd
 
 from sqltree.errors import SqlTreeError
@@ -148,7 +147,7 @@ def _is_text_codec(name: Any) -> bool:
 
 
 class ArrowStream(Protocol):
-    """A Polars or Arrow table, or anything else that exports Arrow data."""
+    """A Polars or Arrow table, a DuckDB relation, or anything else that exports Arrow data."""
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
@@ -161,5 +160,5 @@ class Renamed:
     names: Mapping[str, str]
 
 
-Frame = pd.DataFrame | ArrowStream | duckdb.DuckDBPyRelation
+Frame = pd.DataFrame | ArrowStream
 Data = PathLike | Sequence[PathLike] | Frame | Table | Query | Csv | Renamed

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sqltree.data.date_parts import feature_value
 from sqltree.data.profile import check_rows, profile, work_relation
-from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Wanted, listed
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed, require_columns, surveyed_for
@@ -25,7 +24,7 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
     needed = [target, *training.features, *([training.by] if training.by else [])]
     names = list(dict.fromkeys(column.input.name for column in needed))
-    source = open_source(engine, data, Wanted(names))
+    source = engine.open(data, Wanted(names))
     require_columns(source, names, "validation data needs every training column")
 
     has_weights = training.weight is not None and source.find(training.weight) is not None
@@ -65,8 +64,9 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
 
 
 def _check_classes(engine: Engine, relation: str, training: Dataset, label: str) -> None:
-    query = engine.render("data/other_classes.sql", relation=relation, classes=training.classes)
-    [(n_rows, n_other, example)] = engine.rows(query)
+    [(n_rows, n_other, example)] = engine.run(
+        "data/other_classes.sql", relation=relation, classes=training.classes
+    )
     message = (
         f"{n_other:,} of {n_rows:,} rows of {label} have a class that training did not see, "
         f"such as {example!r}. The classes of {training.target.name!r} are {listed(training.classes)}."

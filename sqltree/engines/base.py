@@ -1,5 +1,7 @@
 """What the rest of sqltree needs from a database."""
 
+from __future__ import annotations
+
 import itertools
 import math
 import uuid
@@ -8,13 +10,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from numpy.typing import NDArray
 
 from sqltree.sql.query import Query, Step, as_sql, needed
 from sqltree.sql.render import render
+
+if TYPE_CHECKING:
+    from sqltree.data import Data, Output
+    from sqltree.data.sources.source import Source, Wanted
 
 Trace = Callable[[str], object]
 Row = tuple[Any, ...]
@@ -64,16 +70,14 @@ class Engine(ABC):
     dialect: str
     title: str
     tuning: Tuning
-    reread = ""
-    """The words that make the engine read a step anew at each use, where it would not by itself."""
+    inline_hint = ""
+    """What makes the engine inline a common table expression, where it would materialise it."""
     can_update = False
     """Whether a work table's rows can be changed or added to in place."""
+    has_cheap_joins = False
+    """Whether a narrow table of row ids can be joined to a wide one for less than it costs to copy that."""
     can_parse_times = False
     """Whether text is read as times of day, as durations, and as dates in other formats than ISO 8601."""
-    can_scan_files = False
-    """Whether a statement can name a local file as a table."""
-    may_limit_memory = False
-    """Whether the database is sqltree's own, with a memory limit that the user did not choose."""
 
     def __init__(self, trace: Trace | None = None) -> None:
         self._trace = trace
@@ -82,6 +86,10 @@ class Engine(ABC):
 
     def render(self, template: str, /, **values: Any) -> str:
         return render(template, self.dialect, **values)
+
+    def run(self, template: str, /, **values: Any) -> list[Row]:
+        """Renders a template, runs it and returns its rows."""
+        return self.rows(self.render(template, **values))
 
     def steps(self, **values: Any) -> Query:
         """A statement without steps yet, whose templates will all be given `values`."""
@@ -96,7 +104,7 @@ class Engine(ABC):
         return 1
 
     @contextmanager
-    def spelt(self, statement: Statement) -> Iterator[str]:
+    def rendered(self, statement: Statement) -> Iterator[str]:
         """A statement's text. Any tables that its shared steps were stored in last as long as the block."""
         if isinstance(statement, str):
             yield statement
@@ -107,7 +115,7 @@ class Engine(ABC):
             stored = []
 
             def ending_in(last: Step) -> str:
-                return as_sql(needed([*done, last]), self.reread, self.reread)
+                return as_sql(needed([*done, last]), self.inline_hint, self.inline_hint)
 
             for step in statement.steps[:-1]:
                 if step.is_shared:
@@ -131,6 +139,22 @@ class Engine(ABC):
 
     def expect_sums(self, n_sums: int) -> None:  # noqa: B027
         """Says how many sums each group of the coming statements has, however few its rows."""
+
+    @abstractmethod
+    def open(self, data: Data, wanted: Wanted) -> Source:
+        """Makes the user's data a relation that this engine's statements can read."""
+
+    @abstractmethod
+    def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:
+        """Refuses what `write` could not or must not write. Call it early, and again with the source."""
+
+    @abstractmethod
+    def write(self, select: str, output: Output, *, replace: bool, spreadsheet_safe: bool) -> int:
+        """Writes a query's rows, all or none, and returns their number."""
+
+    @abstractmethod
+    def register(self, purpose: str, table: Any) -> str:
+        """Gives one of the user's DataFrames a name that queries can read."""
 
     @abstractmethod
     def rows(self, sql: Statement) -> list[Row]:

@@ -1,36 +1,40 @@
-"""Opens the engine that `con=` asks for, and leaves nothing behind."""
+"""Finds the kind of database that `con=` or `db` names, and opens it."""
 
-import os
+import importlib
 import re
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, cast
 
-import duckdb
 import numpy as np
 
 from sqltree.engines.base import Engine, Trace
-from sqltree.engines.duckdb.engine import DuckDBEngine
-from sqltree.engines.duckdb.failures import SPILL_PREFIX, StatementError, translated
-from sqltree.engines.duckdb.interrupts import on_interrupt
-from sqltree.engines.duckdb.turns import turn_at
-from sqltree.engines.spark import is_spark
 from sqltree.errors import SqlTreeError
-from sqltree.sql.render import render
 
-LOCK_PATIENCE = 2.0
-"""Seconds to wait for a file that another process holds, which is long enough for it to save a model."""
+BACKENDS = ("spark", "duckdb")
+"""The folders of this package, in the order in which they are asked. The `backend` module of each has:
 
-_REMOTE = re.compile(r"[A-Za-z_]{2,}:|[\w+]{2,}:/")
-"""How DuckDB tells a URL, or a database of an extension such as md: or ducklake:. C: is a drive."""
+- `accepts(con, data)`: whether `con`, or without one the `data`, is of its kind;
+- `connect(con, data, limits, trace, writable)`: a context manager for its `Engine`;
+- `catalog(db, access)`: a context manager for its `store.catalog.Catalog`.
+"""
+
+Limits = dict[str, object]
+"""`threads` and `memory_limit`, where they are given."""
 
 _SIZE = re.compile(r"(?=[\d.]*[1-9])\d+(\.\d+)? ?[KMGT]i?B", re.IGNORECASE)
 
 
-@contextmanager
+def backend_for(con: object, data: object = None) -> Any:
+    for name in BACKENDS:
+        backend = importlib.import_module(f"sqltree.engines.{name}.backend")
+        if backend.accepts(con, data):
+            return backend
+    raise SqlTreeError(
+        f"Expected a DuckDB connection or the path of a DuckDB file, or a SparkSession, "
+        f"not a {type(con).__name__}."
+    )
+
+
 def connect(
     con: object = None,
     *,
@@ -38,61 +42,14 @@ def connect(
     memory_limit: str | None = None,
     trace: Trace | None = None,
     writable: bool = False,
-    data: Any = None,
-) -> Iterator[Engine]:
-    """A caller's connection is used as it is. A file must exist, and is only read unless `writable`.
-
-    Without `con`, `data` that is a Spark DataFrame brings its own session.
-    """
-    if con is None and is_spark(data, "DataFrame"):
-        con = data.sparkSession
-    limits, private = _limits(threads, memory_limit), None
-    with ExitStack() as stack:
-        if is_spark(con, "SparkSession"):
-            from sqltree.engines.spark.engine import SparkEngine
-
-            if limits:
-                raise SqlTreeError(
-                    f"{' and '.join(limits)} cannot be given with Spark. Configure Spark instead."
-                )
-            yield stack.enter_context(closing(SparkEngine(con, trace)))
-            return
-        if isinstance(con, duckdb.DuckDBPyConnection):
-            connection = con
-            _refuse_limits(limits, "your own connection")
-            stack.enter_context(turn_at(con))
-        elif con is None or isinstance(con, str | os.PathLike):
-            spill = stack.enter_context(tempfile.TemporaryDirectory(prefix=SPILL_PREFIX))
-            connection = private = stack.enter_context(_private(limits, spill))
-            if con is not None and (shared := _attach(connection, database_path(con), writable)):
-                connection = stack.enter_context(closing(shared))
-                _refuse_limits(limits, "a database that this program already has open")
-        else:
-            raise SqlTreeError(
-                f"Expected a DuckDB connection or the path of a DuckDB file, or a SparkSession, "
-                f"not a {type(con).__name__}."
-            )
-        engine = stack.enter_context(closing(DuckDBEngine(connection, trace)))
-        engine.may_limit_memory = connection is private and memory_limit is None
-        engine.spill_folder = Path(spill) if connection is private else None
-        stack.enter_context(on_interrupt(engine.interrupt))
-        yield engine
+    data: object = None,
+) -> AbstractContextManager[Engine]:
+    """An engine that leaves nothing behind. A database is only read unless it is opened as `writable`."""
+    opened = backend_for(con, data).connect(con, data, _limits(threads, memory_limit), trace, writable)
+    return cast(AbstractContextManager[Engine], opened)
 
 
-def database_path(db: str | os.PathLike[str]) -> Path:
-    if os.fspath(db).startswith(":memory:"):
-        raise SqlTreeError("':memory:' would be a new, empty database each time. Pass a connection instead.")
-    if _REMOTE.match(os.fspath(db)) and not Path(db).is_file():
-        shown = re.sub(r"(?s)(\?|(?<=:).*[@=]).*", "...", os.fspath(db))  # Without a token or password.
-        raise SqlTreeError(
-            f"{shown!r} names a remote or attached database, and only local DuckDB files are opened by path. "
-            "In Python, open it with duckdb.connect and pass the connection. "
-            "For a local file of that name, put ./ before it."
-        )
-    return Path(db).expanduser().absolute()
-
-
-def _limits(threads: object, memory_limit: object) -> dict[str, object]:
+def _limits(threads: object, memory_limit: object) -> Limits:
     threads = int(threads) if isinstance(threads, np.integer) else threads
     if threads is not None and (not isinstance(threads, int) or isinstance(threads, bool) or threads < 1):
         raise SqlTreeError(f"threads must be a whole number of at least 1, not {threads!r}.")
@@ -100,76 +57,3 @@ def _limits(threads: object, memory_limit: object) -> dict[str, object]:
         raise SqlTreeError(f"memory_limit must be a size such as '500MB' or '2GB', not {memory_limit!r}.")
     limits = {"threads": threads, "memory_limit": memory_limit}
     return {name: value for name, value in limits.items() if value is not None}
-
-
-def _refuse_limits(limits: dict[str, object], owner: str) -> None:
-    if limits:
-        raise SqlTreeError(
-            f"{' and '.join(limits)} cannot be given with {owner}, whose settings sqltree never changes. "
-            f"Run SET {next(iter(limits))} on that connection instead."
-        )
-
-
-@contextmanager
-def _private(limits: dict[str, object], spill: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """An in-memory database of our own, which spills into that folder."""
-    with closing(duckdb.connect()) as connection:
-        settings = {
-            "temp_directory": spill,
-            "enable_progress_bar": False,
-            "perfect_ht_threshold": 22,  # Lets histograms be counted in arrays and not in hash tables.
-            "python_enable_replacements": False,  # Else a misspelt table could name one of our variables.
-        }
-        with translated():
-            connection.execute(render("store/settings.sql", settings=settings | limits)).fetchall()
-        yield connection
-
-
-def _attach(
-    connection: duckdb.DuckDBPyConnection, path: Path, writable: bool
-) -> duckdb.DuckDBPyConnection | None:
-    """Makes the file the connection's database; or, if this process has it open, returns a way into that."""
-    if path.is_dir():
-        raise SqlTreeError(f"{path} is a folder. Name a DuckDB file.")
-    if not path.is_file():
-        raise SqlTreeError(f"There is no database file {path}.")
-    if writable and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        raise SqlTreeError(f"{path} or its folder is read-only. Change the permissions, or use another file.")
-    # The name that DuckDB gives the file when it opens it alone, since views and queries may spell it out.
-    name = path.name.strip(".").partition(".")[0]
-    name += "_db" if name.lower() in ("memory", "main", "temp", "system", "") else ""
-    statement = render("store/attach.sql", path=str(path), name=name, read_only=not writable)
-    deadline = time.monotonic() + LOCK_PATIENCE
-    while True:
-        try:
-            with translated():
-                connection.execute(statement).fetchall()
-            return None
-        except StatementError as error:
-            is_open_here = isinstance(error.__cause__, duckdb.ResourceInUseException)
-            if is_open_here:
-                with suppress(duckdb.Error):
-                    return duckdb.connect(path)
-            if not (is_open_here or re.search("Could not set lock|already open in", str(error))):
-                raise _unreadable(path, error) from error
-            if time.monotonic() > deadline:
-                raise _locked(path, error, is_open_here) from error
-        time.sleep(0.1)
-
-
-def _unreadable(path: Path, error: StatementError) -> SqlTreeError:
-    if "not a valid DuckDB database" in str(error):
-        return SqlTreeError(f"{path} is not a DuckDB database. Name a DuckDB file.")
-    return SqlTreeError(f"Cannot open the database {path}. {error}")
-
-
-def _locked(path: Path, error: StatementError, is_open_here: bool) -> SqlTreeError:
-    if is_open_here:
-        return SqlTreeError(
-            f"{path} is locked by another connection in this program. Close it, or pass it and not the path."
-        )
-    holder = re.search(r"PID \d+", str(error))
-    return SqlTreeError(
-        f"{path} is locked by another program{f' ({holder[0]})' if holder else ''}. "
-        "Close it there, or use another file."
-    )

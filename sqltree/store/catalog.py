@@ -1,8 +1,11 @@
-"""Reads and writes the stored tables through any engine. Making that atomic is left to the caller."""
+"""Reads and writes the stored tables. Each engine adds its own transactions and scoring functions."""
 
 import re
+import threading
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Literal
 
 import pandas as pd
 
@@ -18,6 +21,12 @@ from sqltree.store.soundness import DamageError, require
 Staged = dict[StoredTable, str]
 """The work table that holds a model's rows of each table, where it has any."""
 
+Access = Literal["read", "check", "drop", "save"]
+"""What a catalog is opened for. "check" makes the checks of "save", and creates nothing."""
+
+WRITE_LOCK = threading.Lock()
+"""Keeps this program's threads from writing at once, where the database would abort one of them."""
+
 _LISTED = "model target task algorithm n_leaves depth n_rows trained_at source n_trees"
 
 
@@ -25,7 +34,7 @@ class DamagedModelError(SqlTreeError):
     """A model's stored rows make no model."""
 
 
-class Catalog:
+class Catalog(ABC):
     """The models in an engine's current schema."""
 
     def __init__(self, engine: Engine) -> None:
@@ -38,10 +47,17 @@ class Catalog:
             self._refuse_foreign([schema.MODELS._replace(columns=schema.MODELS.columns[:2])])
             self._versions.update(engine.rows(engine.render("store/versions.sql")))
 
+    @abstractmethod
     def _existing_columns(self) -> set[Row]:
-        return set(self._engine.rows(self._engine.render("store/existing_columns.sql")))
+        """The table, name and type of each column of the stored tables that exist."""
 
-    def _misfit(self, tables: Sequence[StoredTable]) -> str | None:
+    @abstractmethod
+    def save(self, name: str, model: Model, replace: bool) -> None: ...
+
+    @abstractmethod
+    def drop(self, name: str) -> None: ...
+
+    def _mismatch(self, tables: Sequence[StoredTable]) -> str | None:
         for table in tables:
             for column in table.columns:
                 if (table.name, column.name, column.sql_type) not in self._columns:
@@ -49,9 +65,9 @@ class Catalog:
         return None
 
     def _refuse_foreign(self, tables: Sequence[StoredTable]) -> None:
-        if misfit := self._misfit(tables):
+        if mismatch := self._mismatch(tables):
             raise SqlTreeError(
-                f"This database cannot hold models as it is: {misfit}. Rename or mend that table, "
+                f"This database cannot hold models as it is: {mismatch}. Rename or mend that table, "
                 "or use another database."
             )
 
@@ -77,15 +93,15 @@ class Catalog:
 
     def check_writable(self) -> None:
         self.check_versions()
-        lacking = self._lacking()
+        missing = self._missing_columns()
         self._refuse_foreign(
             [
-                table._replace(columns=tuple(each for each in table.columns if each not in lacking[table]))
+                table._replace(columns=tuple(each for each in table.columns if each not in missing[table]))
                 for table in self._tables
             ]
         )
 
-    def _lacking(self) -> dict[StoredTable, list[StoredColumn]]:
+    def _missing_columns(self) -> dict[StoredTable, list[StoredColumn]]:
         """The columns that each existing table lacks for having been made by an earlier release."""
         present = {(table, column) for table, column, _ in self._columns}
         return {
@@ -95,8 +111,10 @@ class Catalog:
 
     def stage_upgrade(self) -> dict[str, Staged]:
         """The rows of the earlier formats' models, if the tables are of such a format, for `upgrade`."""
-        staged = {}
-        for name, version in self._versions.items() if any(self._lacking().values()) else ():
+        staged: dict[str, Staged] = {}
+        if not any(self._missing_columns().values()):
+            return staged
+        for name, version in self._versions.items():
             if version < FORMAT_VERSION:
                 with suppress(DamagedModelError):  # It must not keep a sound model from being saved.
                     staged[name] = stage(self._engine, self.read(name), version)
@@ -105,16 +123,18 @@ class Catalog:
     def upgrade(self, earlier: dict[str, Staged]) -> None:
         """Adds the columns that the tables lack, and fills them for the `earlier` models."""
         engine = self._engine
-        lacking = self._lacking()
-        for table, columns in lacking.items() if any(lacking.values()) else ():
+        missing = self._missing_columns()
+        if not any(missing.values()):
+            return
+        for table, columns in missing.items():
             for column in columns:
-                engine.rows(engine.render("store/add_column.sql", table=table, column=column))
-            engine.rows(engine.render("store/comments.sql", table=table))
+                engine.run("store/add_column.sql", table=table, column=column)
+            engine.run("store/comments.sql", table=table)
             names = [column.name for column in columns]
             for name, staged in earlier.items():
                 if names and table in staged:
                     values = {"table": table, "columns": names, "model": name, "source": staged[table]}
-                    engine.rows(engine.render("store/fill.sql", **values))
+                    engine.run("store/fill.sql", **values)
 
     def check_free(self, name: str, replace: bool) -> None:
         self.check_writable()
@@ -127,8 +147,7 @@ class Catalog:
     def listing(self) -> pd.DataFrame:
         self.check_versions()
         types = {"model": "VARCHAR", "n_trees": "BIGINT"} | schema.MODELS.types | schema.TREES.types
-        statement = self._engine.render("store/listing.sql", columns=_LISTED.split())
-        rows = self._engine.rows(statement) if self._versions else []
+        rows = self._engine.run("store/listing.sql", columns=_LISTED.split()) if self._versions else []
         return typed_frame({name: types[name] for name in _LISTED.split()}, rows)
 
     def read(self, name: str) -> Model:
@@ -140,9 +159,9 @@ class Catalog:
             if table.since > version:
                 return []
             require(table in self._tables, f"the table {table.name} is missing")
-            if misfit := self._misfit([table.as_of(version)]):
-                raise DamageError(misfit)
-            return engine.rows(engine.render("store/select.sql", table=table, model=saved, version=version))
+            if mismatch := self._mismatch([table.as_of(version)]):
+                raise DamageError(mismatch)
+            return engine.run("store/select.sql", table=table, model=saved, version=version)
 
         try:
             return rebuild(rows)
@@ -153,17 +172,14 @@ class Catalog:
 
     def remove(self, saved: str) -> None:
         for table in self._tables:
-            self._engine.rows(self._engine.render("store/delete.sql", table=table, model=saved))
+            self._engine.run("store/delete.sql", table=table, model=saved)
 
     def add(self, name: str, staged: Staged) -> None:
         for table in schema.TABLES:
             if table not in self._tables:
-                self._engine.rows(self._engine.render("store/create_table.sql", table=table))
+                self._engine.run("store/create_table.sql", table=table)
             if table in staged:
-                insert = self._engine.render(
-                    "store/insert.sql", table=table, model=name, source=staged[table]
-                )
-                self._engine.rows(insert)
+                self._engine.run("store/insert.sql", table=table, model=name, source=staged[table])
 
 
 def check_name(name: object) -> None:

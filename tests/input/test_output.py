@@ -9,19 +9,21 @@ import pandas as pd
 import pytest
 
 from sqltree import Query, SqlTreeError, SqlTreeWarning, Table
-from sqltree.data import check_output, is_text_output, read_scoring, write_output
+from sqltree.data import check_not_reserved, is_text_output, read_scoring
 from sqltree.engines.connect import connect
 
 FAILS_LATE = "SELECT CASE WHEN i < 300000 THEN i ELSE error('late') END AS x FROM range(300001) t(i)"
 
 
-def copy(data, output, con=None, replace=False, **options):
+def copy(data, output, con=None, replace=False, spreadsheet_safe=False):
     with connect(con) as engine:
         scoring = read_scoring(engine, data, [])
-        check_output(engine, output, replace=replace, source=scoring.source)
+        engine.check_output(output, replace, scoring.source)
         copies = scoring.copies(engine, as_text=is_text_output(output))
         select = f"SELECT {', '.join(f'{sql} AS {chr(34)}{name}{chr(34)}' for name, sql in copies.items())}"
-        return write_output(engine, f"{select} FROM {scoring.relation}", output, replace=replace, **options)
+        return engine.write(
+            f"{select} FROM {scoring.relation}", output, replace=replace, spreadsheet_safe=spreadsheet_safe
+        )
 
 
 def test_csv_cells_come_out_as_they_went_in(write, capsys):
@@ -69,7 +71,7 @@ def test_formulas_draw_a_warning_or_are_escaped():
 def test_a_failure_leaves_the_old_file_and_nothing_else(write, name):
     write("old", name)
     with connect() as engine, pytest.raises(SqlTreeError, match="late"):
-        write_output(engine, FAILS_LATE, name, replace=True)
+        engine.write(FAILS_LATE, name, replace=True, spreadsheet_safe=False)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {name: "old"}
 
 
@@ -77,7 +79,7 @@ def test_a_failure_leaves_the_old_table_and_prints_nothing(con, capsys):
     con.execute("CREATE TABLE out AS SELECT 'old'")
     for output in (Table("out"), "-"):
         with connect(con) as engine, pytest.raises(SqlTreeError, match="late"):
-            write_output(engine, FAILS_LATE, output, replace=True)
+            engine.write(FAILS_LATE, output, replace=True, spreadsheet_safe=False)
     assert (con.execute("FROM out").fetchall(), capsys.readouterr().out) == ([("old",)], "")
 
 
@@ -141,13 +143,14 @@ def test_an_input_table_is_never_the_output(con, data):
 )
 def test_an_impossible_output_is_refused_before_any_work(con, output, fault):
     with connect(con) as engine, pytest.raises(SqlTreeError, match=fault):
-        check_output(engine, output, replace=True)
+        check_not_reserved(output)
+        engine.check_output(output, replace=True)
 
 
 def test_a_read_only_database_is_refused():
     duckdb.connect("shop.duckdb").close()
     with connect("shop.duckdb") as engine, pytest.raises(SqlTreeError, match="read-only"):
-        check_output(engine, Table("out"), replace=False)
+        engine.check_output(Table("out"), replace=False)
 
 
 def test_a_read_only_folder_is_refused():
@@ -155,4 +158,4 @@ def test_a_read_only_folder_is_refused():
     if os.access("locked", os.W_OK):
         pytest.skip("this user can write anywhere")
     with connect() as engine, pytest.raises(SqlTreeError, match="read-only"):
-        check_output(engine, "locked/out.csv", replace=False)
+        engine.check_output("locked/out.csv", replace=False)

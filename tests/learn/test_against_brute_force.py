@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import sqltree
-from sqltree.engines.duckdb import engine as duckdb_engine
 from sqltree.learn.exact import refine
 from sqltree.learn.matrix import bins
 from tests import walker
@@ -100,10 +99,8 @@ def test_bound_and_refine_finds_the_oracles_tree(tune, few_bins, seed, n_classes
 
 @pytest.mark.parametrize(("n_classes", "criterion"), [(2, "gini"), (3, "gain_ratio"), (0, "squared_error")])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_stream_for_each_thread_finds_the_oracles_tree(
-    monkeypatch, either_search, seed, n_classes, criterion
-):
-    monkeypatch.setattr(duckdb_engine, "_LANE_CELLS", 0.01)
+def test_a_stream_for_each_thread_finds_the_oracles_tree(tune, either_search, seed, n_classes, criterion):
+    tune(lane_cells=0.01)
     frame, rows, options = random_case(seed, n_classes, criterion)
     statements = []
     tree = sqltree.train(frame, "y", prune="none", threads=3, trace=statements.append, **options)

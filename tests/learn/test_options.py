@@ -167,7 +167,7 @@ def test_a_large_histogram_is_counted_a_few_features_at_a_time(few_bins, tune):
 
 @pytest.mark.parametrize(("n_classes", "options"), [(2, {}), (0, {"prune": "none"}), (11, {"prune": "none"})])
 def test_short_of_memory_the_matrix_is_a_file_and_shared_steps_are_tables(
-    few_bins, monkeypatch, n_classes, options
+    few_bins, monkeypatch, tune, n_classes, options
 ):
     """DuckDB holds a materialised step outside its limit, and spills a temporary table again and again."""
 
@@ -178,7 +178,7 @@ def test_short_of_memory_the_matrix_is_a_file_and_shared_steps_are_tables(
 
     few_bins(8)
     roomy, usual = grown()
-    monkeypatch.setattr("sqltree.engines.duckdb.engine._TRIFLE", 0)
+    tune(negligible_bytes=0)
     monkeypatch.setattr("sqltree.engines.duckdb.engine.DuckDBEngine._memory", 0)
     tight, sparing = grown()
     assert (usual, sparing) == ([True, False], [False, True])

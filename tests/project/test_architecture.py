@@ -13,17 +13,20 @@ LAYERS = [
     "sklearn",
     "cli",
     "api",
+    "backend",
     "store",
     "learn",
     "score",
     "data",
     "present",
-    "engines",
     "sql",
     "model",
     "errors",
 ]
-"""A module imports only from its own layer and those after it."""
+"""A module imports only from its own layer and those after it. Each folder of engines/ is a backend, and the
+interface that they share is of one layer with the data that it opens.
+"""
+BACKENDS = sorted(path.parent.name for path in (ROOT / "sqltree/engines").glob("*/backend.py"))
 
 SOURCES = {
     path.relative_to(ROOT / "sqltree"): path.read_text("utf-8")
@@ -35,24 +38,61 @@ TEMPLATES = {
 }
 
 
-def imported_layers(source):
+def imports(source):
+    """Each imported name, as its dotted parts."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for package, *rest in ((prefix + alias.name).split(".") for alias in node.names):
-                if package == "sqltree":  # What the package itself exports comes from the API.
-                    yield rest[0] if rest and rest[0] in LAYERS else "api"
+            yield from ((prefix + alias.name).split(".") for alias in node.names)
+
+
+def layer(parts):
+    """Of a module's path within the package. What the package itself exports comes from the API."""
+    first = parts[0].removesuffix(".py") if parts else "api"
+    if first == "engines":
+        return "backend" if parts[1] in BACKENDS else "data"
+    return first if first in LAYERS else "api"
 
 
 def test_imports_run_down_the_layers():
     upward = [
-        (str(path), layer)
+        (str(path), ".".join(name))
         for path, source in SOURCES.items()
         if str(path) != "__init__.py"
-        for layer in imported_layers(source)
-        if LAYERS.index(layer) < LAYERS.index(path.parts[0].removesuffix(".py"))
+        for package, *name in imports(source)
+        if package == "sqltree" and LAYERS.index(layer(name)) < LAYERS.index(layer(path.parts))
     ]
     assert upward == []
+
+
+def asks_which_engine(source):
+    """Whether it imports a backend or a database's client, or compares an engine's name with anything."""
+    clients = ("duckdb", "pyspark", "py4j", "psycopg", "sqlalchemy", "adbc")
+    for package, *name in imports(source):
+        if package.startswith(clients) or (package == "sqltree" and layer(name) == "backend"):
+            return True
+    comparisons = (ast.unparse(node) for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Compare))
+    return any(re.search(r"engine\.(dialect|title)\b|type\(\S*engine\)", each) for each in comparisons)
+
+
+def test_nothing_outside_the_backends_asks_which_engine_it_has():
+    outside = {str(path): source for path, source in SOURCES.items() if layer(path.parts) != "backend"}
+    del outside["cli/options.py"]  # For --spark, it starts the session that a program would bring.
+    assert [path for path, source in outside.items() if asks_which_engine(source)] == []
+
+
+def test_each_way_to_ask_is_found():
+    assert asks_which_engine("from sqltree.engines.spark.sessions import is_spark")
+    assert asks_which_engine("import duckdb")
+    assert asks_which_engine("if self.engine.dialect in names: pass")
+    assert not asks_which_engine("from sqltree.engines.base import Engine; dialect_named(engine.dialect)")
+
+
+def test_only_a_backend_names_its_own_templates():
+    own = re.compile(rf"[\"']({'|'.join(BACKENDS)})/\S+\.sql")
+    texts = {path: text for path, text in SOURCES.items() if layer(path.parts) != "backend"}
+    texts |= {path: text for path, text in TEMPLATES.items() if path.parts[0] not in BACKENDS}
+    assert [path for path, text in texts.items() if own.search(text)] == []
 
 
 def test_statistics_are_in_templates_and_not_in_python():
@@ -98,11 +138,11 @@ def unused(templates, sources):
         matches = filter(None, (pattern.fullmatch(name) for pattern in patterns))
         return any(words.issuperset(match.groups()) for match in matches)
 
-    names = {path: path.as_posix().removeprefix("spark/") for path in templates}
-    used = [path for path, name in names.items() if is_named(name)]
+    names = {path: {path.as_posix(), path.as_posix().removeprefix("spark/")} for path in templates}
+    used = [path for path in templates if any(map(is_named, names[path]))]
     for path in used:
         imported = set(jinja2.meta.find_referenced_templates(jinja2.Environment().parse(templates[path])))
-        used += [each for each, name in names.items() if name in imported and each not in used]
+        used += [each for each in templates if names[each] & imported and each not in used]
     return sorted(path.as_posix() for path in templates if path not in used)
 
 

@@ -168,8 +168,8 @@ def test_memory_is_limited_only_where_the_user_chose_no_limit(tmp_path):
     assert limit(con=db, memory_limit="3GiB") == "3.0 GiB"
 
 
-def test_rows_too_wide_for_that_limit_are_still_written(tmp_path, monkeypatch):
-    monkeypatch.setattr("sqltree.score.run.output.MEGABYTES_A_THREAD", 1)
+def test_rows_too_wide_for_that_limit_are_still_written(tmp_path, tune):
+    tune(write_megabytes=1)
     query = Query("SELECT 1e0 AS x, repeat('a', 200) || range AS note FROM range(50000)")
     assert STUMP.score_into(query, tmp_path / "out.parquet", threads=2) == 50_000
     assert list(tmp_path.iterdir()) == [tmp_path / "out.parquet"]

@@ -42,7 +42,7 @@ def test_an_ensemble_is_kept_whole(spark, schema):
 
 
 def test_a_replacement_that_is_cut_short_leaves_one_whole_model(spark, schema, tree, other, monkeypatch):
-    from sqltree.store.spark_catalog import SparkCatalog
+    from sqltree.engines.spark.catalog import SparkCatalog
 
     def interrupted(step):
         run = SparkCatalog._run

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.engines.spark import start_session
+from sqltree.engines.spark.sessions import start_session
 from tests.cli.running import refusal, spawn
 from tests.reference import ROOT, absent
 from tests.spark.helpers import assert_same
@@ -57,7 +57,7 @@ def test_a_cluster_with_separate_executors(place, tmp_path):
         )
     code = """
         import sqltree
-        from sqltree.engines.spark import start_session
+        from sqltree.engines.spark.sessions import start_session
 
         spark = start_session("local-cluster[2,1,1024]", with_metastore=False)
         tree = sqltree.train("rows", "y", con=spark, prune="none", max_depth=2)

@@ -6,7 +6,7 @@ import pytest
 
 import sqltree
 from sqltree import SqlTreeError, Table
-from sqltree.engines.spark import start_session
+from sqltree.engines.spark.sessions import start_session
 from tests.reference import absent
 
 

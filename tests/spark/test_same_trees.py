@@ -2,7 +2,6 @@
 
 import datetime
 import json
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.reference import TEXTBOOK
 from tests.spark.helpers import real_set, train_in_both
 
@@ -79,16 +77,15 @@ def test_c45_with_a_raised_subtree(spark, tmp_path):
     ],
     ids=["exact", "max_bins", "regression", "many classes"],
 )
-def test_histograms(spark, tmp_path, monkeypatch, name, options):
+def test_histograms(spark, tmp_path, tune, name, options):
     from sqltree.engines.spark.engine import SparkEngine
 
     path, target = real_set(name, tmp_path)
     options = options | {"exclude": ["fold"], "prune": "none"}
     usual = sqltree.train(path, target, **options)
     # In both, since a candidate that is sure to lose is only exact where the rows are sorted.
-    for engine in (SparkEngine, DuckDBEngine):
-        monkeypatch.setattr(engine, "tuning", replace(engine.tuning, histogram_rows=500))
-    monkeypatch.setattr("sqltree.engines.spark.settings.SMALL_ROWS", 2_000)
+    tune(histogram_rows=500)
+    tune(SparkEngine, histogram_rows=500, small_rows=2_000)
     statements = []
     tree = train_in_both(spark, path, target, trace=statements.append, **options)
     assert any("count/stored.sql" in statement and "_histogram" in statement for statement in statements)

@@ -75,7 +75,7 @@ def test_an_interrupt_releases_everything(spark, penguins):
     assert held_by(spark) == before
 
 
-def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spark, monkeypatch):
+def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spark, monkeypatch, tune):
     from sqltree.engines.spark.engine import SparkEngine
 
     levels, fetched = [], []
@@ -88,8 +88,7 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
         levels.append((plan.count("\n"), ancestry.count("\n"), len(held_by(spark)[1])))
         return name
 
-    monkeypatch.setattr("sqltree.engines.spark.settings.SMALL_ROWS", 500)
-    monkeypatch.setattr("sqltree.engines.spark.engine.MAX_DEFERRED", 1)
+    tune(SparkEngine, small_rows=500, max_deferred=1)
     monkeypatch.setattr(SparkEngine, "derive", measure)
     monkeypatch.setattr(SparkEngine, "columns", lambda *given: fetched.append(columns(*given)) or fetched[-1])
     stripes = spark.sql("SELECT id AS x, id DIV 1000 % 2 AS y FROM range(0, 8000, 1, 1)")

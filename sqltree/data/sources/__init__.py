@@ -1,1 +1,1 @@
-"""Opens files, tables, queries and DataFrames, each as a `Source`."""
+"""What an engine needs to open data: the `Source` that it gives, and the files that a path means."""

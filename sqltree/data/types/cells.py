@@ -74,8 +74,7 @@ class Cells:
         return spell(self.engine, macro, self.sql, *arguments)
 
     def rows(self, template: str, **values: Any) -> list[Row]:
-        query = self.engine.render(template, relation=self.source.relation, cell=self.sql, **values)
-        return self.engine.rows(query)
+        return self.engine.run(template, relation=self.source.relation, cell=self.sql, **values)
 
     def as_written(self) -> Typed:
         return Typed(self.sql if self.source.surveys[self.name].is_clean else self.spell("words"), "VARCHAR")

@@ -162,8 +162,12 @@ def _other_spellings(
     texts = ["true", "True", "TRUE", "false", "False", "FALSE"]
     if sql_type != "BOOLEAN" and (found is None or found.shapes.keys() & NUMBERS):
         pattern = Spellings.PATTERN
-        query = engine.render("data/spellings.sql", relation=source.relation, text=text, pattern=pattern)
-        texts = [each for (each,) in engine.rows(query)]
+        texts = [
+            each
+            for (each,) in engine.run(
+                "data/spellings.sql", relation=source.relation, text=text, pattern=pattern
+            )
+        ]
     match = spellings.listed.get if is_exact else spellings.match
     return {each: category for each in texts if (category := match(each))}
 
@@ -174,8 +178,9 @@ def _ordered(engine: Engine, source: Source, name: str, value: Typed, column: Co
         return cast(engine, value, column.sql_type)
     if _family(value) != family:
         # An empty column takes whatever type its library falls back on.
-        query = engine.render("data/any_value.sql", relation=source.relation, value=value.sql)
-        if value.sql_type != NO_TYPE and engine.rows(query):
+        if value.sql_type != NO_TYPE and engine.run(
+            "data/any_value.sql", relation=source.relation, value=value.sql
+        ):
             held = "INTERVAL" if value.notation.is_duration else value.sql_type
             raise SqlTreeError(
                 f"Column {name!r} of {source.label} holds {held} values, "

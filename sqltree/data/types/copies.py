@@ -43,7 +43,8 @@ def faithful_copies(
     waiting = list(typed)
     for start in range(0, len(waiting), _AT_ONCE):
         some = waiting[start : start + _AT_ONCE]
-        query = engine.render("data/faithful.sql", relation=source.relation, columns=[typed[n] for n in some])
-        [verdicts] = engine.rows(query)
+        [verdicts] = engine.run(
+            "data/faithful.sql", relation=source.relation, columns=[typed[n] for n in some]
+        )
         copies |= {name: typed[name]["value"] for name, holds in zip(some, verdicts, strict=True) if holds}
     return copies

@@ -9,8 +9,7 @@ from sqltree.data.types.cells import Ambiguous, Cells, Fit, Misfit
 from sqltree.data.types.date_formats import CLOCKS, ORDERS, formats_of, order_of
 from sqltree.data.types.expressions import INSTANT, Typed
 from sqltree.data.types.shapes import DATES, ISO_DATES, OFFSET
-from sqltree.engines.duckdb.failures import StatementError
-from sqltree.errors import SqlTreeError, warn
+from sqltree.errors import SqlTreeError, StatementError, warn
 from sqltree.model.notation import Notation, default_latest_year
 from sqltree.sql.dates import parsed_type, parsing_steps
 

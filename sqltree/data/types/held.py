@@ -20,10 +20,9 @@ def with_held_text(engine: Engine, source: Source, names: Iterable[str]) -> Sour
         return source
     missing = source.options.missing_words
     sample = f"({engine.render('data/sample.sql', relation=source.relation, names=texts, most=SAMPLE_ROWS)})"
-    query = engine.render(
+    [(n_rows, *balances)] = engine.run(
         "data/likely_values.sql", relation=sample, names=texts, missing=missing, start=_START
     )
-    [(n_rows, *balances)] = engine.rows(query)
     likely = [name for name, balance in zip(texts, balances, strict=True) if (balance or 0) >= 0]
     if n_rows == SAMPLE_ROWS:
         likely = [

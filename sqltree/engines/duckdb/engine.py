@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -13,9 +14,13 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+from sqltree.data import Data, Output
+from sqltree.data.sources.source import Source, Wanted
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
-from sqltree.engines.duckdb.failures import StatementError, translated
-from sqltree.errors import SqlTreeError
+from sqltree.engines.duckdb import writing
+from sqltree.engines.duckdb.failures import translated
+from sqltree.engines.duckdb.read.opening import open_source
+from sqltree.errors import SqlTreeError, StatementError
 
 _ARRAY_TYPES: dict[str, Any] = {
     "BOOLEAN": np.bool_,
@@ -24,23 +29,27 @@ _ARRAY_TYPES: dict[str, Any] = {
     "DOUBLE": np.float64,
 }
 
-_LANE_CELLS = 15_000
-"""As many cells as can be summed in the time that one more stream takes to plan."""
-
 _ARRAY_SUMS = 2**21
 """Where a GROUP BY's keys would need an array of more sums than this, it is to use a hash table."""
 
-_TRIFLE = 2**23
-"""Bytes that no memory limit need be asked about."""
+
+@dataclass(frozen=True, slots=True)
+class DuckDBTuning(Tuning):
+    lane_cells: float = 15_000
+    """As many cells as can be summed in the time that one more stream takes to plan."""
+    negligible_bytes: int = 2**23
+    """A table of this size fits under any memory limit."""
+    write_megabytes: int = 250
+    """The memory limit, for each thread, under which an output is first written."""
 
 
 class DuckDBEngine(Engine):
     """Works through one connection, in temporary tables only, so that a read-only connection will do."""
 
     dialect, title = "duckdb", "DuckDB"
-    can_update = can_parse_times = can_scan_files = True
-    reread = "NOT MATERIALIZED "
-    tuning = Tuning(
+    can_update = has_cheap_joins = can_parse_times = True
+    inline_hint = "NOT MATERIALIZED "
+    tuning: DuckDBTuning = DuckDBTuning(
         block=32,
         bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.
         histogram_rows=20_000,
@@ -64,22 +73,49 @@ class DuckDBEngine(Engine):
         self._statement: object = None
         self.spill_folder: Path | None = None
         """Where the database is sqltree's own, the folder that it spills to."""
+        self.may_limit_memory = False
+        """Whether the database is sqltree's own, with a memory limit that the user did not choose."""
+        self.inputs: list[Data] = []
         self._files: dict[str, Path] = {}
+
+    def open(self, data: Data, wanted: Wanted) -> Source:
+        self.inputs.append(data)
+        return open_source(self, data, wanted)
+
+    def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:
+        writing.check_output(self, output, replace, source)
+
+    def write(self, select: str, output: Output, *, replace: bool, spreadsheet_safe: bool) -> int:
+        """Lowers the memory limit, as DuckDB keeps rows in order by a backlog that grows to a share of it.
+
+        Rows too wide for that fail early and leave nothing, and are then written under the usual limit.
+        """
+        if self.may_limit_memory:
+            limit = f"{self.tuning.write_megabytes * max(2, self._threads)}MB"
+            try:
+                self.run("duckdb/settings.sql", settings={"memory_limit": limit})
+                return writing.write_output(self, select, output, replace, spreadsheet_safe)
+            except SqlTreeError as error:
+                if not isinstance(error.__cause__, duckdb.OutOfMemoryException):
+                    raise
+            finally:
+                self.rows("RESET memory_limit")
+        return writing.write_output(self, select, output, replace, spreadsheet_safe)
 
     @cached_property
     def _memory(self) -> int:
-        return int(self.rows(self.render("store/memory_bytes.sql"))[0][0])
+        return int(self.run("duckdb/memory_bytes.sql")[0][0])
 
     def can_hold(self, n_bytes: float) -> bool:
         """DuckDB holds a materialised step outside its memory limit."""
-        return n_bytes < _TRIFLE or 20 * n_bytes < self._memory
+        return n_bytes < self.tuning.negligible_bytes or 20 * n_bytes < self._memory
 
     @cached_property
     def _threads(self) -> int:
         return int(self.rows("SELECT current_setting('threads')")[0][0])
 
     def n_lanes(self, n_cells: float) -> int:
-        return max(1, min(self._threads, int(math.sqrt(n_cells / _LANE_CELLS))))
+        return max(1, min(self._threads, int(math.sqrt(n_cells / self.tuning.lane_cells))))
 
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
@@ -88,14 +124,14 @@ class DuckDBEngine(Engine):
         """DuckDB's arrays have every sum for every possible key, and lie outside its memory limit."""
         if self.spill_folder:
             settings = {"perfect_ht_threshold": (_ARRAY_SUMS // n_sums).bit_length() - 1}
-            self.rows(self.render("store/settings.sql", settings=settings))
+            self.run("duckdb/settings.sql", settings=settings)
 
     def rows(self, sql: Statement) -> list[Row]:
-        with self.spelt(sql) as text, self._running(text):
+        with self.rendered(sql) as text, self._running(text):
             return self.connection.execute(text).fetchall()
 
     def columns(self, select: Statement) -> Columns:
-        with self.spelt(select) as text, self._running(text):
+        with self.rendered(select) as text, self._running(text):
             return cast(Columns, self.connection.execute(text).fetchnumpy())
 
     def frame(self, sql: str) -> pd.DataFrame:
@@ -134,24 +170,23 @@ class DuckDBEngine(Engine):
     def create(self, purpose: str, select: Statement) -> str:
         name = self.new_name(purpose)
         self._tables.add(name)
-        with self.spelt(select) as text:
+        with self.rendered(select) as text:
             self.rows(f"CREATE TEMP TABLE {name} AS\n{text}")
         return name
 
     def create_large(self, purpose: str, select: Statement, n_bytes: int) -> str:
         """A temporary table is written out again each time that it leaves memory, and a file is only read."""
-        if not self.spill_folder or n_bytes < _TRIFLE or 2 * n_bytes < self._memory:
+        if not self.spill_folder or n_bytes < self.tuning.negligible_bytes or 2 * n_bytes < self._memory:
             return self.create(purpose, select)
         database = self.new_name("file")
         name = f"{database}.{self.new_name(purpose)}"
         self._files[name] = path = self.spill_folder / f"{database}.duckdb"
-        self.rows(self.render("store/work_file.sql", path=str(path), name=database))
-        with self.spelt(select) as text:
+        self.run("duckdb/work_file.sql", path=str(path), name=database)
+        with self.rendered(select) as text:
             self.rows(f"CREATE TABLE {name} AS\n{text}")
         return name
 
     def register(self, purpose: str, table: object) -> str:
-        """Gives a pandas, Polars or Arrow table a name that queries can read."""
         name = self.new_name(purpose)
         self._registered.add(name)
         with translated():
@@ -166,7 +201,7 @@ class DuckDBEngine(Engine):
         ):
             return self.register(purpose, columns)
         source = self.register(purpose, pd.DataFrame(columns, copy=False))
-        table = self.create(purpose, self.render("store/values.sql", types=types, source=source))
+        table = self.create(purpose, self.render("duckdb/values.sql", types=types, source=source))
         self.drop(source)
         return table
 

@@ -6,19 +6,12 @@ from contextlib import contextmanager
 
 import duckdb
 
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, StatementError
 
 _NO_ROOM = re.compile(
     "No space left on device|Disk quota exceeded|File too large|not enough space on the disk"
 )
 SPILL_PREFIX = "sqltree-spill-"
-
-
-class StatementError(SqlTreeError):
-    """The database refused a statement, for a reason other than a lack of memory or disk.
-
-    The message is the database's own, so that a caller who knows what was being read can say more.
-    """
 
 
 @contextmanager

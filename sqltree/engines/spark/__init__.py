@@ -1,5 +1,1 @@
-"""Running statements in Spark. Nothing imports pyspark until there is a session, or one is asked for."""
-
-from sqltree.engines.spark.sessions import SparkSession, is_spark, start_session
-
-__all__ = ["SparkSession", "is_spark", "start_session"]
+"""Spark as an engine. Nothing imports pyspark until there is a session, or one is asked for."""

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sqltree.data import Data, Output
+from sqltree.data.sources.source import Source, Wanted
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
-from sqltree.engines.spark import sessions, settings
+from sqltree.engines.spark import reading, sessions, settings, writing
 from sqltree.engines.spark.failures import translated
 from sqltree.errors import SqlTreeError
 from sqltree.sql.spark_types import duckdb_type
-
-MAX_DEFERRED = 4
-"""Levels in a row whose routing is redone at each scan, which costs less than a copy of all the columns."""
 
 _ALL_PARTITIONS = 2**31 - 1
 _ARROW_TYPES = {
@@ -37,6 +36,14 @@ class _Table:
     """The queries that lie between the checkpoint and this table."""
 
 
+@dataclass(frozen=True, slots=True)
+class SparkTuning(Tuning):
+    small_rows: int = 100_000
+    """A work table of no more rows is kept in one partition, where joins and windows need no shuffle."""
+    max_deferred: int = 4
+    """Levels in a row whose routing is redone at each scan, which costs less than a copy of all columns."""
+
+
 class SparkEngine(Engine):
     """Works in a copy of the caller's session. Work tables are local checkpoints, which have no lineage.
 
@@ -44,7 +51,7 @@ class SparkEngine(Engine):
     """
 
     dialect, title = "spark", "Spark"
-    tuning = Tuning(
+    tuning: SparkTuning = SparkTuning(
         block=32,
         bins=254,
         histogram_rows=20_000,
@@ -67,7 +74,16 @@ class SparkEngine(Engine):
             sessions.check_versions(caller)
             self._shared = caller.conf.get("spark.sql.globalTempDatabase", "global_temp")
             self.session = sessions.copy_of(caller)
-            self._settings = settings.Settings(self.session)
+            self._settings = settings.Settings(self.session, self.tuning.small_rows)
+
+    def open(self, data: Data, wanted: Wanted) -> Source:
+        return reading.open_source(self, data)
+
+    def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:
+        writing.check_output(self, output, replace, source)
+
+    def write(self, select: str, output: Output, *, replace: bool, spreadsheet_safe: bool) -> int:
+        return writing.write_output(self, select, output, replace)
 
     def rows(self, sql: Statement) -> list[Row]:
         with self.query(sql) as result:
@@ -100,7 +116,7 @@ class SparkEngine(Engine):
 
     def derive(self, purpose: str, select: Statement, source: str) -> str:
         table = self._tables[source]
-        if table.n_rows <= settings.SMALL_ROWS or table.n_deferred == MAX_DEFERRED:
+        if table.n_rows <= self.tuning.small_rows or table.n_deferred == self.tuning.max_deferred:
             return self.create(purpose, select)
         name = self.new_name(purpose)
         with self.query(select) as result:
@@ -112,15 +128,15 @@ class SparkEngine(Engine):
         rows from the code that counts them, which is the same at every level and so is optimised once.
         """
         self._tables[name] = table
-        rows.coalesce(1 if table.n_rows <= settings.SMALL_ROWS else _ALL_PARTITIONS).createTempView(name)
+        rows.coalesce(1 if table.n_rows <= self.tuning.small_rows else _ALL_PARTITIONS).createTempView(name)
 
-    def register(self, purpose: str, frame: Any, in_order: Any = None) -> str:
-        """Gives the user's DataFrame a name that queries can read. `frame` reads `in_order` in its place."""
+    def register(self, purpose: str, table: Any, in_order: Any = None) -> str:
+        """The method `frame` reads `in_order` in the table's place."""
         name = self.new_name(purpose)
         if in_order is not None:
             self._in_order[name] = in_order
         # Dropping a view of the very same plan would also drop the caller's cache of it.
-        return self._share(name, frame.where("true"), is_users=True)
+        return self._share(name, table.where("true"), is_users=True)
 
     def _share(self, name: str, frame: Any, is_users: bool) -> str:
         self._registered[name] = is_users
@@ -142,10 +158,10 @@ class SparkEngine(Engine):
     def query(self, sql: Statement) -> Iterator[Any]:
         """A statement as a DataFrame, which must be used up within the block."""
         # Spark would copy a shared step to each place that reads it, and plan every copy.
-        with self.spelt(sql) as text:
+        with self.rendered(sql) as text:
             self.announce(text)
             with translated():
-                self._settings.suit(text, self._size(text))
+                self._settings.adapt_to(text, self._size(text))
                 yield self.session.sql(text)
 
     def _size(self, sql: str) -> int | None:

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
-from sqltree.engines.duckdb.failures import StatementError
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, StatementError
 
 _SERVERLESS = (
     "Databricks serverless compute forbids the settings and global views that sqltree needs. Use classic "

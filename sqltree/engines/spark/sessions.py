@@ -7,19 +7,13 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any
 
 from sqltree.errors import SqlTreeError
 
 _INSTALL = "Install sqltree with its extra 'spark', or run: pip install 'pyspark[connect]'"
 _OLDEST, _OLDEST_CONNECT = (4, 0), (4, 1)
 """Spark Connect can copy a session from 4.1 on."""
-
-
-class SparkSession(Protocol):
-    """Stands for pyspark's in type hints, which must not need it installed."""
-
-    def createDataFrame(self, data: Any) -> Any: ...
 
 
 def is_spark(value: object, kind: str) -> bool:
@@ -43,10 +37,11 @@ def check_versions(session: Any) -> None:
 
 def _check_version(what: str, version: str, is_connect: bool) -> None:
     oldest = _OLDEST_CONNECT if is_connect else _OLDEST
+    where = " under Spark Connect" if is_connect else ""
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < oldest:
         raise SqlTreeError(
-            f"This is {what} {version}, and sqltree needs {oldest[0]}.{oldest[1]} or later"
-            f"{' under Spark Connect' * is_connect}. Upgrade it, or train in DuckDB on a Parquet export "
+            f"This is {what} {version}, and sqltree needs {oldest[0]}.{oldest[1]} or later{where}. "
+            "Upgrade it, or train in DuckDB on a Parquet export "
             "and score in Spark with exported SQL (dialect='spark')."
         )
 
@@ -54,7 +49,7 @@ def _check_version(what: str, version: str, is_connect: bool) -> None:
 def start_session(address: str, *, with_metastore: bool) -> Any:
     """A session on a master, such as `local[*]` or `yarn`, or on a Spark Connect server (`sc://host:port`)."""
     is_connect = address.startswith("sc://")
-    for module in ("pyspark", "pyarrow", *["grpc"] * is_connect):
+    for module in ("pyspark", "pyarrow", "grpc") if is_connect else ("pyspark", "pyarrow"):
         if importlib.util.find_spec(module) is None:
             raise SqlTreeError(f"Spark needs the Python package {module}. {_INSTALL}")
     java_home = os.environ.get("JAVA_HOME")
@@ -74,7 +69,7 @@ def start_session(address: str, *, with_metastore: bool) -> Any:
     try:
         with translated(), quietly():
             if is_connect:
-                return _answering(SparkSession.builder.remote(address).getOrCreate())
+                return _with_address_checked(SparkSession.builder.remote(address).getOrCreate())
             builder = SparkSession.builder.master(address).appName("sqltree")
             builder = builder.config("spark.ui.showConsoleProgress", "false")
             return (builder.enableHiveSupport() if with_metastore else builder).getOrCreate()
@@ -85,14 +80,14 @@ def start_session(address: str, *, with_metastore: bool) -> Any:
         ) from error
 
 
-def _answering(session: Any) -> Any:
+def _with_address_checked(session: Any) -> Any:
     """The client would try a mistyped address for ten minutes, without a word."""
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
-    patient = session.client.get_retry_policies()
+    usual = session.client.get_retry_policies()
     session.client.set_retry_policies([DefaultPolicy(max_retries=3)])
     session.conf.get("spark.sql.session.timeZone")
-    session.client.set_retry_policies(patient)
+    session.client.set_retry_policies(usual)
     return session
 
 

@@ -3,9 +3,6 @@
 import math
 from typing import Any
 
-SMALL_ROWS = 100_000
-"""A work table of no more rows is kept in one partition, where joins and windows need no shuffle."""
-
 LONG_CASE = 400
 """Whole-stage compilation would make one method of a tree with more arms, too long for Java to optimise."""
 
@@ -29,21 +26,21 @@ _VARYING = ("autoBroadcastJoinThreshold", "shuffle.partitions", "adaptive.enable
 class Settings:
     """Names here lack their prefix, `spark.sql.`."""
 
-    def __init__(self, session: Any) -> None:
-        self._session = session
+    def __init__(self, session: Any, small_rows: int) -> None:
+        self._session, self._small_rows = session, small_rows
         self._usual = {name: session.conf.get(f"spark.sql.{name}") for name in _VARYING}
         self._in_force = dict(self._usual)
         self._put(_ALWAYS)
 
-    def suit(self, sql: str, n_rows: int | None) -> None:
+    def adapt_to(self, sql: str, n_rows: int | None) -> None:
         """`n_rows` is the size of the largest work table that is read, or None if the user's data is."""
         wanted = dict(self._usual)
         if n_rows is not None:
             # A broadcast passes through the driver, so only the tables that came from there are broadcast.
             wanted["autoBroadcastJoinThreshold"] = "-1"
             if (most := wanted["shuffle.partitions"]).isdecimal():
-                wanted["shuffle.partitions"] = str(min(int(most), math.ceil(n_rows / SMALL_ROWS) or 1))
-            if n_rows <= SMALL_ROWS:  # It is over sooner than Spark could plan it again on the way.
+                wanted["shuffle.partitions"] = str(min(int(most), math.ceil(n_rows / self._small_rows) or 1))
+            if n_rows <= self._small_rows:  # It is over sooner than Spark could plan it again on the way.
                 wanted |= {"adaptive.enabled": "false", "codegen.wholeStage": "false"}
         if sql.count("WHEN ") > LONG_CASE:
             wanted["codegen.wholeStage"] = "false"

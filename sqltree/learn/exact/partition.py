@@ -49,7 +49,7 @@ class Partition:
 
     @property
     def is_narrow(self) -> bool:
-        return self.matrix.engine.can_update and not self.in_place
+        return self.matrix.engine.has_cheap_joins and not self.in_place
 
     @property
     def carried(self) -> list[str]:

@@ -1,11 +1,8 @@
 """Writes the input's rows, with the model's answers beside them, without bringing a row into Python."""
 
-from collections.abc import Callable
 from functools import partial
 
-import duckdb
-
-from sqltree.data import Data, Output, check_output, is_text_output, write_output
+from sqltree.data import Data, Output, check_not_reserved, is_text_output
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
@@ -17,8 +14,6 @@ from sqltree.score.export.selects import probability_names
 from sqltree.score.run.predictions import check_has_probabilities
 from sqltree.score.run.reading import open_data
 from sqltree.score.run.scorer import Scorer
-
-MEGABYTES_A_THREAD = 250
 
 
 def score_into(
@@ -50,9 +45,10 @@ def score_into(
         check_has_quantiles(model)
     if not isinstance(prefix, str):
         raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
-    check_output(engine, output, replace=replace)
+    check_not_reserved(output)
+    engine.check_output(output, replace)
     scorer, scoring = open_data(engine, model, data)
-    check_output(engine, output, replace=replace, source=scoring.source)
+    engine.check_output(output, replace, scoring.source)
 
     copies = scoring.copies(engine, as_text=is_text_output(output))
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
@@ -82,27 +78,7 @@ def score_into(
         )
 
     select = scorer.select(why.scored, aliases | added)
-    write = partial(write_output, engine, select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
-    return _frugally(engine, write) if engine.may_limit_memory else write()
-
-
-def _frugally(engine: Engine, write: Callable[[], int]) -> int:
-    """Lowers the memory limit, since DuckDB keeps rows in order by a backlog that grows to a share of it.
-
-    Rows too wide for that fail early and leave nothing behind, and are then written under the usual limit.
-    """
-    ((threads,),) = engine.rows("SELECT current_setting('threads')")
-    try:
-        engine.rows(
-            engine.render("score/run/memory_limit.sql", megabytes=MEGABYTES_A_THREAD * max(2, threads))
-        )
-        return write()
-    except SqlTreeError as error:
-        if not isinstance(error.__cause__, duckdb.OutOfMemoryException):
-            raise
-    finally:
-        engine.rows(engine.render("score/run/memory_limit.sql", megabytes=None))
-    return write()
+    return engine.write(select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
 
 
 def _prediction(scorer: Scorer) -> str:

@@ -9,8 +9,7 @@ from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv
 from sqltree.data.types.survey import Survey, survey, surveyed_with
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.failures import StatementError
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, StatementError
 
 
 def open_parquet(engine: Engine, paths: Sequence[Path], label: str) -> Source:
@@ -18,7 +17,7 @@ def open_parquet(engine: Engine, paths: Sequence[Path], label: str) -> Source:
         _check_parquet(path)
     patterns = [pattern_for(path) for path in paths]
     try:
-        scan, types, keys = _scan(engine, "data/read_parquet.sql", paths, patterns=patterns)
+        scan, types, keys = _scan(engine, "duckdb/read/parquet.sql", paths, patterns=patterns)
         if len(paths) > 1 or any(
             name.endswith("_1") and name[:-2].lower() in map(str.lower, types) for name in types
         ):
@@ -48,7 +47,7 @@ def _check_parquet(path: Path) -> None:
 def _check_names(engine: Engine, patterns: Sequence[str]) -> None:
     columns: dict[str, list[str]] = {}
     nested = 0
-    for file, name, n_children in engine.rows(engine.render("data/parquet_fields.sql", patterns=patterns)):
+    for file, name, n_children in engine.run("duckdb/read/parquet_fields.sql", patterns=patterns):
         if file not in columns:  # The root of the file's schema, which is listed depth first.
             columns[file] = []
             continue
@@ -70,16 +69,17 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
             raise SqlTreeError(f"{path} is empty.")
     files = {"patterns": [pattern_for(path) for path in paths], "is_gzip": all(map(is_gzip, paths))}
     try:
-        guessed = engine.describe(f"SELECT * FROM {engine.render('data/read_json.sql', **files)}")
+        guessed = engine.describe(f"SELECT * FROM {engine.render('duckdb/read/json.sql', **files)}")
         long, mixed = _long_integers(engine, guessed, files)
         mixed += [name for name, sql_type in guessed.items() if sql_type in ("JSON", "TIME")]
         columns = {name: "VARCHAR" if each == "UUID" else each for name, each in guessed.items()}
         columns |= dict.fromkeys(long, "VARCHAR") | dict.fromkeys(mixed, "JSON")
         changes = {"columns": columns} if columns != guessed else {}
-        scan, types, keys = _scan(engine, "data/read_json.sql", paths, **files, **changes)
+        scan, types, keys = _scan(engine, "duckdb/read/json.sql", paths, **files, **changes)
         types |= dict.fromkeys(long, "DECIMAL(38,0)")
         relation = engine.create(
-            "json", engine.render("data/json_cells.sql", scan=scan, types=types, mixed=mixed, long=long)
+            "json",
+            engine.render("duckdb/read/json_cells.sql", scan=scan, types=types, mixed=mixed, long=long),
         )
         if len(paths) > 1:
             warn_of_absent_columns({str(path): _json_fields(engine, path) for path in paths})
@@ -104,14 +104,14 @@ def _long_integers(
     names = [name for name, sql_type in types.items() if sql_type == "DOUBLE"]
     if not names:
         return [], []
-    scan = engine.render("data/read_json.sql", columns=dict.fromkeys(names, "VARCHAR"), **files)
-    [row] = engine.rows(engine.render("data/json_integers.sql", scan=scan, names=names))
+    scan = engine.render("duckdb/read/json.sql", columns=dict.fromkeys(names, "VARCHAR"), **files)
+    [row] = engine.run("duckdb/read/json_integers.sql", scan=scan, names=names)
     fits = {name: row[2 * at + 1] for at, name in enumerate(names) if row[2 * at]}
     return [name for name in fits if fits[name]], [name for name in fits if not fits[name]]
 
 
 def _json_fields(engine: Engine, path: Path) -> list[str]:
-    scan = engine.render("data/read_json.sql", patterns=[pattern_for(path)], is_gzip=is_gzip(path))
+    scan = engine.render("duckdb/read/json.sql", patterns=[pattern_for(path)], is_gzip=is_gzip(path))
     return list(engine.describe(f"SELECT * FROM {scan}"))
 
 
@@ -124,13 +124,13 @@ def _scan(
     keys = partitions(paths, types)
     if not keys:
         return scan, types, {}
-    select = engine.render("data/partitioned.sql", scan=scan, keys=keys)
+    select = engine.render("duckdb/read/partitioned.sql", scan=scan, keys=keys)
     return f"({select})", types | dict.fromkeys(keys, "VARCHAR"), _surveyed_keys(engine, keys)
 
 
 def _surveyed_keys(engine: Engine, keys: Mapping[str, Sequence[str | None]]) -> dict[str, Survey]:
     """A folder such as rate=nan is missing among numbers, but country=NA is a country."""
-    folders = f"({engine.render('data/folders.sql', keys=keys)})"
+    folders = f"({engine.render('duckdb/read/folders.sql', keys=keys)})"
     surveys = survey(engine, folders, list(keys), Csv(()).missing_words)
     texts = {key: [""] for key, found in surveys.items() if found.may_be_text}
     surveys = surveyed_with(engine, folders, surveys, texts)

@@ -9,11 +9,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqltree.data.csv.layout import HEAD_LINES
-from sqltree.data.csv.reader import open_csv
 from sqltree.data.sources.source import Source, Wanted, folded, listed
 from sqltree.data.specs import Csv, Excel
 from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.csv.layout import HEAD_LINES
+from sqltree.engines.duckdb.csv.reader import open_csv
 from sqltree.engines.duckdb.failures import SPILL_PREFIX
 from sqltree.errors import SqlTreeError, unknown, warn
 

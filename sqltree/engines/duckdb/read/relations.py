@@ -4,19 +4,17 @@ from contextlib import suppress
 
 import duckdb
 
-from sqltree.data.sources.lineage import inputs_of
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.engine import DuckDBEngine
-from sqltree.engines.duckdb.failures import StatementError, translated
-from sqltree.errors import SqlTreeError
+from sqltree.engines.duckdb.failures import translated
+from sqltree.engines.duckdb.read.lineage import inputs_of
+from sqltree.errors import SqlTreeError, StatementError
 
 _LOST_IN_ARROW = ("HUGEINT", "UHUGEINT", "UUID", "ENUM")
 
 
 def open_relation(engine: Engine, data: duckdb.DuckDBPyRelation) -> Source:
     """It is run once, as a query is, since it may cost much or draw random numbers."""
-    assert isinstance(engine, DuckDBEngine)
     label = "the relation"
     try:
         with translated():
@@ -28,7 +26,7 @@ def open_relation(engine: Engine, data: duckdb.DuckDBPyRelation) -> Source:
     return Source(relation, engine.describe(f"SELECT * FROM {relation}"), label, paths=paths, tables=tables)
 
 
-def _copied(engine: DuckDBEngine, data: duckdb.DuckDBPyRelation) -> str:
+def _copied(engine: Engine, data: duckdb.DuckDBPyRelation) -> str:
     """A relation does not tell its connection. That of another database runs there, and streams its rows."""
     name = None
     with suppress(StatementError):
@@ -38,6 +36,6 @@ def _copied(engine: DuckDBEngine, data: duckdb.DuckDBPyRelation) -> str:
     types = dict(zip(data.columns, map(str, data.types), strict=True))
     casts = {column: kind for column, kind in types.items() if kind.partition("(")[0] in _LOST_IN_ARROW}
     try:
-        return engine.create("relation", engine.render("data/retyped.sql", relation=name, casts=casts))
+        return engine.create("relation", engine.render("duckdb/read/retyped.sql", relation=name, casts=casts))
     finally:
         engine.drop(name)

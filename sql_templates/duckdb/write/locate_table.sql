@@ -1,5 +1,5 @@
 {# In: the parts of a name. Out: the database, schema and name of each table or view that it can mean. #}
-{% from "data/catalog.sql" import is_place %}
+{% from "duckdb/write/catalog.sql" import is_place %}
 SELECT *
 FROM (
     SELECT database_name, schema_name, table_name FROM duckdb_tables()

@@ -1,28 +1,29 @@
 """Opens tables, queries, DataFrames and Parquet paths in Spark."""
 
+from __future__ import annotations
+
 import os
 import re
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqltree.data.sources.lakes import lake_error, refuse_lake_files
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv, PathLike, Query, Table, select_of, tables_in
-from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.failures import StatementError
-from sqltree.engines.spark import is_spark
-from sqltree.engines.spark.engine import SparkEngine
 from sqltree.engines.spark.failures import translated
-from sqltree.errors import SqlTreeError
+from sqltree.engines.spark.sessions import is_spark
+from sqltree.errors import SqlTreeError, StatementError
+
+if TYPE_CHECKING:
+    from sqltree.engines.spark.engine import SparkEngine
 
 _TEXT_FILE = r"(?i).*\.(csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz)?"
 _PLACE = ("_sqltree_path", "_sqltree_file", "_sqltree_row")
 
 
-def open_in_spark(engine: Engine, data: Any) -> Source:
+def open_source(engine: SparkEngine, data: Any) -> Source:
     """Anything but a table or files may cost much to compute or draw random numbers, and so is read once."""
-    assert isinstance(engine, SparkEngine)
     label, is_cheap, in_order = _label(data), False, None
     try:
         with translated():
@@ -43,7 +44,7 @@ def open_in_spark(engine: Engine, data: Any) -> Source:
             relation = engine.register("source", frame, in_order)
             types = engine.describe(f"SELECT * FROM {relation}")
     except StatementError as error:
-        rule = ", which must be one SELECT statement" * isinstance(data, Query)
+        rule = ", which must be one SELECT statement" if isinstance(data, Query) else ""
         raise SqlTreeError(f"Spark cannot read {label}{rule}. {error}") from error
     tables: tuple[str, ...] = (data.name,) if isinstance(data, Table) else ()
     tables += tables_in(data.sql) if isinstance(data, Query) else ()
@@ -116,6 +117,6 @@ def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
             path = escaped(path)
         else:
             _refuse_lake(engine, path)
-        place = engine.render("data/file_place.sql", position=position, names=_PLACE).splitlines()
+        place = engine.render("spark/file_place.sql", position=position, names=_PLACE).splitlines()
         frames.append(engine.caller.read.option("mergeSchema", "true").parquet(path).selectExpr("*", *place))
     return reduce(lambda first, second: first.unionByName(second, allowMissingColumns=True), frames)

@@ -10,8 +10,9 @@ from typing import Any
 from sqltree.engines.base import Row
 from sqltree.engines.spark.engine import SparkEngine
 from sqltree.engines.spark.failures import translated
+from sqltree.model import Model
 from sqltree.store import schema
-from sqltree.store.catalog import Catalog, Staged
+from sqltree.store.catalog import Catalog, Staged, stage
 from sqltree.store.schema import StoredTable
 
 DRAFT = "~"
@@ -29,10 +30,10 @@ class SparkCatalog(Catalog):
         super().__init__(engine)
         self._drafts = [name for name in self._versions if name.endswith(DRAFT)]
         if self._drafts:
-            lacking = self._lacking()
+            missing = self._missing_columns()
             for table in self._tables:
                 drafts = [name for name in self._partitions(table) if name in self._drafts]
-                present = tuple(column for column in table.columns if column not in lacking[table])
+                present = tuple(column for column in table.columns if column not in missing[table])
                 self._run("overlay", table._replace(columns=present), drafts=drafts, mark=DRAFT)
             self._versions = dict(engine.rows(engine.render("store/versions.sql")))
 
@@ -45,9 +46,14 @@ class SparkCatalog(Catalog):
             for column in self._engine.describe(f"SELECT * FROM {table.name}").items()
         }
 
+    def save(self, name: str, model: Model, replace: bool) -> None:
+        self.check_free(name, replace)
+        self.upgrade(self.stage_upgrade())
+        self.add(name, stage(self._engine, model))
+
     def upgrade(self, earlier: dict[str, Staged]) -> None:
         """Rows cannot be updated, so each earlier model is written again."""
-        for table, columns in self._lacking().items():
+        for table, columns in self._missing_columns().items():
             if columns:
                 self._run("widen", table, added=columns)
                 self._refresh(table)
@@ -66,10 +72,10 @@ class SparkCatalog(Catalog):
         self._drafts.append(name + DRAFT)
         self._finish_drafts()
 
-    def remove(self, saved: str) -> None:
+    def drop(self, name: str) -> None:
         self._finish_drafts()
         for table in sorted(self._tables, key=_MODELS_LAST.index, reverse=True):
-            self._remove(table, self._partitions(table), saved, saved + DRAFT)
+            self._remove(table, self._partitions(table), name, name + DRAFT)
             self._refresh(table)
 
     def _finish_drafts(self) -> None:
@@ -95,6 +101,5 @@ class SparkCatalog(Catalog):
             self._engine.caller.catalog.refreshTable(table.name)
 
     def _run(self, action: str, table: StoredTable, **values: Any) -> list[Row]:
-        engine = self._engine
-        name = engine.render("data/table_name.sql", parts=[self._schema, table.name])
-        return engine.rows(engine.render("store/tables.sql", action=action, table=table, name=name, **values))
+        name = self._engine.render("data/table_name.sql", parts=[self._schema, table.name])
+        return self._engine.run("spark/catalog.sql", action=action, table=table, name=name, **values)

@@ -1,20 +1,22 @@
 """Has Spark's executors write a query's rows to a table or a folder of Parquet files."""
 
+from __future__ import annotations
+
 import os
 import re
+from typing import TYPE_CHECKING
 
 from sqltree.data.sources.source import Source, listed
-from sqltree.data.sources.spark import escaped, spark_path
 from sqltree.data.specs import PathLike, Table
-from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.failures import StatementError
-from sqltree.engines.spark.engine import SparkEngine
 from sqltree.engines.spark.failures import translated
-from sqltree.errors import SqlTreeError
+from sqltree.engines.spark.reading import escaped, spark_path
+from sqltree.errors import SqlTreeError, StatementError
+
+if TYPE_CHECKING:
+    from sqltree.engines.spark.engine import SparkEngine
 
 
-def check_spark_output(engine: Engine, output: object, replace: bool, source: Source | None) -> None:
-    assert isinstance(engine, SparkEngine)
+def check_output(engine: SparkEngine, output: object, replace: bool, source: Source | None) -> None:
     if isinstance(output, Table):
         label, files = f"The table {output.name}", _table_files(engine, output)
         inputs = [_identity(engine, Table(name)) for name in (source.tables if source else ())]
@@ -37,9 +39,8 @@ def check_spark_output(engine: Engine, output: object, replace: bool, source: So
         )
 
 
-def write_in_spark(engine: Engine, select: str, output: PathLike | Table, replace: bool) -> int:
+def write_output(engine: SparkEngine, select: str, output: PathLike | Table, replace: bool) -> int:
     """Spark deletes what it overwrites before it begins, so there the new rows are computed first."""
-    assert isinstance(engine, SparkEngine)
     if replace:
         select = f"SELECT * FROM {engine.create('output', select)}"
     try:

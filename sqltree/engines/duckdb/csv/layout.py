@@ -7,7 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sqltree.data.csv.records import (
+from sqltree.data.sources.files import suffix_of
+from sqltree.data.sources.source import folded, listed, refuse_repeated
+from sqltree.data.specs import NULL_VALUES, Csv
+from sqltree.engines.duckdb.csv.records import (
     ALIGNED,
     LONGEST_LINE,
     Layout,
@@ -18,9 +21,6 @@ from sqltree.data.csv.records import (
     text_of,
     wrong_encoding,
 )
-from sqltree.data.sources.files import suffix_of
-from sqltree.data.sources.source import folded, listed, refuse_repeated
-from sqltree.data.specs import NULL_VALUES, Csv
 from sqltree.errors import SqlTreeError, warn
 
 HEAD_LINES = 100

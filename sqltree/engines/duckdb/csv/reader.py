@@ -12,9 +12,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from sqltree.data.csv.layout import find_layout
-from sqltree.data.csv.quotes import with_quoted_words
-from sqltree.data.csv.records import Layout, Quoting, records, tidy
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
 from sqltree.data.sources.source import Source, Wanted, folded
 from sqltree.data.specs import Csv
@@ -24,8 +21,11 @@ from sqltree.data.types.numbers import read_number
 from sqltree.data.types.shapes import SHAPES
 from sqltree.data.types.survey import survey
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.failures import SPILL_PREFIX, StatementError
-from sqltree.errors import SqlTreeError
+from sqltree.engines.duckdb.csv.layout import find_layout
+from sqltree.engines.duckdb.csv.quotes import with_quoted_words
+from sqltree.engines.duckdb.csv.records import Layout, Quoting, records, tidy
+from sqltree.engines.duckdb.failures import SPILL_PREFIX
+from sqltree.errors import SqlTreeError, StatementError
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,8 +122,8 @@ class _Reader:
         """DuckDB cannot tell which of them are padding."""
         if not self._may_have_blank_rows(source):
             return False
-        query = self._engine.render("data/count.sql", relation=self._scan(files, drops_blank=True))
-        return bool(self._engine.rows(query)[0][0] < source.surveys[self._names[0]].n_cells)
+        [(n_rows,)] = self._engine.run("data/count.sql", relation=self._scan(files, drops_blank=True))
+        return bool(n_rows < source.surveys[self._names[0]].n_cells)
 
     def _finished(self, source: Source, files: list[_File]) -> Source:
         drops_blank = not self._wanted.empty_rows and self._may_have_blank_rows(source)
@@ -157,7 +157,7 @@ class _Reader:
                 }
             )
         values = {"names": self._names, "bare": bare, "bare_in": bare_in, "drops_blank": drops_blank}
-        return f"({self._engine.render('data/read_csv.sql', scans=scans, **values)})"
+        return f"({self._engine.render('duckdb/read/csv.sql', scans=scans, **values)})"
 
 
 def _spare_name(at: int, names: Sequence[str]) -> str:
@@ -195,5 +195,5 @@ def _holds_a_sum(engine: Engine, source: Source) -> bool:
             numbers.append(cast(engine, read_number(Cells.of(engine, source, name)), "DOUBLE").sql)
     if not numbers:
         return False
-    [sums] = engine.rows(engine.render("data/sums.sql", relation=source.relation, numbers=numbers))
+    [sums] = engine.run("duckdb/read/sums.sql", relation=source.relation, numbers=numbers)
     return any(total and math.isclose(total, 2 * last, rel_tol=1e-4) for total, last in sums)

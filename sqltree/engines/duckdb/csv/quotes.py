@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from sqltree.data.csv.records import Quoting
 from sqltree.data.sources.source import Source
 from sqltree.data.types.survey import surveyed_with
 from sqltree.engines.base import Engine
+from sqltree.engines.duckdb.csv.records import Quoting
 
 Scan = Callable[[Sequence[str], Sequence[str] | None], str]
 """Gives the files' rows with some words as NULL where they are bare: in some columns, or with None in all."""
@@ -22,7 +22,7 @@ def with_quoted_words(
     if not texts or quoting == "none" or source.options.null_values is not None:
         return source
     relation = scan(sorted({word for _, word in cells}), None)
-    [counts] = engine.rows(engine.render("data/quoted_words.sql", relation=relation, cells=cells))
+    [counts] = engine.run("duckdb/read/quoted_words.sql", relation=relation, cells=cells)
     quoted: dict[str, set[str]] = {}
     bare: dict[str, set[str]] = {}
     for (name, word), n_quoted in zip(cells, counts, strict=True):

@@ -9,46 +9,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sqltree.data.output import DELIMITERS, Output, is_text_output, output_path
 from sqltree.data.sources.files import is_gzip, suffix_of
 from sqltree.data.sources.source import Source, listed
-from sqltree.data.specs import PathLike, Table
+from sqltree.data.specs import Table
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.failures import SPILL_PREFIX, StatementError
-from sqltree.errors import SqlTreeError, warn
+from sqltree.engines.duckdb.failures import SPILL_PREFIX
+from sqltree.errors import SqlTreeError, StatementError, warn
 
-Output = PathLike | Table
-"""The path "-" is CSV on standard output."""
-
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _JSON = (".jsonl", ".ndjson")
 
 
-def is_text_output(output: Output) -> bool:
-    """Whether the output is CSV or TSV, whose cells have no types."""
-    return not isinstance(output, Table) and (
-        (path := _path(output)) is None or suffix_of(path) in _DELIMITERS
-    )
-
-
-def _path(output: PathLike) -> Path | None:
-    if not isinstance(output, str | os.PathLike):
-        raise SqlTreeError(f"The output must be a path or a sqltree.Table, not {output!r:.60}.")
-    return None if output == "-" else Path(os.path.expanduser(output))  # noqa: PTH111
-
-
-def check_output(engine: Engine, output: Output, *, replace: bool, source: Source | None = None) -> None:
-    """Refuses what `write_output` could not or must not write. Call it early, and again with the source."""
-    if isinstance(output, Table) and output.parts[-1].lower().startswith("sqltree_"):
-        raise SqlTreeError(
-            f"Names that start with sqltree_ are kept for models. Rename the output {output.name}."
-        )
-    if engine.dialect == "spark":
-        from sqltree.data.output.spark import check_spark_output
-
-        check_spark_output(engine, output, replace, source)
-    elif isinstance(output, Table):
+def check_output(engine: Engine, output: Output, replace: bool, source: Source | None) -> None:
+    if isinstance(output, Table):
         _check_table(engine, output, replace, source.tables if source else ())
-    elif (path := _path(output)) is not None:
+    elif (path := output_path(output)) is not None:
         try:
             _check_file(path, replace, source.paths if source else ())
         except OSError as error:
@@ -58,7 +33,7 @@ def check_output(engine: Engine, output: Output, *, replace: bool, source: Sourc
 def _check_file(path: Path, replace: bool, inputs: Sequence[Path]) -> None:
     if path.is_dir():
         raise SqlTreeError(f"{path} is a folder. Name a file, such as {path / 'scored.parquet'}.")
-    if suffix_of(path) not in (*_DELIMITERS, *_JSON) and path.suffix.lower() != ".parquet":
+    if suffix_of(path) not in (*DELIMITERS, *_JSON) and path.suffix.lower() != ".parquet":
         raise SqlTreeError(
             f"Cannot tell what to write to {path}. End its name in .parquet, .csv, .tsv or .jsonl."
         )
@@ -80,7 +55,7 @@ def _check_file(path: Path, replace: bool, inputs: Sequence[Path]) -> None:
 
 def _check_table(engine: Engine, table: Table, replace: bool, inputs: Sequence[str]) -> None:
     def located(name: Table) -> list[tuple[str, str, str]]:
-        return engine.rows(engine.render("data/locate_table.sql", parts=name.parts))
+        return engine.run("duckdb/write/locate_table.sql", parts=name.parts)
 
     existing = located(table)
     if any(place in existing for name in inputs if existing for place in located(Table(name))):
@@ -91,7 +66,7 @@ def _check_table(engine: Engine, table: Table, replace: bool, inputs: Sequence[s
         raise SqlTreeError(
             f"The table {table.name} already exists. Use replace=True to overwrite it, or use another."
         )
-    places = engine.rows(engine.render("data/locate_schema.sql", parts=table.parts[:-1]))
+    places = engine.run("duckdb/write/locate_schema.sql", parts=table.parts[:-1])
     if not places:
         raise SqlTreeError(
             f"Cannot write the table {table.name}: there is no schema {listed(table.parts[:-1])}."
@@ -100,23 +75,19 @@ def _check_table(engine: Engine, table: Table, replace: bool, inputs: Sequence[s
         raise SqlTreeError(f"Cannot write the table {table.name}: its database is open read-only.")
 
 
-def write_output(
-    engine: Engine, select: str, output: Output, *, replace: bool = False, spreadsheet_safe: bool = False
-) -> int:
-    """Returns the number of rows. A file is written beside its place and then renamed into it."""
-    if engine.dialect == "spark":
-        from sqltree.data.output.spark import write_in_spark
-
-        return write_in_spark(engine, select, output, replace)
+def write_output(engine: Engine, select: str, output: Output, replace: bool, spreadsheet_safe: bool) -> int:
+    """A file is written beside its place and then renamed into it."""
     if isinstance(output, Table):
-        statement = engine.render("data/write_table.sql", parts=output.parts, select=select, replace=replace)
+        statement = engine.render(
+            "duckdb/write/table.sql", parts=output.parts, select=select, replace=replace
+        )
         try:
             return int(engine.rows(statement)[0][0])
         except StatementError as error:
             raise SqlTreeError(f"Cannot write the table {output.name}. {error}") from error
     if is_text_output(output):
         select = _guarded(engine, select, spreadsheet_safe)
-    path = _path(output)
+    path = output_path(output)
     if path is not None and path.suffix.lower() == ".parquet":
         select = _with_all_digits(engine, select)
     if path is None:
@@ -144,22 +115,23 @@ def _with_all_digits(engine: Engine, select: str) -> str:
     names = [name for name, sql_type in engine.describe(select).items() if sql_type.endswith("HUGEINT")]
     if not names:
         return select
-    [fits] = engine.rows(engine.render("data/huge_integers.sql", select=select, names=names))
+    [fits] = engine.run("duckdb/write/huge_integers.sql", select=select, names=names)
     types = ["DECIMAL(38,0)" if each else "VARCHAR" for each in fits]
-    return engine.render("data/huge_integers.sql", select=select, names=names, types=types)
+    return engine.render("duckdb/write/huge_integers.sql", select=select, names=names, types=types)
 
 
 def _copy(engine: Engine, select: str, path: Path) -> int:
     suffix = suffix_of(path)
-    statement = engine.render(
-        "data/write_file.sql",
-        select=select,
-        path=str(path),
-        format="csv" if suffix in _DELIMITERS else "json" if suffix in _JSON else "parquet",
-        delimiter=_DELIMITERS.get(suffix),
-        is_gzip=is_gzip(path),
+    return int(
+        engine.run(
+            "duckdb/write/file.sql",
+            select=select,
+            path=str(path),
+            format="csv" if suffix in DELIMITERS else "json" if suffix in _JSON else "parquet",
+            delimiter=DELIMITERS.get(suffix),
+            is_gzip=is_gzip(path),
+        )[0][0]
     )
-    return int(engine.rows(statement)[0][0])
 
 
 def _print(path: Path) -> None:
@@ -178,11 +150,9 @@ def _guarded(engine: Engine, select: str, spreadsheet_safe: bool) -> str:
     types = engine.describe(select)
     texts = [name for name, sql_type in types.items() if sql_type == "VARCHAR" or sql_type.startswith("ENUM")]
     values = {"select": select, "names": list(types), "texts": texts}
-    risky_names, *examples = engine.rows(
-        engine.render("data/formulas.sql", scan=not spreadsheet_safe, **values)
-    )[0]
+    risky_names, *examples = engine.run("duckdb/write/formulas.sql", scan=not spreadsheet_safe, **values)[0]
     if spreadsheet_safe:
-        return engine.render("data/escape_formulas.sql", risky_names=risky_names, **values)
+        return engine.render("duckdb/write/escape_formulas.sql", risky_names=risky_names, **values)
     found = [(name, name) for name in risky_names] + [
         pair for pair in zip(texts, examples, strict=False) if pair[1]
     ]

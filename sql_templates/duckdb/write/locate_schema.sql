@@ -1,5 +1,5 @@
 {# In: the leading parts of a table's name. Out: for each schema that they can mean, whether it is read-only. #}
-{% from "data/catalog.sql" import is_place %}
+{% from "duckdb/write/catalog.sql" import is_place %}
 SELECT readonly
 FROM duckdb_schemas() JOIN duckdb_databases() USING (database_name)
 WHERE {{ is_place(parts) }}

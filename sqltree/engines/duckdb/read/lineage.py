@@ -17,7 +17,7 @@ _VIEW_HEAD = r'(?:"[^"]*"|[^"])*? AS '
 
 def definitions(engine: Engine, name: str) -> list[str | None]:
     """For everything of this name, in any schema: a view's query, or None for a table."""
-    found = engine.rows(engine.render("data/definitions.sql", name=name))
+    found = engine.run("duckdb/read/definitions.sql", name=name)
     return [None if sql is None else re.sub(_VIEW_HEAD, "", sql, count=1) for (sql,) in found]
 
 
@@ -26,7 +26,7 @@ def inputs_of(engine: Engine, select: str) -> tuple[tuple[Path, ...], tuple[str,
     texts: set[str] = set()
     waiting = [select]
     while waiting:
-        [(syntax,)] = engine.rows(engine.render("data/syntax.sql", select=waiting.pop()))
+        [(syntax,)] = engine.run("duckdb/read/syntax.sql", select=waiting.pop())
         for node in _nodes(json.loads(syntax)):
             if node.get("type") == "TABLE_FUNCTION":
                 texts |= {inner["text"] for inner in _nodes(node) if inner.get("kind") == "STRING"}

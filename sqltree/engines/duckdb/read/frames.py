@@ -7,7 +7,6 @@ import pandas as pd
 
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.engines.base import Engine
-from sqltree.engines.duckdb.engine import DuckDBEngine
 from sqltree.errors import SqlTreeError
 
 
@@ -15,7 +14,7 @@ def open_frame(engine: Engine, data: Any) -> Source:
     is_pandas = isinstance(data, pd.DataFrame)
     is_lazy = hasattr(data, "collect_schema") and not hasattr(data, "__len__")
     is_table = is_pandas or is_lazy or (hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"))
-    if not is_table or not isinstance(engine, DuckDBEngine):
+    if not is_table:
         raise SqlTreeError(
             f"Cannot read data from a {type(data).__name__}. Pass a path, a pandas, Polars or Arrow table, "
             "or a sqltree.Table, Query or Csv."
@@ -26,7 +25,7 @@ def open_frame(engine: Engine, data: Any) -> Source:
     if is_pandas and not names:
         raise SqlTreeError("The DataFrame has no columns.")
     try:
-        relation = engine.register("frame", _settled(data, names) if is_pandas else data)
+        relation = engine.register("frame", _with_exact_types(data, names) if is_pandas else data)
     except ImportError as error:
         raise SqlTreeError(f"Reading {label} needs {error.name}. Install it with pip.") from error
     if not (is_pandas or hasattr(data, "num_rows") or hasattr(data, "height")):
@@ -45,7 +44,7 @@ def _names(data: Any) -> Any:
     )
 
 
-def _settled(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def _with_exact_types(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """A view of the frame in which every column has a type that DuckDB reads faithfully."""
     frame = frame.set_axis(names, axis="columns").reset_index(drop=True)
     for name, dtype in frame.dtypes.items():

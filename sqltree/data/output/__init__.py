@@ -1,1 +1,0 @@
-"""Writes rows to a file, a table or standard output."""

@@ -1,0 +1,1 @@
+"""Opens files, tables, queries and DataFrames, each as a `Source`."""
