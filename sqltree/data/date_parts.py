@@ -9,7 +9,6 @@ from sqltree.errors import SqlTreeError, unknown
 from sqltree.model import Column
 from sqltree.model.columns import DATE_PARTS
 from sqltree.sql.dialects import dialect_named
-from sqltree.sql.dialects.date_parts import date_part
 
 DateParts = bool | str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
 
@@ -18,7 +17,7 @@ _EXAMPLE = "such as date_parts=['month', 'weekday'] or date_parts={'opened': ['h
 
 
 def part_of(engine: Engine, column: Column, date: str) -> str:
-    return f"CAST({date_part(dialect_named(engine.dialect), column, date)} AS INTEGER)"
+    return f"CAST({dialect_named(engine.dialect).date_part(column, date)} AS INTEGER)"
 
 
 def feature_value(engine: Engine, source: Source, column: Column, known: Collection[str] = ()) -> str:

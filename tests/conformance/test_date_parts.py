@@ -8,7 +8,6 @@ import sqlglot
 from sqltree.model import Column
 from sqltree.model.columns import DATE_PARTS
 from sqltree.sql.dialects import dialect_named
-from sqltree.sql.dialects.date_parts import date_part
 from tests.conformance.engines import ZONED
 
 LAST_MOMENT = datetime(2023, 12, 31, 23, 59, 59, 999_999)
@@ -26,7 +25,7 @@ def test_parts(runner, sql_type):
     runner.load([origin], [{"at": value} for value in [*values, None]])
     dialect = dialect_named(runner.dialect)
     columns = [Column(part, "numeric", "INTEGER", origin=origin, part=part) for part in parts]
-    found = runner.select([date_part(dialect, column, dialect.identifier("at")) for column in columns])
+    found = runner.select([dialect.date_part(column, dialect.identifier("at")) for column in columns])
     expected = [
         [(at.month + 2) // 3, at.month, at.day, at.isoweekday(), at.hour][: len(parts)] for at in MOMENTS
     ]
@@ -38,5 +37,5 @@ def test_parts(runner, sql_type):
 def test_the_dialects_that_no_engine_here_runs_parse(name, part):
     column = Column(part, "numeric", "INTEGER", origin=Column("at", "timestamp", ZONED), part=part)
     dialect = dialect_named(name)
-    parsed = sqlglot.parse_one(f"SELECT {date_part(dialect, column, dialect.identifier('at'))}", name)
+    parsed = sqlglot.parse_one(f"SELECT {dialect.date_part(column, dialect.identifier('at'))}", name)
     assert [each.name.lower() for each in parsed.find_all(sqlglot.exp.Column)] == ["at"]

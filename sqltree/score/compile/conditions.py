@@ -13,7 +13,6 @@ from sqltree.model.values import threshold_text
 from sqltree.sql.dialects import Dialect, dialect_named
 from sqltree.sql.dialects.base import is_integer, is_number, is_temporal
 from sqltree.sql.dialects.casts import as_trained
-from sqltree.sql.dialects.date_parts import date_part
 from sqltree.sql.dialects.embedded import DuckDB
 
 NEVER, ALWAYS = "1 = 0", "1 = 1"
@@ -35,7 +34,7 @@ class Conditions:
     def refer(self, column: Column) -> str:
         """The SQL for a feature, which the table holds itself or which is a part of one of its dates."""
         if column.origin:
-            return date_part(self.dialect, column, self.refer(column.origin))
+            return self.dialect.date_part(column, self.refer(column.origin))
         if column not in self._read:
             self._read[column] = as_trained(self.dialect, column, self._named(column))
         return self._read[column]

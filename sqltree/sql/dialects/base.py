@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal
 
@@ -13,6 +13,8 @@ from sqltree.model.values import python_value
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 SIMPLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+_NUMBER = "^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
+_DATE, _TIME = "^[0-9]{4}-[0-9][0-9]-[0-9][0-9]", "^[0-9][0-9]?:[0-9][0-9]"
 
 
 class Dialect:
@@ -32,6 +34,9 @@ class Dialect:
     """The 32-bit float of some digits, as a 64-bit one. None where the engine has no such type."""
     is_float32: str | None = None
     """The test for a 32-bit column, in an engine whose clients read such a value by its printed digits."""
+
+    rounds_twice = False
+    """Whether decimal digits that lie nearly midway between two floats can be read as the wrong one."""
 
     nan: str | None = None
     """The test for NaN, where it sorts above every number. None where there is none or it is unordered."""
@@ -64,6 +69,30 @@ class Dialect:
 
     without: str | None = None
     """The word that leaves columns out of `SELECT *`."""
+
+    # Each spelling below is a format string.
+
+    weekday = "EXTRACT(ISODOW FROM {})"
+    """From 1 for Monday to 7, whatever the session's first day of the week is."""
+    extract = "EXTRACT({part} FROM {sql})"
+    as_day = "CAST({} AS DATE)"
+    in_utc: str
+    """An instant as the time on a clock in UTC, whatever the session's zone is."""
+    is_zoned: str | None = None
+    """The test that a value's type has a time zone, where the engine can tell."""
+    as_instant = "CAST({} AS TIMESTAMP)"
+    """A date or timestamp of any type in a form that `in_utc` accepts."""
+    interval_seconds: str | None = None
+
+    trimmed_text = "TRIM(CAST({} AS STRING))"
+    type_names: Mapping[str, str] = {}
+    """The engine's names for types, where they are not DuckDB's."""
+    try_cast: str | None = "TRY_CAST"
+    regex_match: str | None = None
+    """Where a bad cast is an error, text is first checked with this."""
+    split_part = "split_part({text}, '{mark}', {at})"
+    last_two = "RIGHT({}, 2)"
+    parses_durations = parses_zones = True
 
     # Names
 
@@ -120,6 +149,10 @@ class Dialect:
     def exact_bound(self, value: Decimal) -> str:
         """A whole or decimal number that a column is compared with."""
         return self.exact(value)
+
+    def plain_bound(self, value: Decimal) -> str | None:
+        """How plain SQL spells an `exact_bound`. None where it must be written as a float."""
+        return self.exact_bound(value)
 
     def boolean(self, value: bool) -> str:
         return "TRUE" if value else "FALSE"
@@ -184,6 +217,66 @@ class Dialect:
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         """Text that equals only the very same characters, whatever its type or collation."""
         raise NotImplementedError
+
+    def date_part(self, column: Column, sql: str) -> str:
+        """The whole number that is `column`, a part of the date `sql`. An instant's parts are those in UTC."""
+        assert column.origin and column.part
+        if column.origin.sql_type == ZONED:
+            sql = self.in_utc.format(self.operand(column.origin, sql))
+        return self.naive_part(column.part, sql)
+
+    def naive_part(self, part: str, sql: str) -> str:
+        if part == "weekday":
+            return self.weekday.format(sql)
+        return self.extract.format(part=part.upper(), sql=sql)
+
+    def day(self, sql: str, parsed: str | None) -> str:
+        """A column that was a DATE in training, and may be a timestamp here. With a zone, its day is UTC's.
+
+        `parsed` is the date read from text, if training had it as text.
+        """
+        return parsed or self._utc_day(sql, self.as_instant.format(sql), self.as_day.format(sql))
+
+    def _utc_day(self, sql: str, instant: str, otherwise: str) -> str:
+        if self.is_zoned is None:
+            return otherwise
+        day = self.as_day.format(self.in_utc.format(instant))
+        return f"(CASE WHEN {self.is_zoned.format(sql)} THEN {day} ELSE {otherwise} END)"
+
+    # Parsing text. What is no value of the type becomes NULL.
+
+    def parse_number(self, text: str) -> str:
+        if self.try_cast:
+            return f"{self.try_cast}(NULLIF({text}, '') AS {self.type_name('DOUBLE')})"
+        return self.if_matches(text, _NUMBER, f"CAST({text} AS {self.type_name('DOUBLE')})")
+
+    def parse_moment(self, text: str, sql_type: str) -> str:
+        """A date, time or timestamp in ISO 8601 form."""
+        if self.regex_match:
+            return self.if_matches(
+                text, _TIME if sql_type == "TIME" else _DATE, self.cast_moment(text, sql_type)
+            )
+        shape = "%:%" if sql_type == "TIME" else "____-__-__%"
+        return f"TRY_CAST(CASE WHEN {text} LIKE '{shape}' THEN {text} END AS {self.type_name(sql_type)})"
+
+    def cast_moment(self, text: str, sql_type: str) -> str:
+        return f"CAST({f'LEFT({text}, 10)' if sql_type == 'DATE' else text} AS {self.type_name(sql_type)})"
+
+    def if_matches(self, text: str, pattern: str, value: str) -> str:
+        assert self.regex_match
+        return f"(CASE WHEN {self.regex_match.format(text, pattern)} THEN {value} END)"
+
+    def type_name(self, sql_type: str) -> str:
+        return self.type_names.get(sql_type, sql_type)
+
+    def field(self, text: str, mark: str, at: int, count: int) -> str:
+        """The one at `at`, from 1, of the `count` fields that `mark` separates."""
+        return self.split_part.format(text=text, mark=mark, at=at, from_zero=at - 1, from_end=count + 1 - at)
+
+    def concat(self, parts: Sequence[str]) -> str:
+        return f"CONCAT({', '.join(parts)})"
+
+    # Limits
 
     def check_size(self, sql: str) -> str | None:
         """The documented limit that the text passes, if any."""

@@ -11,14 +11,9 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.model.notation import default_latest_year
 from sqltree.sql.dates import DURATION, parsed_type, parsing_steps
-from sqltree.sql.dialects.base import Dialect, is_number, temporal_type
-from sqltree.sql.dialects.date_parts import day_of
+from sqltree.sql.dialects.base import ZONED, Dialect, is_number, temporal_type
+from sqltree.sql.dialects.embedded import DuckDB
 from sqltree.sql.render import render
-
-_SECONDS = {
-    "postgres": "CAST(EXTRACT(EPOCH FROM {}) AS float8)",
-    "spark": "CAST(CAST(CAST({} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE)",
-}
 
 
 def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
@@ -26,10 +21,8 @@ def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
     notation = column.notation
     read = None
     if notation.held_as:
-        read = (_in_duckdb if dialect.name == "duckdb" else _elsewhere)(dialect, column, sql)
-    if column.sql_type == "DATE" and (read is None or dialect.name == "duckdb"):
-        read = day_of(dialect, sql, read)
-    sql = read or sql
+        read = (_in_duckdb if isinstance(dialect, DuckDB) else _elsewhere)(dialect, column, sql)
+    sql = dialect.day(sql, read) if column.sql_type == "DATE" else read or sql
     if notation.sentinels and is_number(column):
         for number in map(Decimal, notation.sentinels):
             is_whole = number == int(number) and abs(number) < 2**63
@@ -71,34 +64,57 @@ def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str | None:
     """None where the table is taken to hold the proper type."""
     notation = column.notation
     if notation.is_duration:
-        if notation.held_as != "text" and dialect.name in _SECONDS:
-            return _SECONDS[dialect.name].format(sql)
-        if notation.held_as == "interval" or notation.style == "other" or dialect.name == "tsql":
+        if notation.held_as != "text" and dialect.interval_seconds:
+            return dialect.interval_seconds.format(sql)
+        if notation.held_as == "interval" or notation.style == "other" or not dialect.parses_durations:
             raise _refusal(dialect, column, "durations", "seconds as a number")
     elif notation.held_as == "either" and (column.kind != "date" or not _fields(column)):
         return None
     fields = _fields(column)
-    is_zoned = dialect.name == "mysql" and "ZONE" in column.sql_type
-    if notation.style == "other" or (notation.formats and not fields) or is_zoned:
+    loses_zone = column.sql_type == ZONED and not dialect.parses_zones
+    if notation.style == "other" or (notation.formats and not fields) or loses_zone:
         what = "numbers" if column.kind == "numeric" else "dates or times"
         raise _refusal(dialect, column, f"{what} as text in a form of their own", what)
-    return render(
-        "dialects/from_text_elsewhere.sql",
-        engine=dialect.name,
-        value=sql,
-        type="DOUBLE" if column.kind == "numeric" else temporal_type(column),
-        notation=notation,
-        fields=fields,
+    text = dialect.trimmed_text.format(sql)
+    if notation.is_duration:
+        return _parse_duration(dialect, text)
+    if column.kind == "numeric" and notation.decimal == ",":
+        return dialect.parse_number(f"REPLACE(REPLACE({text}, '.', ''), ',', '.')")
+    if column.kind == "numeric":
+        return dialect.parse_number(f"REPLACE({text}, ',', '')")
+    iso = dialect.parse_moment(text, temporal_type(column))
+    if fields is None:
+        return iso
+    return (
+        f"COALESCE({iso}, {dialect.parse_moment(_reordered(dialect, text, *fields), temporal_type(column))})"
     )
 
 
-def _fields(column: Column) -> dict[str, str | int]:
-    """For dates in one form of numbers alone: the `mark` between them, and the place of `Y`, `m` and `d`."""
+def _parse_duration(dialect: Dialect, text: str) -> str:
+    """The seconds in `34:45` or `-1:02:10`."""
+    clock = dialect.concat(
+        [f"CASE WHEN {text} LIKE '%:%:%' THEN '' ELSE '0:' END", f"REPLACE({text}, '-', '')"]
+    )
+    seconds = " + ".join(
+        f"{unit} * {dialect.parse_number(dialect.field(clock, ':', at, 3))}"
+        for at, unit in enumerate((3600, 60, 1), 1)
+    )
+    sign = f"CASE WHEN {text} LIKE '-%:%' THEN -1 WHEN {text} LIKE '%:%' THEN 1 END"
+    return f"({sign} * ROUND(1000000 * ({seconds})) / 1000000)"
+
+
+def _reordered(dialect: Dialect, text: str, mark: str, order: str) -> str:
+    """A date such as `31/1/2024` as ISO text. One without a day is the first of its month."""
+    fields = {name: dialect.field(text, mark, at, len(order)) for at, name in enumerate(order, 1)}
+    padded = {name: dialect.last_two.format(dialect.concat(["'0'", sql])) for name, sql in fields.items()}
+    return dialect.concat([fields["Y"], "'-'", padded["m"], "'-'", padded.get("d", "'01'")])
+
+
+def _fields(column: Column) -> tuple[str, str] | None:
+    """For dates in one form of numbers alone: the mark between them and their order, as in ("/", "dmY")."""
     forms = set(column.notation.formats) - {"%Y-%m-%d"} or set(column.notation.formats)
-    found = re.fullmatch(r"%[Ymd]([/.-])%[Ymd](\1%[Ymd])?", forms.pop()) if len(forms) == 1 else None
-    if not found:
-        return {}
-    return {"mark": found[1], **{field[1]: at for at, field in enumerate(found[0].split(found[1]), 1)}}
+    found = re.fullmatch(r"%([Ymd])([/.-])%([Ymd])(?:\2%([Ymd]))?", forms.pop()) if len(forms) == 1 else None
+    return (found[2], found[1] + found[3] + (found[4] or "")) if found else None
 
 
 def _refusal(dialect: Dialect, column: Column, held: str, wanted: str) -> SqlTreeError:

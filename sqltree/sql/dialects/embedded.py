@@ -8,12 +8,19 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from sqltree.model import Column
-from sqltree.sql.dialects.base import Dialect, is_temporal, temporal_type
+from sqltree.sql.dialects.base import ZONED, Dialect, is_temporal, temporal_type
 
 _SHORT_LIST = 100
 """Comparing a text with this many others takes about as long as hashing it."""
 
 _INFINITIES = frozenset({"infinity", "-infinity"})
+_SQLITE_PARTS = {
+    "quarter": "((CAST(strftime('%m', {}) AS INTEGER) + 2) / 3)",
+    "month": "CAST(strftime('%m', {}) AS INTEGER)",
+    "day": "CAST(strftime('%d', {}) AS INTEGER)",
+    "weekday": "((CAST(strftime('%w', {}) AS INTEGER) + 6) % 7 + 1)",
+    "hour": "CAST(strftime('%H', {}) AS INTEGER)",
+}
 
 
 def _spliced(quoted: str, nul: str) -> str:
@@ -30,6 +37,8 @@ class DuckDB(Dialect):
     most_written, most_guarded = 20_000, 2_000
     list_item, unnested = "{0}[{2}]", "unnest({})"
     without = "EXCLUDE"
+    in_utc, is_zoned = "timezone('UTC', {})", f"typeof({{}}) = '{ZONED}'"
+    as_instant = "coalesce({}, NULL::DATE)"
 
     def text(self, value: str) -> str:
         return _spliced(super().text(value), "chr(0)")
@@ -50,6 +59,12 @@ class DuckDB(Dialect):
 
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"{sql}::VARCHAR COLLATE C"
+
+    def day(self, sql: str, parsed: str | None) -> str:
+        """A column that was text in training may have any type here."""
+        if parsed is None:
+            return super().day(sql, None)
+        return self._utc_day(sql, f"TRY_CAST({sql} AS TIMESTAMPTZ)", parsed)
 
     def among(self, sql: str, texts: Sequence[str]) -> str:
         """Whether a text is one of `texts`, for a query whose rows must stay in order.
@@ -77,6 +92,11 @@ class SQLite(Dialect):
     # Before 3.46 the parser's stack has 100 places, and the query around the expression needs some.
     max_cases = 14
     max_brackets = 60
+    rounds_twice = True
+    trimmed_text, last_two = "trim({})", "substr({}, -2)"
+    split_part = (
+        """json_extract('[' || replace(json_quote({text}), '{mark}', '","') || ']', '$[{from_zero}]')"""
+    )
 
     def text(self, value: str) -> str:
         return _spliced(super().text(value), "char(0)")
@@ -105,6 +125,9 @@ class SQLite(Dialect):
     def exact_bound(self, value: Decimal) -> str:
         return f"CAST({self.exact(value)} AS NUMERIC)"
 
+    def plain_bound(self, value: Decimal) -> str | None:
+        return self.exact(value) if value == int(value) else None
+
     def boolean(self, value: bool) -> str:
         return str(int(value))
 
@@ -125,7 +148,7 @@ class SQLite(Dialect):
         if not _INFINITIES.isdisjoint(categories):
             return f"coalesce({self.operand(column, sql)}, {sql})"
         if column.sql_type == "DATE":
-            return f"date({sql if self.is_plain else whole_seconds(sql)})"
+            return f"date({sql if self.is_plain else _whole_seconds(sql)})"
         function, length = ("time", 8) if column.sql_type == "TIME" else ("datetime", 19)
         rest = f"substr({sql}, {length + 1})"
         seconds = f"{function}(substr({sql}, 1, {length}) || ltrim({rest}, '.0123456789'))"
@@ -134,7 +157,28 @@ class SQLite(Dialect):
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST({sql} AS TEXT) COLLATE BINARY"
 
+    def date_part(self, column: Column, sql: str) -> str:
+        assert column.origin and column.part
+        is_bare = column.origin.kind == "date" and self.is_plain
+        return _SQLITE_PARTS[column.part].format(sql if is_bare else _whole_seconds(sql))
 
-def whole_seconds(sql: str) -> str:
+    def day(self, sql: str, parsed: str | None) -> str:
+        return parsed or sql  # `operand` drops the time.
+
+    def parse_number(self, text: str) -> str:
+        is_number = f"{text} GLOB '*[0-9]*' AND {text} NOT GLOB '*[^0-9.eE+-]*'"
+        return f"(CASE WHEN {is_number} THEN CAST({text} AS REAL) END)"
+
+    def parse_moment(self, text: str, sql_type: str) -> str:
+        if sql_type == "DATE":
+            return f"date(CASE WHEN {text} GLOB '[0-9][0-9][0-9][0-9]-*' THEN substr({text}, 1, 10) END)"
+        seconds = f" || CASE length({text}) WHEN 5 THEN ':00' ELSE '' END" if sql_type == "TIME" else ""
+        return f"(CASE WHEN {text} GLOB '[0-9][0-9]*[:-]*' AND time({text}) IS NOT NULL THEN {text}{seconds} END)"
+
+    def concat(self, parts: Sequence[str]) -> str:
+        return f"({' || '.join(parts)})"
+
+
+def _whole_seconds(sql: str) -> str:
     """SQLite's timestamp without its fraction, since it would round 23:59:59.9999 into the next day."""
     return f"substr({sql}, 1, 19) || ltrim(substr({sql}, 20), '.0123456789')"

@@ -39,9 +39,7 @@ class Plain(Dialect):
         return self._bare(value) or self.engine.bound(value)
 
     def exact_bound(self, value: Decimal) -> str:
-        if self.name == "sqlite":
-            return self.engine.exact(value) if value == int(value) else self.bound(float(value))
-        return super().exact_bound(value)
+        return self.engine.plain_bound(value) or self.bound(float(value))
 
     def category(self, column: Column, text: str) -> str:
         if is_text(column):
@@ -55,11 +53,13 @@ class Plain(Dialect):
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return sql
 
+    def day(self, sql: str, parsed: str | None) -> str:
+        return parsed or sql
+
     def _bare(self, value: float) -> str | None:
         """The digits, if the engine gets exactly this float from them, by way of a decimal or not."""
         digits = repr(float(value)).removesuffix(".0")
         if not re.fullmatch(r"[-.\d]+", digits) or len(digits.replace(".", "").lstrip("-0")) > 15:
             return None
-        # SQLite rounds twice, which can go wrong for digits that lie nearly midway between two floats.
         error = abs(Fraction(digits) - Fraction(value)) / Fraction(math.ulp(value))
-        return None if self.name == "sqlite" and error > 0.499 else digits
+        return None if self.rounds_twice and error > 0.499 else digits

@@ -18,6 +18,10 @@ class Postgres(Dialect):
     folds = "lower"
     float32 = "'{}'::real"
     is_float32 = "pg_typeof({}) = 'real'::regtype"
+    in_utc, is_zoned, as_instant = "({} AT TIME ZONE 'UTC')", "pg_typeof({}) = 'timestamptz'::regtype", "{}"
+    interval_seconds = "CAST(EXTRACT(EPOCH FROM {}) AS float8)"
+    trimmed_text, try_cast, regex_match = 'btrim({}::text COLLATE "C")', None, "{} ~ '{}'"
+    type_names = {"DOUBLE": "float8", ZONED: "timestamptz"}
 
     def text(self, value: str) -> str:
         if "\0" in value:
@@ -59,6 +63,11 @@ class MySQL(WithoutInfinity):
     quotes = "``"
     max_brackets = 100
     is_float32 = "CAST({0} AS CHAR) + 0e0 <> {0}"
+    weekday, in_utc = "(WEEKDAY({}) + 1)", "CONVERT_TZ({}, @@session.time_zone, '+00:00')"
+    trimmed_text, try_cast, regex_match = "TRIM(CAST({} AS CHAR))", None, "{} REGEXP '{}'"
+    type_names = {"TIMESTAMP": "DATETIME(6)", "TIME": "TIME(6)"}
+    split_part = "SUBSTRING_INDEX(SUBSTRING_INDEX({text}, '{mark}', {at}), '{mark}', -1)"
+    parses_zones = False
 
     def text(self, value: str) -> str:
         if "\\" in value or not value.isprintable():  # What a backslash means depends on sql_mode.
@@ -81,6 +90,11 @@ class TSQL(WithoutInfinity):
     max_cases = 10
     float32 = "CAST(CAST('{}' AS REAL) AS FLOAT)"
     is_float32 = "SQL_VARIANT_PROPERTY({}, 'BaseType') = 'real'"
+    weekday, extract = "((DATEPART(WEEKDAY, {}) + @@DATEFIRST + 5) % 7 + 1)", "DATEPART({part}, {sql})"
+    in_utc, trimmed_text = "SWITCHOFFSET({}, '+00:00')", "LTRIM(RTRIM(CAST({} AS NVARCHAR(4000))))"
+    type_names = {"DOUBLE": "FLOAT", "TIMESTAMP": "DATETIME2", ZONED: "DATETIMEOFFSET"}
+    split_part = "PARSENAME(REPLACE({text}, '{mark}', '.'), {from_end})"
+    parses_durations = False
     MAX_TERMS = 65_535
 
     def text(self, value: str) -> str:
@@ -98,9 +112,7 @@ class TSQL(WithoutInfinity):
         return f"CAST({int(value)} AS BIT)"
 
     def moment(self, sql_type: str, text: str) -> str:
-        if sql_type == ZONED:
-            return f"CAST('{text} +00:00' AS DATETIMEOFFSET)"
-        return f"CAST('{text}' AS {'DATETIME2' if sql_type == 'TIMESTAMP' else sql_type})"
+        return f"CAST('{text}{' +00:00' if sql_type == ZONED else ''}' AS {self.type_name(sql_type)})"
 
     def category(self, column: Column, text: str) -> str:
         return self.value(column, text + "|" if is_text(column) else text)

@@ -33,6 +33,10 @@ class ClickHouse(Dialect):
     exp = "pow(e(), {})"  # Its own exp is an approximation.
     list_item = "{0}[{2}]"
     without = "EXCEPT"
+    weekday, as_day, in_utc = "toDayOfWeek({})", "toDate32({})", "toTimeZone({}, 'UTC')"
+    is_zoned, as_instant = "match(toTypeName({}), 'DateTime.*\\x27')", "toDateTime64({}, 0)"
+    trimmed_text, regex_match = "trimBoth(toString({}))", "match({}, '{}')"
+    split_part = "splitByChar('{mark}', ifNull({text}, ''))[{at}]"
     MAX_BYTES = 262_144
     MAX_ELEMENTS = 50_000
 
@@ -60,6 +64,16 @@ class ClickHouse(Dialect):
 
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"toString({sql})"
+
+    def parse_number(self, text: str) -> str:
+        return f"toFloat64OrNull({text})"
+
+    def cast_moment(self, text: str, sql_type: str) -> str:
+        if sql_type == "DATE":
+            return f"toDate32OrNull(substring({text}, 1, 10))"
+        if sql_type == "TIME":
+            return f"toTime64OrNull(if(length({text}) = 5, concat({text}, ':00'), {text}), 6)"
+        return f"parseDateTime64BestEffortOrNull({text}, 6" + (", 'UTC')" if sql_type == ZONED else ")")
 
     def check_size(self, sql: str) -> str | None:
         size = len(sql.encode())
@@ -89,15 +103,19 @@ class Spark(Dialect):
     list_item, unnested = "{0}[{1}]", "inline(array({}))"
     without = "EXCEPT"
     max_brackets = 80
+    weekday, is_zoned = "(weekday({}) + 1)", "typeof({}) = 'timestamp'"
+    # convert_timezone goes by way of the session's clock, on which one hour of the year comes twice.
+    in_utc = "timestampadd(HOUR, CAST(floor(unix_seconds({}) / 3600) AS INT), TIMESTAMP_NTZ '1970-01-01')"
+    interval_seconds = "CAST(CAST(CAST({} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE)"
+    trimmed_text = "trim(CAST({} AS STRING))"
+    type_names = {"TIMESTAMP": "TIMESTAMP_NTZ", ZONED: "TIMESTAMP"}
 
     def text(self, value: str) -> str:
         # Spark substitutes variables for ${...} before it parses, in text too.
         return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'"
 
     def moment(self, sql_type: str, text: str) -> str:
-        if sql_type == ZONED:
-            return f"TIMESTAMP '{text}+00:00'"
-        return super().moment("TIMESTAMP_NTZ" if sql_type == "TIMESTAMP" else sql_type, text)
+        return f"{self.type_name(sql_type)} '{text}{'+00:00' if sql_type == ZONED else ''}'"
 
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST({sql} AS STRING)"
@@ -108,6 +126,11 @@ class BigQuery(Dialect):
     nan_is_unordered = True
     float32 = None
     without = "EXCEPT"
+    weekday, in_utc = "(MOD(EXTRACT(DAYOFWEEK FROM {}) + 5, 7) + 1)", "DATETIME({}, 'UTC')"
+    is_zoned = "REGEXP_CONTAINS(FORMAT('%T', {}), '^TIMESTAMP')"
+    try_cast, regex_match = "SAFE_CAST", "REGEXP_CONTAINS({}, '{}')"
+    type_names = {"DOUBLE": "FLOAT64", "TIMESTAMP": "DATETIME", ZONED: "TIMESTAMP"}
+    split_part = "SPLIT({text}, '{mark}')[SAFE_ORDINAL({at})]"
     MAX_CHARACTERS = 1_024_000
 
     def quoted(self, name: str) -> str:
@@ -128,9 +151,7 @@ class BigQuery(Dialect):
         return f"{'NUMERIC' if _places(value) <= 9 and abs(value) < 10**28 else 'BIGNUMERIC'} '{value:f}'"
 
     def moment(self, sql_type: str, text: str) -> str:
-        if sql_type == ZONED:
-            return f"TIMESTAMP '{text}+00:00'"
-        return super().moment("DATETIME" if sql_type == "TIMESTAMP" else sql_type, text)
+        return f"{self.type_name(sql_type)} '{text}{'+00:00' if sql_type == ZONED else ''}'"
 
     def temporal_bound(self, column: Column, text: str) -> str:
         """The table may have a DATETIME or a TIMESTAMP, which cannot be compared. Bare text suits both."""
@@ -152,6 +173,16 @@ class BigQuery(Dialect):
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST(CAST({sql} AS STRING) AS BYTES)"
 
+    def date_part(self, column: Column, sql: str) -> str:
+        if self.is_plain and column.part:  # The default zone is UTC.
+            return self.naive_part(column.part, sql)
+        return super().date_part(column, sql)
+
+    def cast_moment(self, text: str, sql_type: str) -> str:
+        if sql_type != "DATE":  # A time must have its seconds.
+            text = f"REGEXP_REPLACE({text}, r'((^|[ T])[0-9]+:[0-9]+)$', r'\\1:00')"
+        return super().cast_moment(text, sql_type)
+
     def check_size(self, sql: str) -> str | None:
         if len(sql) > self.MAX_CHARACTERS:
             return f"it has {len(sql):,} characters, and the limit is {self.MAX_CHARACTERS:,}"
@@ -167,6 +198,8 @@ class Snowflake(Dialect):
     list_item = "{0}[{1}]::FLOAT"
     without = "EXCLUDE"
     float32 = None
+    weekday, in_utc, trimmed_text = "DAYOFWEEKISO({})", "CONVERT_TIMEZONE('UTC', {})", "TRIM({}::VARCHAR)"
+    type_names = {"TIMESTAMP": "TIMESTAMP_NTZ", ZONED: "TIMESTAMP_TZ"}
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")
@@ -175,9 +208,7 @@ class Snowflake(Dialect):
         return f"'{value!r}'::FLOAT"
 
     def moment(self, sql_type: str, text: str) -> str:
-        if sql_type == ZONED:
-            return f"'{text} +00:00'::TIMESTAMP_TZ"
-        return f"'{text}'::{'TIMESTAMP_NTZ' if sql_type == 'TIMESTAMP' else sql_type}"
+        return f"'{text}{' +00:00' if sql_type == ZONED else ''}'::{self.type_name(sql_type)}"
 
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"COLLATE({sql}::VARCHAR, '')"
