@@ -13,7 +13,7 @@ from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Model
 from sqltree.score.export.dbt import Additions, DbtFiles, reference
-from sqltree.score.export.tree import Export
+from sqltree.score.export.exporter import Export
 
 _PROJECT = "dbt_project.yml"
 

@@ -20,7 +20,7 @@ from sqltree.data import Data, Table
 from sqltree.model import Model, decision
 from sqltree.model.naming import checked_names, renamed
 from sqltree.score.export.dbt import Additions
-from sqltree.score.export.tree import Export
+from sqltree.score.export.exporter import Export
 from sqltree.sql.dialects import dialect_named
 from sqltree.store import Database
 

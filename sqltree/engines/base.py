@@ -53,12 +53,14 @@ class Tuning:
     """Whether a scan for each feature costs no more than one scan for all."""
     rows_a_leaf: float = math.inf
     """So many rows are routed down a boosted tree while one more leaf of its CASE would be planned."""
-    rows_a_split: float = math.inf
-    """In scoring, a split of a member's CASE is planned in the time that it saves on so many rows."""
-    written_splits: int = 0
-    """Only an ensemble of fewer splits may be scored by CASEs, and not by a walk."""
-    written_splits_a_tree: int = 0
-    """A larger CASE divides the batches of rows too finely to be quicker than a walk."""
+    rows_per_inlined_split: float = math.inf
+    """In scoring, a split of an ensemble's CASEs is planned in the time that it saves on so many rows."""
+    inlined_splits: int = 0
+    """Only an ensemble of fewer splits may be scored by CASEs. Any other is packed into lists."""
+    inlined_splits_per_tree: int = 0
+    """A larger CASE divides the batches of rows too finely to be quicker than a packed tree."""
+    inlined_terms: int = 600
+    """A fractional tree of more nodes times classes is packed."""
 
 
 class Engine(ABC):

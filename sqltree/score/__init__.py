@@ -1,12 +1,13 @@
 """A model as SQL, and all that is computed by running that SQL."""
 
-from sqltree.score.evaluate.changes import compare
+from sqltree.score.evaluate.compare import compare
 from sqltree.score.evaluate.comparison import Comparison
 from sqltree.score.evaluate.evaluation import Evaluation
 from sqltree.score.evaluate.metrics import evaluate, evaluate_relation
+from sqltree.score.evaluate.node_drift import drift
 from sqltree.score.evaluate.ranking import gains
-from sqltree.score.evaluate.stability import drift
-from sqltree.score.export.tree import macro_body, to_sql, to_statements
+from sqltree.score.export.exporter import to_sql, to_statements
+from sqltree.score.export.macros import macro_body
 from sqltree.score.run.output import score_into
 from sqltree.score.run.predictions import (
     apply,

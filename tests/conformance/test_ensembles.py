@@ -12,9 +12,7 @@ from sqltree.model.decision import decided
 from sqltree.model.rules import plain
 from sqltree.score import to_sql, to_statements
 from sqltree.score.export import ensemble as export
-from sqltree.score.export import staged
-from sqltree.sql.dialects import dialect_named
-from sqltree.sql.dialects.embedded import DuckDB
+from sqltree.sql.dialects import Tuning
 from tests import ensembles, models
 from tests.conformance.conftest import only_in
 from tests.conformance.test_dbt_files import compiled, failures
@@ -27,14 +25,14 @@ def loaded(runner, features, n=30):
     return runner.load(features, models.random_rows(features, n=n))
 
 
-def check(runner, rows, *chosen):
+def check(runner, rows, *chosen, **options):
     """The prediction of each model, and the probability of its last class, all in one query."""
     asked, oracles = [], []
     for model in chosen:
-        asked.append(to_sql(model, runner.dialect))
+        asked.append(to_sql(model, runner.dialect, **options))
         oracles.append(lambda row, model=model: ensembles.predict(model, row))
         if model.classes:
-            asked.append(to_sql(model, runner.dialect, "probability", label=model.classes[-1]))
+            asked.append(to_sql(model, runner.dialect, "probability", label=model.classes[-1], **options))
             oracles.append(lambda row, model=model: ensembles.predict_proba(model, row)[-1])
     for row, found in zip(rows, runner.select(asked), strict=True):
         expected = [oracle(row) for oracle in oracles]
@@ -45,11 +43,11 @@ def listed(runner, sql):
     return [list(row[1:]) for row in sorted(runner.query(f"SELECT row_id,\n{sql}\nFROM t"))]
 
 
-def check_contributions_and_reasons(runner, rows, model, top):
+def check_contributions_and_reasons(runner, rows, model, top, **options):
     expected = [ensembles.contributions(model, row) for row in rows]
-    found = listed(runner, to_sql(model, runner.dialect, "contributions"))
+    found = listed(runner, to_sql(model, runner.dialect, "contributions", **options))
     assert ensembles.agree(found, [[*parts, base] for base, *parts in expected])
-    scores = runner.select([to_sql(model, runner.dialect, "score")])
+    scores = runner.select([to_sql(model, runner.dialect, "score", **options)])
     assert ensembles.agree(scores, [[math.fsum(each)] for each in expected])
 
     def reasons(row, parts):
@@ -60,7 +58,7 @@ def check_contributions_and_reasons(runner, rows, model, top):
         ]
         return (words + [None] * top)[:top]
 
-    found = listed(runner, to_sql(model, runner.dialect, "reasons", top=top))
+    found = listed(runner, to_sql(model, runner.dialect, "reasons", top=top, **options))
     assert found == [reasons(row, each[1:]) for row, each in zip(rows, expected, strict=True)]
 
 
@@ -77,31 +75,33 @@ def test_every_kind_on_every_column_type(runner):
 def test_contributions_and_reasons(runner):
     features = features_of(runner)[-8:]
     model = ensembles.random_boosted(3, n_rounds=4, n_nodes=9, features=features)
-    assert len(model.tested_features) >= export.MOST_REASONS
-    check_contributions_and_reasons(runner, loaded(runner, features, 15), model, export.MOST_REASONS)
+    assert len(model.tested_features) >= export.MAX_REASONS
+    check_contributions_and_reasons(runner, loaded(runner, features, 15), model, export.MAX_REASONS)
 
 
 @only_in("duckdb", "spark")
-def test_the_walk_that_stands_for_a_large_model(runner, monkeypatch):
-    monkeypatch.setattr(type(dialect_named(runner.dialect)), "most_written", 0)
+def test_a_large_model_is_packed(runner):
+    packed = Tuning(max_inlined_splits=0)
     features = features_of(runner)
     rows, two = loaded(runner, features), ensembles.random_boosted(0, n_rounds=25, features=features)
     assert len(two.tested_features) == len(features)
-    assert "sqltree_codes" in to_sql(two, runner.dialect)
-    check(runner, rows, two, ensembles.random_forest(0, n_trees=3, n_nodes=5, features=features))
-    check_contributions_and_reasons(runner, rows, two, 2)
+    assert "sqltree_codes" in to_sql(two, runner.dialect, tuning=packed)
+    check(
+        runner, rows, two, ensembles.random_forest(0, n_trees=3, n_nodes=5, features=features), tuning=packed
+    )
+    check_contributions_and_reasons(runner, rows, two, 2, tuning=packed)
 
 
 @only_in("duckdb")
-def test_a_long_sum_tests_each_row_for_nan_once(runner, monkeypatch):
-    monkeypatch.setattr(DuckDB, "most_guarded", 0)
+def test_a_long_sum_tests_each_row_for_nan_once(runner):
+    tuning = Tuning(max_guarded_splits=0)
     features = features_of(runner)
     rows, kinds = loaded(runner, features, 60), ensembles.every_kind(features=features, n_nodes=7)
     assert {any(value != value for value in row.values()) for row in rows} == {True, False}
-    walked, written = to_sql(kinds[3]).split("\n  ELSE [")
+    walked, written = to_sql(kinds[3], tuning=tuning).split("\n  ELSE [")
     assert "isfinite" in walked and "isfinite" not in written and "isnan" not in written
-    check(runner, rows, *kinds)
-    check_contributions_and_reasons(runner, rows, kinds[3], 2)
+    check(runner, rows, *kinds, tuning=tuning)
+    check_contributions_and_reasons(runner, rows, kinds[3], 2, tuning=tuning)
 
 
 def test_no_score_is_too_large_and_ties_go_to_the_first_class(runner):
@@ -156,11 +156,10 @@ def run_statements(runner, model, **options):
 
 
 @only_in("duckdb", "sqlite", "postgres", "mysql", "mariadb", "clickhouse", "bigquery")
-def test_statements_give_the_same_and_add_only_the_answer(runner, monkeypatch):
-    monkeypatch.setattr(staged, "_FULL", 0.001)
+def test_statements_give_the_same_and_add_only_the_answer(runner):
     model = ensembles.random_boosted(2, n_rounds=4, n_classes=3, features=(X, models.FEATURES[-1]))
     rows = loaded(runner, model.features)
-    statements, found = run_statements(runner, model)
+    statements, found = run_statements(runner, model, tuning=Tuning(statement_fill=0.001))
     made = sum(each.startswith("CREATE") for each in statements)
     assert sum(each.startswith("DROP") for each in statements) == made - 1 > 1
     assert [list(row[3:]) for row in found] == [[ensembles.predict(model, row)] for row in rows]

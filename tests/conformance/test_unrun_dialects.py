@@ -13,6 +13,7 @@ from sqltree.model import Column
 from sqltree.score import to_sql
 from sqltree.score.run.scorer import tested_columns as columns_needed
 from sqltree.sql.dialects.servers import count_terms
+from sqltree.sql.render import identifier
 from tests import models
 from tests.conformance.engines import ZONED
 from tests.models import X, build, leaf, split
@@ -29,17 +30,24 @@ def balanced(low, high):
     return split(0, middle - 0.5, balanced(low, middle), balanced(middle, high))
 
 
+def columns_in(select):
+    return {each.name for each in select.find_all(exp.Column) if not each.name.startswith("sqltree_")}
+
+
 @each_dialect
 def test_random_trees_parse_and_name_their_columns(dialect):
     many_classes = models.random_model(7, n_nodes=15, n_classes=5, fractional=True)
     for model in [*models.every_kind(n_nodes=15), many_classes]:
         needed = {column.name for column in columns_needed(model)}
-        own = {f"sqltree_p{at}" for at in range(1, 6)} | {"p"}
         for output in ("prediction", "node"):
             sql = to_sql(model, dialect, output, table="shop.orders", case_sensitive=True)
             select = sqlglot.parse_one(sql, dialect)
-            named = {column.name for column in select.find_all(exp.Column)} - own
-            assert named == needed if output == "node" else named <= needed
+            named = columns_in(select)
+            # A blend leaves out a split below which nothing differs, alike in each dialect.
+            in_duckdb = to_sql(model, "duckdb", output)
+            assert named == {name for name in needed if identifier(name) in in_duckdb} != set()
+            if output == "node" or not model.is_fractional:
+                assert named == needed
             assert [(table.db, table.name) for table in select.find_all(exp.Table)] == [("shop", "orders")]
 
 

@@ -65,6 +65,18 @@ def test_imports_run_down_the_layers():
     assert upward == []
 
 
+def test_imports_run_one_way_between_the_rooms_of_score():
+    rooms = ["export", "evaluate", "run", "explain", "compile"]
+    upward = [
+        (str(path), ".".join(name))
+        for path, source in SOURCES.items()
+        if path.parts[0] == "score" and len(path.parts) > 2
+        for name in imports(source)
+        if name[:2] == ["sqltree", "score"] and rooms.index(name[2]) < rooms.index(path.parts[1])
+    ]
+    assert upward == []
+
+
 def asks_which_engine(source):
     """Whether it imports a backend or a database's client, or compares an engine's name with anything."""
     clients = ("duckdb", "pyspark", "py4j", "psycopg", "sqlalchemy", "adbc")

@@ -92,7 +92,8 @@ def test_the_readme_lists_every_page():
 
 def test_every_public_name_and_parameter_is_documented():
     members = {name: getattr(sqltree, name) for name in sqltree.__all__}
-    members |= {name: member for name, member in inspect.getmembers(sqltree.Tree) if not name.startswith("_")}
+    for kind in (sqltree.Tree, sqltree.Ensemble):
+        members |= {name: member for name, member in inspect.getmembers(kind) if not name.startswith("_")}
     assert [name for name, member in members.items() if not member.__doc__] == []
     names = {
         *members,

@@ -11,12 +11,11 @@ import pytest
 from sklearn import metrics
 
 from sqltree import score
-from sqltree.api.ensemble import Ensemble
 from sqltree.data import Table
 from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Column
 from sqltree.model.decision import decided
-from sqltree.sql.dialects.embedded import DuckDB
+from sqltree.sql.dialects import Tuning
 from tests import ensembles, models
 from tests.ensembles import boosted, forest
 from tests.models import leaf, split
@@ -28,9 +27,9 @@ T = Table("t")
 each_kind = pytest.mark.parametrize("model", KINDS, ids=range(len(KINDS)))
 
 
-@pytest.fixture(params=["walked", "written"])
+@pytest.fixture(params=["packed", "inlined"])
 def either_way(request, tune):
-    tune(rows_a_split=10**6 if request.param == "walked" else 0)
+    tune(rows_per_inlined_split=10**6 if request.param == "packed" else 0)
 
 
 def loaded(con, model, n=120):
@@ -185,13 +184,11 @@ def test_what_only_a_tree_has_is_refused_with_the_way_forward(engine, tmp_path):
 
 @pytest.mark.parametrize("threshold", [0.5, 2.0, 5.0])
 @pytest.mark.parametrize("missing", [0, 1])
-def test_a_long_sum_finds_nan_that_parquet_statistics_leave_out(
-    con, tmp_path, monkeypatch, threshold, missing
-):
-    monkeypatch.setattr(DuckDB, "most_guarded", 0)
+def test_a_long_sum_finds_nan_that_parquet_statistics_leave_out(con, tmp_path, threshold, missing):
     values, path = [1.0, math.nan, None, 3.0], tmp_path / "nan.parquet"
     pq.write_table(pa.table({"x": values}), path)
     model = boosted([split(0, threshold, leaf(1, -1), leaf(1, 1), missing=missing)], link="identity")
-    found = con.execute(f"SELECT {Ensemble(model).to_sql()} FROM '{path}'").fetchall()
+    sql = score.to_sql(model, tuning=Tuning(max_guarded_splits=0))
+    found = con.execute(f"SELECT {sql} FROM '{path}'").fetchall()
     sides = [threshold < 1, missing, missing, threshold < 3]
     assert found == [(1 if side else -1,) for side in sides]

@@ -10,8 +10,8 @@ import pytest
 import sqltree
 from sqltree import SqlTreeError, Tree
 from sqltree.model import Column
-from sqltree.score import DIALECTS
-from sqltree.sql.dialects.embedded import DuckDB
+from sqltree.score import DIALECTS, to_sql
+from sqltree.sql.dialects import Tuning
 from tests import models, walker
 from tests.models import build, leaf, split
 
@@ -55,12 +55,11 @@ def test_without_blending_a_fractional_tree_is_a_plain_case():
     assert tree.to_sql(blend=False) == Tree(models.chain(5)).to_sql() != tree.to_sql()
 
 
-def test_cases_that_may_nest_no_deeper_are_flattened(con, monkeypatch):
+def test_cases_that_may_nest_no_deeper_are_flattened(con):
     """SQL Server's form past ten levels, run here at two."""
     model = models.random_model(5, n_nodes=400)
     nested = Tree(model).to_sql(output="node")
-    monkeypatch.setattr(DuckDB, "max_cases", 2)
-    flat = Tree(model).to_sql(output="node")
+    flat = to_sql(model, output="node", tuning=Tuning(max_cases=2))
     rows = models.random_rows(model.features)
     models.load(con, "t", model.features, rows)
     assert flat.count("CASE") < nested.count("CASE")

@@ -1,15 +1,19 @@
-"""Walks, reasons, refits and comparisons give on Spark what they give in DuckDB."""
+"""Packed trees, reasons, refits and comparisons give on Spark what they give in DuckDB."""
+
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.score.compile import keys, walks
+from sqltree import score
+from sqltree.engines.connect import connect
+from sqltree.sql.dialects import Tuning
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 
 
-def test_a_walk(spark, penguins, monkeypatch):
+def test_a_packed_tree(spark, penguins):
     options = {
         "algorithm": "c45",
         "by": "sex",
@@ -20,10 +24,11 @@ def test_a_walk(spark, penguins, monkeypatch):
     features = ["island", "bill_length_mm", "body_mass_g", "year", "flipper_length_mm"]
     tree = sqltree.train(penguins, "species", features=features, costs={("Gentoo", "Adelie"): 9}, **options)
     expected = tree.predict_proba(penguins), tree.predict(penguins)
-    monkeypatch.setattr(walks, "MOST_TERMS", 0)
-    monkeypatch.setattr(keys, "_FEW_CATEGORIES", 2)
-    pd.testing.assert_frame_equal(tree.predict_proba(penguins, con=spark), expected[0])
-    pd.testing.assert_series_equal(tree.predict(penguins, con=spark), expected[1])
+    assert max(map(len, tree._model.named_categories.values())) > Tuning().max_compared_categories
+    with connect(spark) as engine:
+        engine.tuning = replace(engine.tuning, inlined_terms=0)
+        pd.testing.assert_frame_equal(score.predict_proba(engine, tree._model, penguins), expected[0])
+        pd.testing.assert_series_equal(score.predict(engine, tree._model, penguins), expected[1])
 
 
 def test_reasons(spark, tree, penguins):

@@ -6,7 +6,7 @@
 {% import "engine.sql" as engine %}
 {% set visits %}(
     SELECT node, y, {{ "greatest(1, CAST(round(w / heaviest * " ~ steps ~ ") AS BIGINT))" if weighted else "1" }} AS w,
-        CAST({{ engine.floor("greatest(" ~ -reach ~ ", least(" ~ reach ~ ", (y - centre) / width))") }} AS INTEGER) AS bin
+        CAST({{ engine.floor("greatest(" ~ -max_bin ~ ", least(" ~ max_bin ~ ", (y - centre) / width))") }} AS INTEGER) AS bin
     FROM {{ targets }} JOIN {{ owners }} USING (stop)
 {% if weighted %}
     CROSS JOIN (SELECT max(w) AS heaviest FROM {{ targets }}) AS scale
@@ -21,7 +21,7 @@ running AS (
     FROM bins
 ),
 goals AS (
-    SELECT node, bin, below, w, level, total * (level - {{ slack | literal }}) AS low, total * (level + {{ slack | literal }}) AS high
+    SELECT node, bin, below, w, level, total * (level - {{ tolerance | literal }}) AS low, total * (level + {{ tolerance | literal }}) AS high
     FROM running CROSS JOIN (VALUES {% for level in levels %}({{ level | literal }}){{ ", " if not loop.last }}{% endfor %}) AS levels (level)
 ),
 cells AS (

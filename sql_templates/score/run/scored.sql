@@ -3,7 +3,7 @@
    `by_node` and, in a fractional tree, its `blend`, or else `walked`, the list of all blends; `labels`, the class
    of each node, if classes are wanted; `decided`, that of a row that is blended.
    Out: a query of each row's typed columns, `stop`, figures and `label` (a class's position), in input order. #}
-{% from "score/compile/lookup.sql" import at, lookup %}
+{% from "score/compile/lists.sql" import at, lookup %}
 WITH sqltree_typed AS (
     SELECT
 {% for name, expression in typed.items() %}

@@ -60,9 +60,9 @@ class DuckDBEngine(Engine):
         recount_rows=300_000,
         scans_by_column=True,
         rows_a_leaf=300,
-        rows_a_split=400,
-        written_splits=50_000,
-        written_splits_a_tree=300,
+        rows_per_inlined_split=400,
+        inlined_splits=50_000,
+        inlined_splits_per_tree=300,
     )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:

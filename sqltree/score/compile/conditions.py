@@ -55,7 +55,7 @@ class Conditions:
         return _WithoutNan(self._model, self.dialect, self._named)
 
     def passes(self, constraint: Constraint) -> str:
-        column, constraint = constraint.column, self._possible(constraint)
+        column, constraint = constraint.column, self._storable(constraint)
         sql = self.refer(column)
         is_nan = self._is_nan(column, sql)
         is_missing = [f"{sql} IS NULL", *([is_nan] if is_nan else [])]
@@ -79,7 +79,7 @@ class Conditions:
             tests.append(not_nan or f"NOT {is_nan}")
         return " AND ".join(tests)
 
-    def _possible(self, constraint: Constraint) -> Constraint:
+    def _storable(self, constraint: Constraint) -> Constraint:
         """Without the categories that no row of the engine can have, such as an infinite date."""
         column = constraint.column
         if not is_temporal(column):
@@ -119,7 +119,7 @@ class Conditions:
     def _comparisons(self, constraint: Constraint, operand: str) -> list[str]:
         column = constraint.column
         tests = [
-            f"{operand} {self._versus(column, operator, bound)}"
+            f"{operand} {self._compared_with(column, operator, bound)}"
             for operator, bound in ((">", constraint.lower), ("<=", constraint.upper))
             if bound is not None
         ]
@@ -134,7 +134,7 @@ class Conditions:
             return f"{operand} {'<>' if is_negated else '='} {listed}"
         return f"{operand} {'NOT IN' if is_negated else 'IN'} ({listed})"
 
-    def _versus(self, column: Column, operator: str, threshold: Threshold) -> str:
+    def _compared_with(self, column: Column, operator: str, threshold: Threshold) -> str:
         dialect = self.dialect
         if column.kind != "numeric":
             return f"{operator} {dialect.temporal_bound(column, threshold_text(column, threshold))}"
@@ -175,7 +175,7 @@ class TypedConditions(_WithoutNan):
     def refer(self, column: Column) -> str:
         return self._named(column)
 
-    def _possible(self, constraint: Constraint) -> Constraint:
+    def _storable(self, constraint: Constraint) -> Constraint:
         return constraint
 
     def _operand(self, column: Column, sql: str) -> str:

@@ -1,4 +1,7 @@
-"""A tested column as one number, its key, which a walk compares in place of the value."""
+"""A tested column as one number, its key, which a packed model compares in place of the value.
+
+The key of an ordered value is its bin among the model's thresholds, and that of a category its position.
+"""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -11,27 +14,25 @@ from sqltree.score.compile.conditions import Conditions, TypedConditions, compar
 from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
 from sqltree.sql.render import render
 
-_FEW_CATEGORIES = 16
 
-
-def key(conditions: Conditions, column: Column, marks: Sequence[Any]) -> dict[str, Any]:
-    """What key.sql needs. The `marks` are the column's thresholds, ascending, or its categories."""
+def key_spec(conditions: Conditions, column: Column, levels: Sequence[Any]) -> dict[str, Any]:
+    """What key.sql needs. The `levels` are the column's thresholds, ascending, or its categories."""
     value = conditions.refer(column)
     found: dict[str, Any] = {"missing": conditions.missing(column), "value": value}
-    if column.is_ordered and marks:
-        texts, sql_type = _typed_cuts(column, marks)
-        steps = [2**power for power in reversed(range(len(marks).bit_length()))]
+    if column.is_ordered and levels:
+        texts, sql_type = _typed_cuts(column, levels)
+        steps = [2**power for power in reversed(range(len(levels).bit_length()))]
         return found | {"cuts": texts, "type": sql_type, "steps": steps}
-    if len(marks) <= _FEW_CATEGORIES:
-        return found | {"tests": [conditions.passes(Constraint(column, allowed=(each,))) for each in marks]}
+    if len(levels) <= conditions.dialect.tuning.max_compared_categories:
+        return found | {"tests": [conditions.passes(Constraint(column, allowed=(each,))) for each in levels]}
     if isinstance(conditions, TypedConditions):
-        return found | {"categories": marks, "type": "VARCHAR"}
+        return found | {"categories": levels, "type": "VARCHAR"}
     sql_type = "VARCHAR" if is_text(column) else column.sql_type
     value, others = conditions.dialect.operand(column, value), conditions.other_spellings(column)
-    if spellings := {text: each for each in marks for text in others.get(each, ())}:
+    if spellings := {text: each for each in levels for text in others.get(each, ())}:
         arguments = (value, spellings)
         value = render("data/value.sql", conditions.dialect.name, macro="respelled", arguments=arguments)
-    return found | {"categories": marks, "type": sql_type, "value": value}
+    return found | {"categories": levels, "type": sql_type, "value": value}
 
 
 def _typed_cuts(column: Column, cuts: Sequence[Threshold]) -> tuple[list[str], str]:

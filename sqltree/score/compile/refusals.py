@@ -23,6 +23,6 @@ REFUSALS = {
 }
 
 
-def check_is_tree(model: Model, wanted: str) -> None:
+def check_is_tree(model: Model, feature: str) -> None:
     if model.ensemble is not None:
-        raise SqlTreeError(REFUSALS[wanted])
+        raise SqlTreeError(REFUSALS[feature])

@@ -1,4 +1,4 @@
-"""The ways through a model, with its trees joined into one by the test of the group."""
+"""A model as a graph of splits and branches, with the trees of its groups joined under one split."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -18,11 +18,11 @@ class Stop(NamedTuple):
 
 class Branch(NamedTuple):
     constraint: Constraint
-    to: "Fork | Stop"
+    to: "Split | Stop"
 
 
 @dataclass(eq=False, repr=False)
-class Fork:
+class Split:
     """Branches of which every row takes exactly one."""
 
     branches: list[Branch]
@@ -31,33 +31,35 @@ class Fork:
     """None for the choice of a group's tree."""
 
 
-def forks(model: Model, *, halt: bool = False) -> tuple[Fork | Stop, list[Fork]]:
-    """The way in, and every fork after all those below it.
+def splits(model: Model, *, halt: bool = False) -> tuple[Split | Stop, list[Split]]:
+    """The root, and every split in post-order.
 
     A missing value follows `takes_missing`; with `halt`, it stops a row of a fractional tree.
     """
-    found: list[Fork] = []
+    found: list[Split] = []
     roots: list[Branch] = []
     for tree_id, tree in enumerate(model.trees):
-        ways: dict[int, Fork | Stop] = {}
+        targets: dict[int, Split | Stop] = {}
         for node in reversed(tree.nodes):
             if node.is_leaf:
-                ways[node.id] = Stop(tree_id, node)
+                targets[node.id] = Stop(tree_id, node)
             else:
                 found.append(
-                    Fork(_branches(model, tree_id, node, ways, halt and model.is_fractional), tree_id, node)
+                    Split(
+                        _branches(model, tree_id, node, targets, halt and model.is_fractional), tree_id, node
+                    )
                 )
-                ways[node.id] = found[-1]
+                targets[node.id] = found[-1]
         group = group_constraint(model, tree)
         if group is None or len(model.trees) == 1:
-            return ways[0], found
-        roots.append(Branch(group, ways[0]))
-    found.append(Fork(roots[1:] + roots[:1]))
+            return targets[0], found
+        roots.append(Branch(group, targets[0]))
+    found.append(Split(roots[1:] + roots[:1]))
     return found[-1], found
 
 
 def _branches(
-    model: Model, tree_id: int, node: Node, ways: dict[int, Fork | Stop], halt: bool
+    model: Model, tree_id: int, node: Node, targets: dict[int, Split | Stop], halt: bool
 ) -> list[Branch]:
     tree = model.trees[tree_id]
     assert node.feature is not None
@@ -68,21 +70,23 @@ def _branches(
         assert constraint is not None
         if tree.nodes[child].takes_missing and not halt:
             constraint = replace(constraint, missing=True)
-        branches.append(Branch(constraint, ways[child]))
+        branches.append(Branch(constraint, targets[child]))
     if halt:
         branches.append(Branch(Constraint(column, known=False, missing=True), Stop(tree_id, node, True)))
     if node.split == "multiway":
-        branches.append(Branch(Constraint(column, excluded=named(tree, node)), Stop(tree_id, node)))
+        branches.append(
+            Branch(Constraint(column, excluded=branch_categories(tree, node)), Stop(tree_id, node))
+        )
     return branches
 
 
-def named(tree: TreeData, node: Node) -> tuple[str, ...]:
+def branch_categories(tree: TreeData, node: Node) -> tuple[str, ...]:
     """The categories that a split has a branch for."""
     return tuple(category for child in node.children for category in tree.nodes[child].categories)
 
 
 class Numbering:
-    """Numbers all of a model's nodes from 1, depth first, so that a node and those below it are one range."""
+    """Numbers all of a model's nodes from 1 in pre-order, so that a node and those below it are one range."""
 
     def __init__(self, model: Model) -> None:
         self.nodes: list[tuple[int, Node]] = []

@@ -9,7 +9,7 @@ import pandas as pd
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED
 
-WIDEST_CONFUSION = 12
+MAX_PRINTED_CLASSES = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,7 +94,7 @@ class Evaluation:
         }
         if self.positive is not None:
             figures["positive"] = _shown(self.positive)
-        tables = [self.per_class, *([self.confusion] if len(self.confusion) <= WIDEST_CONFUSION else [])]
+        tables = [self.per_class, *([self.confusion] if len(self.confusion) <= MAX_PRINTED_CLASSES else [])]
         parts = [_aligned(figures), *map(_table, tables)]
         if self.calibration is not None:
             bins = self.calibration.to_string(index=False, float_format="{:.4f}".format)

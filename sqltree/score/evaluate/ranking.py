@@ -15,7 +15,7 @@ from sqltree.score.run.reading import open_data, target_column
 from sqltree.score.run.scorer import Scorer
 
 CALIBRATION_BINS = 10
-MOST_GAINS = 1_000
+MAX_CUTOFFS = 1_000
 """An ensemble has nearly as many cut-offs as rows, of which `gains` lists so many."""
 
 _GAINS = ("threshold", "row_share", "positive_share", "precision", "lift", "n_rows", "n_positives")
@@ -59,7 +59,7 @@ def gains(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
     scorer, scoring = open_data(engine, model, data, [target_column(model)])
     outcomes = count_outcomes(scorer, scoring.typed[model.target.name])
     with _cutoffs(scorer, outcomes, [model.positive]) as cutoffs:
-        most = MOST_GAINS if model.ensemble else None
+        most = MAX_CUTOFFS if model.ensemble else None
         table = _frame(engine, engine.render("score/evaluate/gains.sql", cutoffs=cutoffs, most=most), _GAINS)
     if table.empty:
         raise nothing_to_compare(model.target)

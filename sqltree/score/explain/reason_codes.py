@@ -5,19 +5,22 @@ added up, so that a column is one reason, and is worded by all that the row's pa
 """
 
 import numbers
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from sqltree.errors import SqlTreeError
-from sqltree.model import TIE, Column, Model, Node, TreeData
+from sqltree.model import TIE, Column, Model, TreeData
 from sqltree.model.rules import Constraint, plain, rules
 from sqltree.score.compile.cases import case
 from sqltree.score.compile.conditions import Conditions
+from sqltree.score.compile.raw_score import raw_score
 from sqltree.score.compile.routes import Stop
-from sqltree.score.explain.reasons import MOST_CATEGORIES
+from sqltree.score.explain.attribution import contributors, node_contributions
 
-USUAL, MOST = 3, 100
+DEFAULT_TOP, MAX_TOP = 3, 100
+MAX_CATEGORIES = 10
 _OWN_NESTING = 2
 """The CASEs within CASE that one leaf's answer may need."""
 
@@ -34,10 +37,12 @@ class _Reason(NamedTuple):
     """A row gets the first whose tests it passes."""
 
 
-def check(model: Model, top: object, name: str = "top") -> int:
+def checked_top(model: Model, top: object, name: str = "top") -> int:
     """`top` as a number, if the model has a score to give reasons for. `name` is the option's."""
-    if isinstance(top, bool) or not (isinstance(top, numbers.Integral) and 1 <= int(top) <= MOST):
-        raise SqlTreeError(f"{name} must be a whole number from 1 to {MOST}, such as {USUAL}, not {top!r}.")
+    if isinstance(top, bool) or not (isinstance(top, numbers.Integral) and 1 <= int(top) <= MAX_TOP):
+        raise SqlTreeError(
+            f"{name} must be a whole number from 1 to {MAX_TOP}, such as {DEFAULT_TOP}, not {top!r}."
+        )
     if model.classes and model.positive is None:
         raise SqlTreeError(
             f"Reasons are for one class, and {model.target.name!r} has {len(model.classes)}. "
@@ -55,7 +60,7 @@ def expressions(
     """
     original = original or model
     here = dict(zip((*original.features, original.by), (*model.features, model.by), strict=True))
-    ranked = [_ranked(original, tree) for tree in original.trees]
+    ranked = _ranked(original)
 
     @cache
     def reason(constraint: Constraint) -> _Reason:
@@ -75,25 +80,20 @@ def expressions(
     }
 
 
-def _score(model: Model, node: Node) -> float:
-    return node.value or 0.0 if model.positive is None else node.probabilities[model.positive]
+def _ranked(model: Model) -> list[list[list[Constraint]]]:
+    """For each node of each tree, the constraints that raised its score. Of equals, the earlier leads."""
+    by_node, score = node_contributions(model, model.positive), raw_score(model, model.positive)
+    positions = {name: at for at, name in enumerate(contributors(model))}
 
+    def of_tree(tree: TreeData) -> Iterator[list[Constraint]]:
+        values = [score.base, *map(score.value, tree.nodes)]
+        tolerance = TIE * (max(values) - min(values)) or 1.0
+        for node, rule in zip(tree.nodes, rules(model, tree), strict=True):
+            parts = by_node[id(node)]
+            rises = [(round(parts[positions[c.column.name]] / tolerance), c) for c in rule.constraints]
+            yield [each for rise, each in sorted(rises, key=lambda pair: -pair[0]) if rise > 0]
 
-def _ranked(model: Model, tree: TreeData) -> list[list[Constraint]]:
-    """For each node, the constraints that raised its score. Of two that did so equally, the earlier leads."""
-    scores = [_score(model, node) for node in tree.nodes]
-    start = _score(model, model.trees[0].nodes[0])
-    step = TIE * (max(*scores, start) - min(*scores, start)) or 1.0
-    moves: list[dict[str, float]] = [{model.by.name: scores[0] - start} if model.by else {}]
-    for node in tree.nodes[1:]:
-        parent = tree.nodes[node.parent or 0]
-        name, before = model.features[parent.feature or 0].name, moves[parent.id]
-        moves.append(before | {name: before.get(name, 0.0) + scores[node.id] - scores[parent.id]})
-    found = []
-    for moved, rule in zip(moves, rules(model, tree), strict=True):
-        rises = [(round(moved[each.column.name] / step), each) for each in rule.constraints]
-        found.append([each for rise, each in sorted(rises, key=lambda pair: -pair[0]) if rise > 0])
-    return found
+    return [list(of_tree(tree)) for tree in model.trees]
 
 
 def _wordings(conditions: Conditions, column: Column, constraint: Constraint) -> list[_Wording]:
@@ -102,7 +102,7 @@ def _wordings(conditions: Conditions, column: Column, constraint: Constraint) ->
     if not constraint.known:
         return [_Wording([], lacks)]
     known = replace(constraint, missing_seen=False)
-    words, exact = (each.words(MOST_CATEGORIES) for each in (known, replace(known, seen=None)))
+    words, exact = (each.words(MAX_CATEGORIES) for each in (known, replace(known, seen=None)))
     found = [_Wording([conditions.missing(column)], lacks)] if constraint.missing else []
     if constraint.allowed is None and constraint.seen and exact != words:
         found.append(_Wording([conditions.passes(Constraint(column, excluded=constraint.seen))], exact))
@@ -144,9 +144,9 @@ def _choice(model: Model, conditions: Conditions, answers: list[list[str]]) -> s
                 nodes[node.id], own[node.id] = replace(node, children=()), below.pop()
         trees.append(replace(tree, nodes=tuple(nodes)))
     if all(tree.nodes[0].is_leaf and own[0] == "NULL" for tree, own in zip(trees, answers, strict=True)):
-        return "NULLIF({0}, {0})".format(conditions.dialect.text("none"))
+        return conditions.dialect.null_text()
 
     def answer(stop: Stop) -> str:
         return answers[stop.tree][stop.node.id]
 
-    return case(replace(model, trees=tuple(trees)), conditions, answer, spare=_OWN_NESTING)
+    return case(replace(model, trees=tuple(trees)), conditions, answer, reserved=_OWN_NESTING)

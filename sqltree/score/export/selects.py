@@ -1,10 +1,11 @@
 """A whole SELECT around exported expressions, from a table or from a template's reference to one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from sqltree.data import Table
 from sqltree.model import Model
+from sqltree.score.compile.names import added_name, is_column
 from sqltree.sql.dialects import Dialect
 
 _TEMPLATE = re.compile(r"\{\{.*\}\}", re.DOTALL)
@@ -44,39 +45,10 @@ def table_name(dialect: Dialect, table: str, suffix: str = "") -> str:
     )
 
 
-def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
-    """A name that the engine allows, and that hides none of the model's columns."""
-    name = dialect.column_name(wanted)
-    while _is_column(model, name):
-        name = f"sqltree_{name}"
-    return name
-
-
-def probability_names(model: Model, dialect: Dialect) -> list[str]:
-    return distinct_names(dialect, [f"probability_{label}" for label in model.classes])
-
-
-def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
-    """Engines ignore case in names, so of `Yes` and `yes` the second gets a number."""
-    names: dict[str, str] = {}
-    for position, each in enumerate(wanted):
-        name = dialect.column_name(each)
-        while name.casefold() in names:
-            name += f"_{position}"
-        names[name.casefold()] = name
-    return list(names.values())
-
-
 def alias(model: Model, dialect: Dialect, table: str) -> str:
-    """In BigQuery, the name of a table stands for its whole row, and hides a column of that name."""
-    return " AS sqltree_input" if dialect.name == "bigquery" and _is_column(model, table) else ""
+    return " AS sqltree_input" if dialect.hides_column_by_table and is_column(model, table) else ""
 
 
 def jinja_text(text: str) -> str:
     """A template that gives exactly this text. Jinja would turn a carriage return into a line feed."""
     return text.translate({ord("{"): "{{ '{' }}", ord("\r"): "{{ '\\r' }}"})
-
-
-def _is_column(model: Model, name: str) -> bool:
-    columns = (model.target, *model.features, *([model.by] if model.by else []))
-    return name.casefold() in {column.input.name.casefold() for column in columns}

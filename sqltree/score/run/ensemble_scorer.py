@@ -6,23 +6,24 @@ from typing import Any
 
 from sqltree.engines.base import Engine
 from sqltree.model import Column, Model
-from sqltree.score.compile.answers import answers, decided
+from sqltree.score.compile.bindings import Bindings, case_when
 from sqltree.score.compile.conditions import TypedConditions
-from sqltree.score.compile.packed import Packed
-from sqltree.score.compile.steps import Steps, first_of
-from sqltree.score.compile.sums import Sum, score_of, scored_classes
-from sqltree.score.compile.written import Written, n_splits
+from sqltree.score.compile.decision import decide
+from sqltree.score.compile.inlined_ensemble import InlinedEnsemble, n_inlined_splits
+from sqltree.score.compile.link import inverse_link
+from sqltree.score.compile.packed_ensemble import PackedEnsemble
+from sqltree.score.compile.raw_score import RawScore, raw_score, scored_classes
 from sqltree.score.run.scorer import Scorer
 
-_MOST_BITS = 62
+_MAX_BITS = 62
 
 
 class EnsembleScorer(Scorer):
-    """Members are walked, unless the engine is quicker to run them written out, as on many rows."""
+    """The trees are packed, unless the engine is quicker to run them inlined, as on many rows."""
 
     @cached_property
-    def packed(self) -> Packed:
-        return Packed(self.model, self.conditions)
+    def packed(self) -> PackedEnsemble:
+        return PackedEnsemble(self.model, self.conditions)
 
     def query(
         self,
@@ -36,16 +37,15 @@ class EnsembleScorer(Scorer):
         model, rows = self.model, self._typed_rows(carry)
         if not (prediction or probabilities):
             return rows
-        steps = Steps(self.dialect, in_query=True)
-        found = answers(model, steps, self._scores(steps))
+        bindings = Bindings(self.dialect, in_query=True)
+        outputs = inverse_link(model, bindings, self._scores(bindings))
         if model.task == "regression":
-            return steps.query(rows, {"value": found[0]})
-        found = steps.name("p", found)
-        columns = dict(zip(self.probabilities, found, strict=True))
+            return bindings.query(rows, {"value": outputs[0]})
+        outputs = bindings.bind("p", outputs)
+        columns = dict(zip(self.probabilities, outputs, strict=True))
         if prediction:
-            tests, classes = decided(model, steps, found)
-            columns["label"] = first_of(tests, [str(each) for each in classes])
-        return steps.query(rows, columns)
+            columns["label"] = case_when(*decide(model, bindings, outputs, range(len(outputs))))
+        return bindings.query(rows, columns)
 
     def _typed_rows(self, carry: Mapping[str, str] | None) -> str:
         typed = {**self.typed, **(carry or {})}
@@ -57,33 +57,31 @@ class EnsembleScorer(Scorer):
         }
         return self.engine.render("score/run/scored.sql", relation=self._relation, typed=typed, **values)
 
-    def _scores(self, steps: Steps) -> list[str]:
+    def _scores(self, bindings: Bindings) -> list[str]:
         model, classes = self.model, scored_classes(self.model)
-        if not self._is_written:
-            return steps.name_list("scores", self.packed.scores(classes), len(classes))
-        sums, written = [score_of(model, each) for each in classes], self._written(steps)
-        return _totals(steps, written, sums, written.terms(sums))
+        if not self._is_inlined:
+            return bindings.bind_list("scores", self.packed.scores(classes), len(classes))
+        scores, inlined = [raw_score(model, each) for each in classes], self._inlined(bindings)
+        return _totals(bindings, inlined, scores, list(map(inlined.terms, scores)))
 
-    def contributions(self, steps: Steps, about: int | None, chosen: str | None) -> list[str]:
-        """The names of the tested features' contributions, with arguments as for `Packed.contributions`."""
-        tested = self.model.tested_features
-        if not tested:
-            return []
-        if chosen or not self._is_written:
-            return steps.name_list("parts", self.packed.contributions(about, chosen), len(tested))
-        score, written = score_of(self.model, about)._replace(start=0.0), self._written(steps)
-        return _totals(steps, written, [score] * len(tested), written.moves(score, tested))
+    def contributions(self, bindings: Bindings, classes: Sequence[int | None]) -> list[str]:
+        count = len(self.model.tested_features)
+        if len(classes) > 1 or not self._is_inlined:
+            listed = self.packed.contributions(classes[0], "label" if len(classes) > 1 else None)
+            return bindings.bind_list("parts", listed, count)
+        score, inlined = raw_score(self.model, classes[0])._replace(intercept=0.0), self._inlined(bindings)
+        return _totals(bindings, inlined, [score] * count, inlined.contribution_terms(score))
 
-    def _written(self, steps: Steps) -> Written:
-        return Written(self.model, _BitConditions(self, steps))
+    def _inlined(self, bindings: Bindings) -> InlinedEnsemble:
+        return InlinedEnsemble(self.model, _BitConditions(self, bindings))
 
     @cached_property
-    def _is_written(self) -> bool:
-        tuning, count = self.engine.tuning, n_splits(self.model)
-        each = count / len(self.model.trees)
-        if count >= tuning.written_splits or each > tuning.written_splits_a_tree:
+    def _is_inlined(self) -> bool:
+        tuning, count = self.engine.tuning, n_inlined_splits(self.model)
+        per_tree = count / len(self.model.trees)
+        if count >= tuning.inlined_splits or per_tree > tuning.inlined_splits_per_tree:
             return False
-        enough = round(tuning.rows_a_split * each)
+        enough = round(tuning.rows_per_inlined_split * per_tree)
         ((n_rows,),) = self.engine.rows(
             self.engine.render("score/run/few_rows.sql", relation=self._relation, most=enough)
         )
@@ -91,32 +89,36 @@ class EnsembleScorer(Scorer):
 
 
 def _totals(
-    steps: Steps, written: Written, sums: Sequence[Sum], by_sum: Sequence[Sequence[str]]
+    bindings: Bindings,
+    inlined: InlinedEnsemble,
+    scores: Sequence[RawScore],
+    by_score: Sequence[Sequence[str]],
 ) -> list[str]:
     # As columns of their own, the members take DuckDB a fifth of the time to plan.
-    names = iter(steps.name("member", [term for terms in by_sum for term in terms]))
+    names = iter(bindings.bind("member", [term for terms in by_score for term in terms]))
     totals = [
-        written.total(each, [next(names) for _ in terms]) for each, terms in zip(sums, by_sum, strict=True)
+        inlined.total(each, [next(names) for _ in terms])
+        for each, terms in zip(scores, by_score, strict=True)
     ]
-    return steps.name("scores", totals)
+    return bindings.bind("scores", totals)
 
 
 class _BitConditions(TypedConditions):
     """Gives a row's category a bit, once, so that a subset is a mask and no split compares text."""
 
-    def __init__(self, scorer: Scorer, steps: Steps) -> None:
+    def __init__(self, scorer: Scorer, bindings: Bindings) -> None:
         super().__init__(scorer.model, scorer.dialect, scorer.conditions.refer)
         self._bits = {
             column: {category: 2 << at for at, category in enumerate(categories)}
             for column, categories in scorer.model.named_categories.items()
-            if len(categories) <= _MOST_BITS
+            if len(categories) <= _MAX_BITS
         }
         cases = []
         for column, bits in self._bits.items():
             value = self.refer(column)
             tests = [f"{value} IS NULL", *(f"{value} = {self.dialect.text(each)}" for each in bits)]
-            cases.append(f"CAST({first_of(tests, ['NULL', *map(str, bits.values()), '1'])} AS BIGINT)")
-        self._names = dict(zip(self._bits, steps.name("bit", cases), strict=True))
+            cases.append(f"CAST({case_when(tests, ['NULL', *map(str, bits.values()), '1'])} AS BIGINT)")
+        self._names = dict(zip(self._bits, bindings.bind("bit", cases), strict=True))
 
     def _among(self, column: Column, operand: str, texts: list[str], is_negated: bool) -> str:
         if column not in self._bits:

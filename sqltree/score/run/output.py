@@ -7,10 +7,11 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
+from sqltree.score.compile.names import probability_names
 from sqltree.score.compile.refusals import check_is_tree
 from sqltree.score.explain import reason_codes
-from sqltree.score.explain.attribution import Wanted, column_names, told
-from sqltree.score.export.selects import probability_names
+from sqltree.score.explain.attribution import column_names
+from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.predictions import check_has_probabilities
 from sqltree.score.run.reading import open_data
 from sqltree.score.run.scorer import Scorer
@@ -37,7 +38,9 @@ def score_into(
         check_has_probabilities(model)
     top = 0
     if reasons is not None and reasons is not False:
-        top = reason_codes.check(model, reason_codes.USUAL if reasons is True else reasons, "reasons")
+        top = reason_codes.checked_top(
+            model, reason_codes.DEFAULT_TOP if reasons is True else reasons, "reasons"
+        )
     if node:
         check_is_tree(model, "node")
     if interval:
@@ -54,7 +57,7 @@ def score_into(
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
     carry = {aliases[name]: sql for name, sql in copies.items()}
     query = partial(scorer.query, carry, prediction=True, probabilities=probabilities)
-    why = told(scorer, Wanted(explain, top, contributions), model.positive, query)
+    why = explained(scorer, Request(explain, top, contributions), model.positive, query)
 
     added = {"prediction": _prediction(scorer)}
     if probabilities:

@@ -14,10 +14,11 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
+from sqltree.score.compile.raw_score import class_of
 from sqltree.score.compile.refusals import check_is_tree
-from sqltree.score.compile.sums import class_of
 from sqltree.score.explain import reason_codes
-from sqltree.score.explain.attribution import Wanted, frame_names, told
+from sqltree.score.explain.attribution import frame_names
+from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.reading import open_data
 from sqltree.score.run.scorer import Scorer
 
@@ -56,21 +57,21 @@ def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:
 
 def explain(engine: Engine, model: Model, data: Data) -> pd.Series[str]:
     scorer, scoring = open_data(engine, model, data)
-    found = told(scorer, Wanted(explain=True), model.positive)
+    found = explained(scorer, Request(explain=True), model.positive)
     return _fetch(scorer, scoring, found.scored, {"reason": found.reason or ""})["reason"]
 
 
 def top_reasons(engine: Engine, model: Model, data: Data, top: object) -> pd.DataFrame:
-    count = reason_codes.check(model, top)
+    count = reason_codes.checked_top(model, top)
     scorer, scoring = open_data(engine, model, data)
-    found = told(scorer, Wanted(reasons=count), model.positive, partial(scorer.query, route=False))
+    found = explained(scorer, Request(reasons=count), model.positive, partial(scorer.query, route=False))
     return _fetch(scorer, scoring, found.scored, found.reasons)
 
 
 def contributions(engine: Engine, model: Model, data: Data, label: object = None) -> pd.DataFrame:
     about = class_of(model, label)
     scorer, scoring = open_data(engine, model, data)
-    found = told(scorer, Wanted(contributions=True), about)
+    found = explained(scorer, Request(contributions=True), about)
     frame = _fetch(
         scorer, scoring, found.scored, {f"c{at}": sql for at, sql in enumerate(found.contributions)}
     )

@@ -9,11 +9,11 @@ from sqltree.model.dataset import Dataset
 from sqltree.model.tree import QUANTILES
 from sqltree.score.run.scorer import dataset_scorer
 
-BINS_A_DEVIATION = 32
-REACH = 5 * BINS_A_DEVIATION
+BINS_PER_STD = 32
+MAX_BIN = 5 * BINS_PER_STD
 """The 5% and 95% quantiles lie within 4.4 standard deviations of the mean, by Cantelli's inequality."""
 
-SLACK = 1e-10
+TOLERANCE = 1e-10
 """A running weight within this share of a level is at it."""
 
 _OWNERS = {"stop": "INTEGER", "node": "INTEGER", "centre": "DOUBLE", "width": "DOUBLE"}
@@ -44,7 +44,7 @@ def _measure(engine: Engine, model: Model, data: Dataset, first_tree: int) -> Qu
     scorer = dataset_scorer(engine, model, data.relation)
     numbering = scorer.numbering
     owners = [
-        (stop, number, node.value, node.std / BINS_A_DEVIATION or 1.0)
+        (stop, number, node.value, node.std / BINS_PER_STD or 1.0)
         for number, (tree_id, node) in enumerate(numbering.nodes, 1)
         if tree_id >= first_tree and _can_stop(model, tree_id, node)
         for stop in range(number, numbering.last[tree_id, node.id] + 1)
@@ -62,8 +62,8 @@ def _measure(engine: Engine, model: Model, data: Dataset, first_tree: int) -> Qu
         weighted=data.weighted,
         steps=2 ** (62 - data.n_rows.bit_length()),
         levels=list(QUANTILES.values()),
-        reach=REACH,
-        slack=SLACK,
+        max_bin=MAX_BIN,
+        tolerance=TOLERANCE,
     )
     found: Quantiles = defaultdict(tuple)
     for number, low, high in engine.rows(statement):

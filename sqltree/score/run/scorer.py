@@ -1,17 +1,20 @@
 """The one query that runs a model on a relation, on which all of sqltree's own scoring builds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
 from sqltree.engines.base import Engine
-from sqltree.model import TIE, Column, Model, Node, decision
+from sqltree.model import Column, Model, Node
 from sqltree.model.spread import spread
+from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.blends import blend
 from sqltree.score.compile.cases import case
 from sqltree.score.compile.conditions import TypedConditions
-from sqltree.score.compile.routes import Numbering, Stop, forks
-from sqltree.score.compile.sums import probability_of, value_of
-from sqltree.score.compile.walks import Walk, answers, is_large
+from sqltree.score.compile.decision import decide
+from sqltree.score.compile.packed_tree import PackedTree, n_inlined_terms, node_outputs
+from sqltree.score.compile.raw_score import probability_of, value_of
+from sqltree.score.compile.routes import Numbering, Stop, splits
+from sqltree.score.explain.attribution import packed_contributions, tested_contributors
 from sqltree.sql.dialects import dialect_named
 
 
@@ -61,26 +64,29 @@ class Scorer:
         """
         model = self.model
         is_regression = model.task == "regression"
-        is_walked = model.is_fractional and is_large(model)
-        worths: dict[str, Callable[[Node], float]] = {}
+        is_packed = model.is_fractional and n_inlined_terms(model) > self.engine.tuning.inlined_terms
+        outputs: dict[str, Callable[[Node], float]] = {}
         if is_regression and prediction:
-            worths = {"value": value_of}
-        elif probabilities or (prediction and model.is_fractional and not is_walked):
-            worths = {name: partial(probability_of, at) for at, name in enumerate(self.probabilities)}
+            outputs = {"value": value_of}
+        elif probabilities or (prediction and model.is_fractional and not is_packed):
+            outputs = {name: partial(probability_of, at) for at, name in enumerate(self.probabilities)}
         nodes = [node for _, node in self.numbering.nodes]
         figures = {
             name: {
-                "by_node": [worth(node) for node in nodes],
-                "blend": model.is_fractional and not is_walked and blend(model, self.conditions, worth),
+                "by_node": [value(node) for node in nodes],
+                "blend": blend(model, self.conditions, value)
+                if model.is_fractional and not is_packed
+                else None,
             }
-            for name, worth in worths.items()
+            for name, value in outputs.items()
         }
         walked = decided = None
-        if is_walked and (prediction or probabilities):
-            walk = Walk(model, self.conditions)
-            walked, decided = walk.blend(answers, start="-stop"), walk.decided("walked")
-        elif model.is_fractional and model.classes:
-            decided = self.decided()
+        if is_packed and (prediction or probabilities):
+            walked = PackedTree(model, self.conditions).blend(node_outputs, start="-stop")
+        if prediction and model.is_fractional and model.classes:
+            bindings, positions = Bindings(self.dialect), range(len(model.classes))
+            blended = bindings.bind_list("p", "walked", len(positions)) if is_packed else self.probabilities
+            decided = bindings.choice(*decide(model, bindings, blended, positions))
         return self.engine.render(
             "score/run/scored.sql",
             relation=self._relation,
@@ -92,17 +98,10 @@ class Scorer:
             decided=decided,
         )
 
-    def decided(self) -> str:
-        """An expression over the `probabilities` for the position of the predicted class."""
-        model = self.model
-        return self.engine.render(
-            "score/compile/decided.sql",
-            probabilities=self.probabilities,
-            cutoff=decision.cutoff(model),
-            positive=model.positive,
-            merits={each: decision.factors(model, each) for each in decision.contenders(model)},
-            tie=TIE,
-        )
+    def contributions(self, bindings: Bindings, classes: Sequence[int | None]) -> list[str]:
+        """Binds one for each of the `tested_contributors`. Of several `classes`, a row gets its `label`'s."""
+        listed = packed_contributions(self.model, self.conditions, classes)
+        return bindings.bind_list("parts", listed, len(tested_contributors(self.model)))
 
     def spread(self, name: str) -> str:
         """An expression for a figure of model/spread.py, at the node where a row stops or divides."""
@@ -119,17 +118,17 @@ class Scorer:
     def moves(self) -> dict[int, str]:
         """For each split, the number of a row's child: 0 if it has none, NULL if it lacks the value."""
         number = self.numbering.number
-        moves = {}
-        for fork in forks(self.model, halt=True)[1]:
-            if fork.node is not None:
+        found = {}
+        for split in splits(self.model, halt=True)[1]:
+            if split.node is not None:
                 arms = [
                     f"WHEN {self.conditions.passes(constraint)} THEN "
-                    + ("0" if to.node is fork.node else str(number[fork.tree, to.node.id]))
-                    for constraint, to in fork.branches
+                    + ("0" if to.node is split.node else str(number[split.tree, to.node.id]))
+                    for constraint, to in split.branches
                     if to.node is not None and not (isinstance(to, Stop) and to.lacks_value)
                 ]
-                moves[number[fork.tree, fork.node.id]] = f"CASE {' '.join(arms)} END"
-        return moves
+                found[number[split.tree, split.node.id]] = f"CASE {' '.join(arms)} END"
+        return found
 
     def node_id(self) -> str:
         """An expression over the typed columns for the node where a row stops, as `apply` gives it."""

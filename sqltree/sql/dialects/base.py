@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
@@ -15,6 +16,27 @@ ZONED = "TIMESTAMP WITH TIME ZONE"
 SIMPLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _NUMBER = "^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _DATE, _TIME = "^[0-9]{4}-[0-9][0-9]-[0-9][0-9]", "^[0-9][0-9]?:[0-9][0-9]"
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The sizes at which SQL for an engine takes another form, or is refused. No answer depends on them."""
+
+    max_cases: int = 16
+    """CASE within CASE. A tree needs more only past 131,071 leaves."""
+    max_brackets: int = 150
+    """Parentheses within parentheses, in a blend."""
+    max_inlined_splits: float = math.inf
+    """A larger ensemble is packed into lists, since its CASEs would take too long to plan."""
+    max_guarded_splits: float = math.inf
+    """In a larger ensemble a test for NaN at each split is slow to plan, so each row is tested once."""
+    max_macro_nodes: int = 4_000
+    max_macro_terms: int = 600
+    """A macro packs a tree of more nodes, or a fractional one of more nodes times classes."""
+    max_compared_categories: int = 16
+    """In a packed model, a column of more categories is encoded by a list and not by a CASE."""
+    statement_fill: float = 0.9
+    """The share of a statement that an ensemble's trees may fill, where they take several."""
 
 
 class Dialect:
@@ -53,24 +75,23 @@ class Dialect:
     first_year = 1
     """How finely and how far the engine's dates and times reach."""
 
-    max_cases = 16
-    """CASE within CASE. A tree needs more only past 131,071 leaves."""
-    max_brackets = 150
-    """Parentheses within parentheses, in a blend."""
-
-    most_written: float = math.inf
-    """The splits beyond which an ensemble's CASEs take so long to plan that it is given as a walk."""
-    most_guarded: float = math.inf
-    """Beyond so many splits, a test for NaN in each takes seconds to plan. Each row is then tested once."""
-    list_item: str | None = None
-    """Where an expression names its numbers as a list: the item of list {0} at {1} from 0, or {2} from 1."""
-    unnested: str
-    """In an engine that is given walks, the item of a SELECT that makes columns of a record's fields."""
-
+    tuning = Tuning()
+    hides_column_by_table = False
+    """Whether a table's name stands for its whole row, and so hides a column of that name."""
     without: str | None = None
     """The word that leaves columns out of `SELECT *`."""
 
     # Each spelling below is a format string.
+
+    # The OFFSET keeps the planner from copying a value to each place that names it.
+    let_form = "(SELECT {body} FROM (SELECT\n{named}\nLIMIT 1 OFFSET 0) AS {name})"
+    list_form = "{}"
+    list_item: str | None = None
+    """Where `let` names its values as one list: the item of list {0} at {1} from 0, or {2} from 1."""
+    let_gives_text = True
+    unnested: str
+    """In an engine that takes packed models, the item of a SELECT that makes columns of a struct's fields."""
+    create_table = "CREATE TABLE {table} AS\nSELECT {columns}\nFROM {source}"
 
     weekday = "EXTRACT(ISODOW FROM {})"
     """From 1 for Monday to 7, whatever the session's first day of the week is."""
@@ -219,7 +240,7 @@ class Dialect:
         raise NotImplementedError
 
     def date_part(self, column: Column, sql: str) -> str:
-        """The whole number that is `column`, a part of the date `sql`. An instant's parts are those in UTC."""
+        """The whole number that is `column`, a part of the date `sql`. An instant's parts are in UTC."""
         assert column.origin and column.part
         if column.origin.sql_type == ZONED:
             sql = self.in_utc.format(self.operand(column.origin, sql))
@@ -242,6 +263,31 @@ class Dialect:
             return otherwise
         day = self.as_day.format(self.in_utc.format(instant))
         return f"(CASE WHEN {self.is_zoned.format(sql)} THEN {day} ELSE {otherwise} END)"
+
+    # Expressions
+
+    def let(self, name: str, values: Mapping[str, str] | str, body: str, sql_type: str = "FLOAT") -> str:
+        """The `body`, in which each of the `values` is computed once and goes by its name.
+
+        In place of the named values, DuckDB and Spark take one expression for the list of them.
+        """
+        if isinstance(values, str):
+            return self.let_form.format(name=name, list=values, body=body)
+        return self.let_form.format(
+            name=name,
+            names=", ".join(values),
+            named=",\n".join(f"{sql} AS {each}" for each, sql in values.items()),
+            list=self.list_form.format(",\n".join(values.values())),
+            body=body,
+            type=sql_type,
+        )
+
+    def greatest(self, values: Sequence[str]) -> str:
+        return f"greatest({', '.join(values)})"
+
+    def null_text(self) -> str:
+        """A NULL of the text type, since a bare NULL has no type in some engines."""
+        return "NULLIF({0}, {0})".format(self.text("none"))
 
     # Parsing text. What is no value of the type becomes NULL.
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from sqltree.model import Column
-from sqltree.sql.dialects.base import ZONED, Dialect, is_temporal, temporal_type
+from sqltree.sql.dialects.base import ZONED, Dialect, Tuning, is_temporal, temporal_type
 
 _SHORT_LIST = 100
 """Comparing a text with this many others takes about as long as hashing it."""
@@ -34,7 +34,8 @@ class DuckDB(Dialect):
     # pyarrow leaves NaN out of a Parquet file's statistics, from which DuckDB answers isnan and comparisons.
     not_nan = "(isfinite({0}) OR isinf({0}))"
     float32 = "'{}'::FLOAT::DOUBLE"
-    most_written, most_guarded = 20_000, 2_000
+    tuning = Tuning(max_inlined_splits=20_000, max_guarded_splits=2_000)
+    let_form, list_form = "list_transform([{list}], lambda {name}: {body})[1]", "[\n{}\n]"
     list_item, unnested = "{0}[{2}]", "unnest({})"
     without = "EXCLUDE"
     in_utc, is_zoned = "timezone('UTC', {})", f"typeof({{}}) = '{ZONED}'"
@@ -90,8 +91,7 @@ class SQLite(Dialect):
     float32 = None
     second_places = 9
     # Before 3.46 the parser's stack has 100 places, and the query around the expression needs some.
-    max_cases = 14
-    max_brackets = 60
+    tuning = Tuning(max_cases=14, max_brackets=60)
     rounds_twice = True
     trimmed_text, last_two = "trim({})", "substr({}, -2)"
     split_part = (
@@ -165,6 +165,11 @@ class SQLite(Dialect):
     def day(self, sql: str, parsed: str | None) -> str:
         return parsed or sql  # `operand` drops the time.
 
+    def greatest(self, values: Sequence[str]) -> str:
+        if len(values) > 100:  # A function takes 127 arguments.
+            return self.greatest([self.greatest(values[:100]), *values[100:]])
+        return f"max({', '.join(values)})"
+
     def parse_number(self, text: str) -> str:
         is_number = f"{text} GLOB '*[0-9]*' AND {text} NOT GLOB '*[^0-9.eE+-]*'"
         return f"(CASE WHEN {is_number} THEN CAST({text} AS REAL) END)"
@@ -173,7 +178,8 @@ class SQLite(Dialect):
         if sql_type == "DATE":
             return f"date(CASE WHEN {text} GLOB '[0-9][0-9][0-9][0-9]-*' THEN substr({text}, 1, 10) END)"
         seconds = f" || CASE length({text}) WHEN 5 THEN ':00' ELSE '' END" if sql_type == "TIME" else ""
-        return f"(CASE WHEN {text} GLOB '[0-9][0-9]*[:-]*' AND time({text}) IS NOT NULL THEN {text}{seconds} END)"
+        is_moment = f"{text} GLOB '[0-9][0-9]*[:-]*' AND time({text}) IS NOT NULL"
+        return f"(CASE WHEN {is_moment} THEN {text}{seconds} END)"
 
     def concat(self, parts: Sequence[str]) -> str:
         return f"({' || '.join(parts)})"

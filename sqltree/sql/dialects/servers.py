@@ -3,11 +3,11 @@
 import math
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
-from sqltree.sql.dialects.base import ZONED, Dialect, is_off_calendar, is_text, temporal_type
+from sqltree.sql.dialects.base import ZONED, Dialect, Tuning, is_off_calendar, is_text, temporal_type
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -61,7 +61,7 @@ class MySQL(WithoutInfinity):
 
     name, title = "mysql", "MySQL"
     quotes = "``"
-    max_brackets = 100
+    tuning = Tuning(max_brackets=100)
     is_float32 = "CAST({0} AS CHAR) + 0e0 <> {0}"
     weekday, in_utc = "(WEEKDAY({}) + 1)", "CONVERT_TZ({}, @@session.time_zone, '+00:00')"
     trimmed_text, try_cast, regex_match = "TRIM(CAST({} AS CHAR))", None, "{} REGEXP '{}'"
@@ -82,12 +82,22 @@ class MySQL(WithoutInfinity):
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         return f"CAST(CONVERT({sql} USING utf8mb4) AS BINARY)"
 
+    def let(self, name: str, values: Mapping[str, str] | str, body: str, sql_type: str = "FLOAT") -> str:
+        """A subquery in FROM cannot see the row, but JSON_TABLE can."""
+        assert not isinstance(values, str)
+        listed = ",\n".join(values.values())
+        columns = ",\n".join(f"  {each} DOUBLE PATH '$[{at}]'" for at, each in enumerate(values))
+        table = f"JSON_TABLE(JSON_ARRAY(\n{listed}\n), '$' COLUMNS (\n{columns}\n))"
+        return f"(SELECT {body} FROM {table} AS {name})"
+
 
 class TSQL(WithoutInfinity):
     name, title = "tsql", "SQL Server"
     quotes = "[]"
     second_places = 7
-    max_cases = 10
+    tuning = Tuning(max_cases=10)
+    let_form = "(SELECT {body} FROM (VALUES (\n{list}\n)) AS {name} ({names}))"
+    create_table = "SELECT {columns}\nINTO {table}\nFROM {source}"
     float32 = "CAST(CAST('{}' AS REAL) AS FLOAT)"
     is_float32 = "SQL_VARIANT_PROPERTY({}, 'BaseType') = 'real'"
     weekday, extract = "((DATEPART(WEEKDAY, {}) + @@DATEFIRST + 5) % 7 + 1)", "DATEPART({part}, {sql})"
@@ -123,6 +133,10 @@ class TSQL(WithoutInfinity):
             text = f"LOWER({text})"
         # Every collation pads with spaces, so both sides get a closing mark.
         return f"({text} + N'|') COLLATE Latin1_General_100_BIN2"
+
+    def greatest(self, values: Sequence[str]) -> str:
+        rows = ", ".join(f"({each})" for each in values)
+        return f"(SELECT MAX(sqltree_each) FROM (VALUES {rows}) AS sqltree_all (sqltree_each))"
 
     def check_size(self, sql: str) -> str | None:
         terms = count_terms(sql)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from sqltree.model import Column
-from sqltree.sql.dialects.base import ZONED, Dialect, backslashed, is_text
+from sqltree.sql.dialects.base import ZONED, Dialect, Tuning, backslashed, is_text
 
 _TOKEN = re.compile(
     r"(?<=IN )\('(?:[^'\\]|\\.|', ')*'\)"  # A list of texts
@@ -28,7 +28,11 @@ class ClickHouse(Dialect):
     nan_is_unordered = True
     second_places = 9
     first_year, last_year = 1900, 2261
-    max_brackets = 80
+    tuning = Tuning(max_brackets=80)
+    let_form = "arrayMap({name} -> {body}, [[\n{list}\n]])[1]"
+    create_table = (
+        "CREATE TABLE {table} ENGINE = MergeTree ORDER BY tuple() AS\nSELECT {columns}\nFROM {source}"
+    )
     float32 = "toFloat64(toFloat32({}))"
     exp = "pow(e(), {})"  # Its own exp is an approximation.
     list_item = "{0}[{2}]"
@@ -99,10 +103,10 @@ class Spark(Dialect):
     name, title = "spark", "Spark"
     quotes = "``"
     nan = "isnan({})"
-    most_written = 2_000
+    tuning = Tuning(max_brackets=80, max_inlined_splits=2_000)
+    let_form, list_form = "transform(array({list}), {name} -> {body})[0]", "array(\n{}\n)"
     list_item, unnested = "{0}[{1}]", "inline(array({}))"
     without = "EXCEPT"
-    max_brackets = 80
     weekday, is_zoned = "(weekday({}) + 1)", "typeof({}) = 'timestamp'"
     # convert_timezone goes by way of the session's clock, on which one hour of the year comes twice.
     in_utc = "timestampadd(HOUR, CAST(floor(unix_seconds({}) / 3600) AS INT), TIMESTAMP_NTZ '1970-01-01')"
@@ -126,6 +130,8 @@ class BigQuery(Dialect):
     nan_is_unordered = True
     float32 = None
     without = "EXCEPT"
+    hides_column_by_table = True
+    let_form = "(SELECT {body} FROM UNNEST([STRUCT(\n{named}\n)]))"
     weekday, in_utc = "(MOD(EXTRACT(DAYOFWEEK FROM {}) + 5, 7) + 1)", "DATETIME({}, 'UTC')"
     is_zoned = "REGEXP_CONTAINS(FORMAT('%T', {}), '^TIMESTAMP')"
     try_cast, regex_match = "SAFE_CAST", "REGEXP_CONTAINS({}, '{}')"
@@ -195,7 +201,8 @@ class Snowflake(Dialect):
     second_places = 9
     folds = "upper"
     case_sensitive = False
-    list_item = "{0}[{1}]::FLOAT"
+    let_form = "TRANSFORM(ARRAY_CONSTRUCT(ARRAY_CONSTRUCT(\n{list}\n)), {name} -> {body})[0]::{type}"
+    list_item, let_gives_text = "{0}[{1}]::FLOAT", False  # A lambda gives a VARIANT.
     without = "EXCLUDE"
     float32 = None
     weekday, in_utc, trimmed_text = "DAYOFWEEKISO({})", "CONVERT_TIMEZONE('UTC', {})", "TRIM({}::VARCHAR)"

@@ -20,10 +20,11 @@ from sqltree.model.rounding import rounded
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED
 from sqltree.model.spread import FIGURES
+from sqltree.score.compile.names import added_name, probability_names
 from sqltree.score.explain import reason_codes
 from sqltree.score.export.dbt.probes import as_select, probes
-from sqltree.score.export.selects import added_name, alias, jinja_text, probability_names
-from sqltree.score.export.tree import Export
+from sqltree.score.export.exporter import Export
+from sqltree.score.export.selects import alias, jinja_text
 from sqltree.score.run import predictions
 from sqltree.sql.dialects import dialect_named
 
@@ -250,11 +251,10 @@ class DbtFiles:
             nodes = [str(each) for each in predictions.apply(engine, model, rows)]
             yield name, _Added(sql, "The node of the tree where the row stops.", nodes)
         if additions.reasons is not None:
-            top = reason_codes.check(model, additions.reasons, "reasons")
+            top = reason_codes.checked_top(model, additions.reasons, "reasons")
             words = predictions.top_reasons(engine, model, rows, top)
             for rank, (name, sql) in enumerate(export.reasons(top, model).items(), 1):
-                none = "NULLIF({0}, {0})".format(dialect.text("none"))
-                texts = [none if pd.isna(each) else dialect.text(each) for each in words[name]]
+                texts = [dialect.null_text() if pd.isna(each) else dialect.text(each) for each in words[name]]
                 what = "features" if model.ensemble else "conditions"
                 meaning = f"Number {rank} of the {what} that raised the row's score most; else NULL."
                 yield name, _Added(sql, meaning, texts)

@@ -13,8 +13,8 @@ from sqltree.score.run.scorer import tested_columns
 from sqltree.sql.dialects import Dialect
 from sqltree.sql.dialects.base import ZONED, is_number, is_off_calendar, is_temporal
 
-MOST = 100
-_CATEGORIES_A_BRANCH = 3
+MAX_PROBES = 100
+_CATEGORIES_PER_BRANCH = 3
 _WIDE = Context(prec=100)
 
 Probe = dict[Column, str | None]
@@ -40,7 +40,7 @@ def probes(model: Model, dialect: Dialect, with_missing: bool) -> list[Probe]:
             and (with_missing or all(row[each] is not None for each in row if each != model.by))
         ):
             found.append(row)
-        if len(found) == MOST:
+        if len(found) == MAX_PROBES:
             break
     return found or [usual]
 
@@ -71,8 +71,8 @@ def _rows(model: Model, tree: TreeData, node: Node, usual: Probe) -> list[Probe]
 def _ways_in(column: Column, parent: Node, child: Node, row: Probe) -> list[str | None]:
     """Values that lead from the parent to the child."""
     is_first = child.id == parent.children[0]
-    # Text that SQL or Jinja might misread is the most worth trying.
-    values: list[str | None] = [*sorted(child.categories, key=str.isalnum)[:_CATEGORIES_A_BRANCH]]
+    # Text that SQL or Jinja might misread is the most value trying.
+    values: list[str | None] = [*sorted(child.categories, key=str.isalnum)[:_CATEGORIES_PER_BRANCH]]
     if parent.threshold is not None:
         value = _sides(column, parent)[not is_first]
         values = [_with_part(column, row[column.input], int(value)) if column.part else _text(column, value)]

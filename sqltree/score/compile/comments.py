@@ -10,7 +10,7 @@ _HARMLESS = re.compile(r"[\w <>=+.,()&/-]{1,60}")
 """Text that no engine, client or template reads anything into, even in a comment."""
 
 
-def remark(model: Model, stop: Stop, about: int | None) -> str:
+def leaf_comment(model: Model, stop: Stop, about: int | None) -> str:
     """`120 rows, 23.3% yes`, of the class `about`, or else of the positive or the predicted class."""
     node = stop.node
     rows = round(node.weight) if node.rows is None else node.rows

@@ -187,7 +187,7 @@ def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
     ]
     nodes = engine.values("nodes", _NODES, rows)
     counting = engine.render(
-        "score/evaluate/drift.sql",
+        "score/evaluate/node_drift.sql",
         scored=scorer.query(carry),
         weight=_weight(scorer),
         actual=scorer.actual(),

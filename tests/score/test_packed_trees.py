@@ -1,4 +1,4 @@
-"""Large trees are scored by a walk over lists. Here every tree counts as large, and is held to the walker."""
+"""Large trees are packed into lists. Here every tree counts as large, and is held to the walker."""
 
 from dataclasses import replace
 from decimal import Decimal
@@ -9,7 +9,7 @@ import pytest
 from sqltree import Table, Tree, score
 from sqltree.engines.connect import connect
 from sqltree.model import Column, decision
-from sqltree.score.compile import keys, walks
+from sqltree.sql.dialects import Tuning
 from tests import models, walker
 from tests.models import build, leaf, split
 
@@ -18,13 +18,15 @@ KINDS = models.every_kind(seed=5, n_nodes=60)
 
 
 @pytest.fixture
-def always(monkeypatch):
-    monkeypatch.setattr(walks, "MOST_TERMS", 0)
-    monkeypatch.setattr(walks, "MOST_NODES", 0)
+def always(tune):
+    tune(inlined_terms=0)
 
 
-def by_macro(con, model, probability=None, table="t"):
-    con.execute(f"CREATE OR REPLACE MACRO m(r) AS {score.macro_body(model, 'r', probability)}").fetchall()
+def by_macro(con, model, probability=None, table="t", compared=16):
+    tuning = Tuning(max_macro_nodes=0, max_macro_terms=0, max_compared_categories=compared)
+    con.execute(
+        f"CREATE OR REPLACE MACRO m(r) AS {score.macro_body(model, 'r', probability, tuning)}"
+    ).fetchall()
     return [answer for (answer,) in con.execute(f"SELECT m({table}) FROM {table}").fetchall()]
 
 
@@ -35,13 +37,12 @@ def loaded(con, model, seed=0):
 
 
 @pytest.mark.parametrize("kind", range(len(KINDS)))
-def test_predictions_and_macros(con, always, monkeypatch, kind):
-    monkeypatch.setattr(keys, "_FEW_CATEGORIES", 16 if kind % 2 else 2)
+def test_predictions_and_macros(con, always, kind):
     model = KINDS[kind]
     rows = loaded(con, model, kind)
     expected = [walker.predict(model, row) for row in rows]
     assert walker.agree(Tree(model).predict(Table("t"), con=con).tolist(), expected)
-    assert walker.agree(by_macro(con, model), expected)
+    assert walker.agree(by_macro(con, model, compared=16 if kind % 2 else 2), expected)
     if model.classes:
         chances = [walker.predict_proba(model, row) for row in rows]
         assert walker.agree(Tree(model).predict_proba(Table("t"), con=con).to_numpy().tolist(), chances)

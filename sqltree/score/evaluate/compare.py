@@ -35,7 +35,7 @@ def compare(engine: Engine, a: Model, b: Model, data: Data) -> Comparison:
     is_regression = a.task == "regression"
     carry = {"y_a": targets[0], "y": targets[1]}
     counting = engine.render(
-        "score/evaluate/changes.sql",
+        "score/evaluate/compare.sql",
         paired=paired(first, second, ["value" if is_regression else "label"], carry, prediction=True),
         is_regression=is_regression,
         actual_a=first.actual("y_a"),

@@ -25,7 +25,7 @@ CAST([{{ classes | map("literal") | join(", ") }}] AS {{ sql_type }}[])[{{ posit
 {% macro at(items, position) %}{{ items }}[{{ position }}]{% endmacro %}
 
 {# The position of `value` in a list; NULL where it is absent. #}
-{% macro place(items, value) %}list_position({{ items }}, {{ value }}){% endmacro %}
+{% macro position_of(items, value) %}list_position({{ items }}, {{ value }}){% endmacro %}
 
 {% macro list_of(expressions) %}[{{ expressions | join(", ") }}]{% endmacro %}
 
@@ -49,34 +49,32 @@ from_json({{ lists | json | replace(" ", "") | literal }}, '{
 
 {% macro repeat(value, count) %}list_resize([{{ value }}], {{ count }}, {{ value }}){% endmacro %}
 
-{% macro highest(items) %}list_max({{ items }}){% endmacro %}
-
-{% macro total(items) %}list_sum({{ items }}){% endmacro %}
+{% macro list_sum(items) %}list_sum({{ items }}){% endmacro %}
 
 {# The list of `value` for each `item` of a list. #}
-{% macro each(items, item, value) %}list_transform({{ items }}, lambda {{ item }}: {{ value }}){% endmacro %}
+{% macro transform(items, item, value) %}list_transform({{ items }}, lambda {{ item }}: {{ value }}){% endmacro %}
 
 {# The caller's expression, in which `name` stands for `value`. #}
-{% macro given(value, name) %}list_transform([{{ value }}], lambda {{ name }}: {{ caller() }})[1]{% endmacro %}
+{% macro let(value, name) %}list_transform([{{ value }}], lambda {{ name }}: {{ caller() }})[1]{% endmacro %}
 
 {# The caller's expression for each `item` of a list in turn, in which `so_far` is its last value, or `first`. #}
-{% macro fold(items, first, so_far, item) -%}
+{% macro reduce(items, first, so_far, item) -%}
 list_reduce({{ items }}, lambda {{ so_far }}, {{ item }}: {{ caller() }}, {{ first }})
 {%- endmacro %}
 
 {# As `at`, for a BIGINT `position`. #}
-{% macro far(items, position) %}{{ items }}[{{ position }}]{% endmacro %}
+{% macro at_bigint(items, position) %}{{ items }}[{{ position }}]{% endmacro %}
 
 {# The BIGINTs from `first` to `last`, of which there is at least one. #}
-{% macro run(first, last) %}generate_series({{ first }}, {{ last }}){% endmacro %}
+{% macro series(first, last) %}generate_series({{ first }}, {{ last }}){% endmacro %}
 
 {# Each `item` of a list that passes a `test`. #}
-{% macro those(items, item, test) %}list_filter({{ items }}, lambda {{ item }}: {{ test }}){% endmacro %}
+{% macro filter(items, item, test) %}list_filter({{ items }}, lambda {{ item }}: {{ test }}){% endmacro %}
 
 {# The sum of those `values` whose like-placed one of `groups` is `group`; 0 if there are none. #}
-{% macro total_of(values, groups, group) -%}
+{% macro sum_where(values, groups, group) -%}
 coalesce(list_inner_product({{ values }}, list_transform({{ groups }}, lambda sqltree_group: CAST(sqltree_group = {{ group }} AS DOUBLE))), 0e0)
 {%- endmacro %}
 
 {# The constant `values` as a list of BIGINT or DOUBLE. #}
-{% macro numbered(values, type) %}from_json('{{ values | json | replace(" ", "") }}', '["{{ type }}"]'){% endmacro %}
+{% macro number_list(values, type) %}from_json('{{ values | json | replace(" ", "") }}', '["{{ type }}"]'){% endmacro %}

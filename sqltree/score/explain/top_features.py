@@ -5,36 +5,36 @@ from collections.abc import Sequence
 
 from sqltree.model import TIE, Model
 from sqltree.model.rules import plain
+from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.conditions import Conditions
-from sqltree.score.compile.steps import Steps
-from sqltree.score.compile.sums import Sum
+from sqltree.score.compile.raw_score import RawScore
 from sqltree.sql.render import render
 
-EXPLAINED = 3
+N_EXPLAINED = 3
 """How many contributions `explain` names."""
 
 
-def _ranked(steps: Steps, sizes: Sequence[str], unit: float, top: int) -> tuple[list[str], list[str]]:
+def _ranked(bindings: Bindings, sizes: Sequence[str], unit: float, top: int) -> tuple[list[str], list[str]]:
     """The names of a key for each of the `sizes`, and of the `top` highest keys.
 
     A key is the size in whole units, times the number of sizes, plus a remainder that puts the earlier of
     two equal sizes first. So no two are alike, and one below that number has no positive size.
     """
-    factor, count = steps.dialect.factor, len(sizes)
+    factor, count = bindings.dialect.factor, len(sizes)
     whole = (f"floor({size} / {factor(unit)} + {factor(0.5)})" for size in sizes)
-    keys = steps.name("key", [f"{each} * {count} + {count - at}" for at, each in enumerate(whole, 1)])
+    keys = bindings.bind("key", [f"{each} * {count} + {count - at}" for at, each in enumerate(whole, 1)])
     highest: list[str] = []
     for rank in range(1, top + 1):
         lower = [f"CASE WHEN {key} < {highest[-1]} THEN {key} ELSE 0 END" if highest else key for key in keys]
-        highest += steps.name(f"rank{rank}", [steps.greatest(lower)])
+        highest.append(bindings.bind_greatest(f"rank{rank}", lower))
     return keys, highest
 
 
 def reason_choices(
     model: Model,
     conditions: Conditions,
-    steps: Steps,
-    score: Sum,
+    bindings: Bindings,
+    score: RawScore,
     parts: Sequence[str],
     top: int,
     original: Model,
@@ -44,7 +44,7 @@ def reason_choices(
     `parts` are the contributions of the tested features. The words are those of the `original`.
     """
     text = conditions.dialect.text
-    keys, highest = _ranked(steps, parts, TIE * score.scale, top)
+    keys, highest = _ranked(bindings, parts, TIE * score.scale, top)
     choices = []
     for best in highest:
         tests, answers = [], []
@@ -57,7 +57,7 @@ def reason_choices(
 
 
 def explanation(
-    model: Model, conditions: Conditions, steps: Steps, score: Sum, parts: Sequence[str], base: str
+    model: Model, conditions: Conditions, bindings: Bindings, score: RawScore, parts: Sequence[str], base: str
 ) -> str:
     """An expression for `base -1.203, income +0.830, debt (missing) -0.410`."""
     assert model.ensemble is not None
@@ -67,7 +67,9 @@ def explanation(
     highest: list[str] = []
     if parts:
         unit = max(10.0**-places, TIE * score.scale)
-        keys, highest = _ranked(steps, [f"abs({each})" for each in parts], unit, min(EXPLAINED, len(parts)))
+        keys, highest = _ranked(
+            bindings, [f"abs({each})" for each in parts], unit, min(N_EXPLAINED, len(parts))
+        )
     columns = [model.features[at] for at in model.tested_features]
     features = [
         {"name": plain(column.name), "missing": conditions.missing(column), "key": key, "part": part}

@@ -1,7 +1,7 @@
-"""An ensemble as one list of numbers, and short expressions that walk a row down all its members.
+"""An ensemble packed into one list of numbers, and short expressions that traverse all its trees.
 
 The text grows by some 15 characters a node, and an engine plans it at once, where the CASEs of a forest
-would take minutes. Only DuckDB and Spark run it. members.sql says how nodes are coded.
+would take minutes. Only DuckDB and Spark run it. packed_ensemble.sql says how nodes are encoded.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,8 +9,8 @@ from typing import Any
 
 from sqltree.model import Model, Node, TreeData
 from sqltree.score.compile.conditions import Conditions
-from sqltree.score.compile.keys import key
-from sqltree.score.compile.sums import score_of, scored_classes
+from sqltree.score.compile.keys import key_spec
+from sqltree.score.compile.raw_score import raw_score, scored_classes
 from sqltree.sql.render import render
 
 _MISSING, _FIRST = 0, 2
@@ -18,40 +18,40 @@ _MISSING, _FIRST = 0, 2
 _WORD = 32
 
 
-class Packed:
+class PackedEnsemble:
     def __init__(self, model: Model, conditions: Conditions) -> None:
         self._model, self._conditions = model, conditions
-        marks: dict[int, set[Any]] = {feature: set() for feature in model.tested_features}
+        thresholds: dict[int, set[Any]] = {feature: set() for feature in model.tested_features}
         for tree in model.trees:
             for node in tree.nodes:
                 if node.feature is not None and node.threshold is not None:
-                    marks[node.feature].add(node.threshold)
+                    thresholds[node.feature].add(node.threshold)
         self._keys = {
             feature: {
-                mark: at
-                for at, mark in enumerate(
+                level: at
+                for at, level in enumerate(
                     model.named_categories.get(model.features[feature]) or sorted(cuts), _FIRST
                 )
             }
-            for feature, cuts in marks.items()
+            for feature, cuts in thresholds.items()
         }
         self._slots = {feature: at for at, feature in enumerate(self._keys)}
 
     def scores(self, classes: Sequence[int | None]) -> str:
         """The list of the scores of one class, or of all the `scored_classes`."""
-        sums = [score_of(self._model, each) for each in classes]
-        values = {"starts": [each.start for each in sums], "divisor": sums[0].divisor}
+        scores = [raw_score(self._model, each) for each in classes]
+        values = {"starts": [each.intercept for each in scores], "divisor": scores[0].divisor}
         if self._shares_trees(classes):
-            entries = _Entries(len(classes))
-            table = self._table([sums[0].trees], lambda node: entries.span(node.probabilities))
-            return self._render("score/compile/member_sums.sql", table | values | entries.values())
+            vectors = _SparseVectors(len(classes))
+            table = self._table([scores[0].trees], lambda node: vectors.span(node.probabilities))
+            return self._render("score/compile/packed_scores.sql", table | values | vectors.values())
         places: dict[float, int] = {}
-        worth = sums[0].worth
+        value = scores[0].value
         table = self._table(
-            [each.trees for each in sums], lambda node: places.setdefault(worth(node), len(places))
+            [each.trees for each in scores], lambda node: places.setdefault(value(node), len(places))
         )
         return self._render(
-            "score/compile/member_sums.sql", table | values | {"figures": list(places), "classes": None}
+            "score/compile/packed_scores.sql", table | values | {"figures": list(places), "classes": None}
         )
 
     def contributions(self, about: int | None, chosen: str | None = None) -> str:
@@ -61,26 +61,28 @@ class Packed:
         """
         model = self._model
         classes = scored_classes(model) if chosen else [about]
-        sums = [score_of(model, each) for each in classes]
-        values: dict[str, Any] = {"divisor": sums[0].divisor, "chosen": chosen, "classes": None}
+        scores = [raw_score(model, each) for each in classes]
+        values: dict[str, Any] = {"divisor": scores[0].divisor, "chosen": chosen, "classes": None}
         if self._shares_trees(classes):
-            groups, entries = [sums[0].trees], _Entries(len(classes))
+            groups, vectors = [scores[0].trees], _SparseVectors(len(classes))
             values["spans"] = [
-                entries.span(tuple(map(float.__sub__, node.probabilities, parent.probabilities)))
+                vectors.span(tuple(map(float.__sub__, node.probabilities, parent.probabilities)))
                 for node, parent in _edges(groups)
             ]
-            values |= entries.values()
+            values |= vectors.values()
         else:
-            groups, worth = [each.trees for each in sums], sums[0].worth
-            values["figures"] = [worth(node) - worth(parent) or 0 for node, parent in _edges(groups)]
-        return self._render("score/compile/member_moves.sql", self._table(groups, lambda node: 0) | values)
+            groups, value = [each.trees for each in scores], scores[0].value
+            values["figures"] = [value(node) - value(parent) or 0 for node, parent in _edges(groups)]
+        return self._render(
+            "score/compile/packed_contributions.sql", self._table(groups, lambda node: 0) | values
+        )
 
     def _shares_trees(self, classes: Sequence[int | None]) -> bool:
         return len(classes) > 1 and self._model.ensemble is not None and self._model.ensemble.kind == "forest"
 
     def _render(self, template: str, values: dict[str, Any]) -> str:
         features, conditions = self._model.features, self._conditions
-        keys = [key(conditions, features[at], list(marks)) for at, marks in self._keys.items()]
+        keys = [key_spec(conditions, features[at], list(levels)) for at, levels in self._keys.items()]
         return render(template, conditions.dialect.name, keys=keys, **values)
 
     def _table(self, groups: Sequence[Sequence[TreeData]], leaf: Callable[[Node], int]) -> dict[str, Any]:
@@ -130,8 +132,8 @@ class Packed:
         }
 
 
-class _Entries:
-    """Lists with a number for each class, held without their zeros. Equal lists are held once."""
+class _SparseVectors:
+    """Vectors with a number for each class, in compressed sparse rows. Equal vectors are held once."""
 
     def __init__(self, n_classes: int) -> None:
         self._bits = n_classes.bit_length()

@@ -6,7 +6,7 @@
    - `offsets`, the position in the list `figures` after which, and after any `skipped`, it has `width` of its own.
    Out: an expression for the list of a row's figures, each the sum over its parts of weight times figure.
    The tree is handed to a lambda, since DuckDB would build a constant inside the loop anew at each step. #}
-{% from "score/compile/lookup.sql" import at, constant, each, fold, given, list_of, numbers, place, repeat, struct, total %}
+{% from "score/compile/lists.sql" import at, constant, let, list_of, list_sum, numbers, position_of, reduce, repeat, struct, transform %}
 {% from "score/compile/key.sql" import key_of %}
 {% set types = {"cuts": "DOUBLE", "shares": "DOUBLE", "figures": "DOUBLE", "named": "DOUBLE[]", "targets": "INT[]", "spread": "INT[]"} %}
 {% macro of(name, number="sqltree_part.node") %}{{ at("sqltree_tree." ~ name, number) }}{% endmacro %}
@@ -17,26 +17,26 @@
 {% set key = at("sqltree_keys", of("tested")) %}
 {% set next -%}
 CASE WHEN {{ key }} <= {{ of("cuts") }} THEN {{ of("low") }}
-{%- if "named" in lists %} WHEN {{ of("low") }} = 0 THEN coalesce({{ at(of("targets"), place(of("named"), key)) }}, {{ of("other") }})
+{%- if "named" in lists %} WHEN {{ of("low") }} = 0 THEN coalesce({{ at(of("targets"), position_of(of("named"), key)) }}, {{ of("other") }})
 {%- endif %} ELSE {{ of("other") }} END
 {%- endset %}
 {% set moved -%}
 CASE
     WHEN {{ of("tested") }} = 0 THEN {{ list_of(["sqltree_part"]) }}
-    WHEN {{ key }} IS NULL THEN {{ each(of("spread"), "sqltree_child", part("sqltree_child", "sqltree_part.weight * " ~ of("shares", "sqltree_child"))) }}
+    WHEN {{ key }} IS NULL THEN {{ transform(of("spread"), "sqltree_child", part("sqltree_child", "sqltree_part.weight * " ~ of("shares", "sqltree_child"))) }}
     ELSE {{ list_of([part(next, "sqltree_part.weight")]) }}
 END
 {%- endset %}
 {% set whole = list_of([part(start, "1e0")]) %}
 {% set stopped -%}
-{% call fold(repeat(whole, of("heights", start)), whole, "sqltree_parts", "sqltree_turn") -%}
-flatten({{ each("sqltree_parts", "sqltree_part", moved) }})
+{% call reduce(repeat(whole, of("heights", start)), whole, "sqltree_parts", "sqltree_turn") -%}
+flatten({{ transform("sqltree_parts", "sqltree_part", moved) }})
 {%- endcall %}
 {%- endset %}
-{% call given(constant(lists, types), "sqltree_tree") %}
-{% call given(list_of(listed or ["0e0"]), "sqltree_keys") %}
-{% call given(stopped, "sqltree_stops") %}
-{{ each(numbers(width), "sqltree_k", total(each("sqltree_stops", "sqltree_part", "sqltree_part.weight * " ~ of("figures", of("offsets") ~ skipped ~ " + sqltree_k")))) }}
+{% call let(constant(lists, types), "sqltree_tree") %}
+{% call let(list_of(listed or ["0e0"]), "sqltree_keys") %}
+{% call let(stopped, "sqltree_stops") %}
+{{ transform(numbers(width), "sqltree_k", list_sum(transform("sqltree_stops", "sqltree_part", "sqltree_part.weight * " ~ of("figures", of("offsets") ~ skipped ~ " + sqltree_k")))) }}
 {%- endcall %}
 {%- endcall %}
 {%- endcall %}

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqltree.model import Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, Rule, edge, listing, plain, rules
-from sqltree.score.compile.routes import named
+from sqltree.score.compile.routes import branch_categories
+from sqltree.score.explain.reason_codes import MAX_CATEGORIES
 from sqltree.score.run.scorer import Scorer, tested_columns
 
-MOST_CATEGORIES = 10
-MOST_BRANCHES = 4
+MAX_BRANCHES = 4
 
 
 class _Step(NamedTuple):
@@ -21,7 +21,7 @@ class _Step(NamedTuple):
     unseen: str
 
 
-def with_reason(scorer: Scorer, scored: str) -> str:
+def with_path(scorer: Scorer, scored: str) -> str:
     """Adds the column `reason` to a query of `Scorer.query`."""
     model = scorer.model
     all_rules = [rules(model, tree) for tree in model.trees]
@@ -35,7 +35,7 @@ def with_reason(scorer: Scorer, scored: str) -> str:
     ]
     positions: dict[str | None, int] = {name: at for at, name in enumerate(scorer.aliases, 1)}
     return scorer.engine.render(
-        "score/explain/reason.sql",
+        "score/run/path.sql",
         scored=scored,
         states={f"state{at}": _state(scorer, column) for at, column in enumerate(tested_columns(model))},
         steps=steps,
@@ -50,7 +50,9 @@ def _state(scorer: Scorer, column: Column) -> str:
     arms = [f"WHEN {conditions.missing(column)} THEN 1"]
     for tree_id, node in scorer.numbering.nodes:
         if node.split == "subset" and node.feature is not None and model.features[node.feature] == column:
-            is_unseen = conditions.passes(Constraint(column, excluded=named(model.trees[tree_id], node)))
+            is_unseen = conditions.passes(
+                Constraint(column, excluded=branch_categories(model.trees[tree_id], node))
+            )
             arms.append(f"WHEN {scorer.numbering.passes(tree_id, node)} AND {is_unseen} THEN 2")
     return f"CASE {' '.join(arms)} ELSE 0 END"
 
@@ -71,7 +73,7 @@ def _steps(model: Model, tree: TreeData, node: Node, rule: Rule) -> list[_Step]:
 
 
 def _words(constraint: Constraint) -> str:
-    return replace(constraint, missing_seen=False).words(MOST_CATEGORIES)
+    return replace(constraint, missing_seen=False).words(MAX_CATEGORIES)
 
 
 def _passing(constraint: Constraint) -> _Step:
@@ -85,7 +87,7 @@ def _stopping(model: Model, tree: TreeData, node: Node, column: Column) -> _Step
     children = sorted((tree.nodes[child] for child in node.children), key=lambda child: -child.share)
     shares = [
         f"{child.share:.0%} {_words(constraint)}"
-        for child in children[:MOST_BRANCHES]
+        for child in children[:MAX_BRANCHES]
         if child.share and (constraint := edge(model, tree, child))
     ]
     blended = listing(shares, sum(child.share > 0 for child in children))

@@ -1,4 +1,4 @@
-{# Spark's spelling of score/compile/lookup.sql. #}
+{# Spark's spelling of score/compile/lists.sql. #}
 
 {% macro lookup(values, type, position) -%}
 {% set element = "ARRAY<INT>" if type == "INT[]" else type %}
@@ -20,7 +20,7 @@ CAST({{ choose(classes | map("literal"), position) }} AS {{ renamed.get(sql_type
 
 {% macro at(items, position) %}try_element_at({{ items }}, {{ position }}){% endmacro %}
 
-{% macro place(items, value) %}CAST(nullif(array_position({{ items }}, {{ value }}), 0) AS INT){% endmacro %}
+{% macro position_of(items, value) %}CAST(nullif(array_position({{ items }}, {{ value }}), 0) AS INT){% endmacro %}
 
 {% macro list_of(expressions) %}array({{ expressions | join(", ") }}){% endmacro %}
 
@@ -41,26 +41,24 @@ from_json({{ lists | json | replace(" ", "") | literal }}, '
 
 {% macro repeat(value, count) %}array_repeat({{ value }}, {{ count }}){% endmacro %}
 
-{% macro highest(items) %}array_max({{ items }}){% endmacro %}
+{% macro list_sum(items) %}aggregate({{ items }}, 0e0, (sqltree_sum, sqltree_term) -> sqltree_sum + sqltree_term){% endmacro %}
 
-{% macro total(items) %}aggregate({{ items }}, 0e0, (sqltree_sum, sqltree_term) -> sqltree_sum + sqltree_term){% endmacro %}
+{% macro transform(items, item, value) %}transform({{ items }}, {{ item }} -> {{ value }}){% endmacro %}
 
-{% macro each(items, item, value) %}transform({{ items }}, {{ item }} -> {{ value }}){% endmacro %}
+{% macro let(value, name) %}transform(array({{ value }}), {{ name }} -> {{ caller() }})[0]{% endmacro %}
 
-{% macro given(value, name) %}transform(array({{ value }}), {{ name }} -> {{ caller() }})[0]{% endmacro %}
-
-{% macro fold(items, first, so_far, item) -%}
+{% macro reduce(items, first, so_far, item) -%}
 aggregate({{ items }}, {{ first }}, ({{ so_far }}, {{ item }}) -> {{ caller() }})
 {%- endmacro %}
 
-{% macro far(items, position) %}element_at({{ items }}, CAST({{ position }} AS INT)){% endmacro %}
+{% macro at_bigint(items, position) %}element_at({{ items }}, CAST({{ position }} AS INT)){% endmacro %}
 
-{% macro run(first, last) %}sequence(CAST({{ first }} AS BIGINT), CAST({{ last }} AS BIGINT)){% endmacro %}
+{% macro series(first, last) %}sequence(CAST({{ first }} AS BIGINT), CAST({{ last }} AS BIGINT)){% endmacro %}
 
-{% macro those(items, item, test) %}filter({{ items }}, {{ item }} -> {{ test }}){% endmacro %}
+{% macro filter(items, item, test) %}filter({{ items }}, {{ item }} -> {{ test }}){% endmacro %}
 
-{% macro total_of(values, groups, group) -%}
-{{ total("zip_with(" ~ values ~ ", " ~ groups ~ ", (sqltree_value, sqltree_group) -> IF(sqltree_group = " ~ group ~ ", sqltree_value, 0e0))") }}
+{% macro sum_where(values, groups, group) -%}
+{{ list_sum("zip_with(" ~ values ~ ", " ~ groups ~ ", (sqltree_value, sqltree_group) -> IF(sqltree_group = " ~ group ~ ", sqltree_value, 0e0))") }}
 {%- endmacro %}
 
-{% macro numbered(values, type) %}from_json('{{ values | json | replace(" ", "") }}', 'ARRAY<{{ type }}>'){% endmacro %}
+{% macro number_list(values, type) %}from_json('{{ values | json | replace(" ", "") }}', 'ARRAY<{{ type }}>'){% endmacro %}

@@ -2,7 +2,7 @@
    where unseen; `steps`, the steps on the way to each node; `columns`, the position in `states` of each step's
    column; `phrases`, each step's three wordings. `scored` is a query of score/run/scored.sql.
    Out: the same rows with `reason`, the path in words. #}
-{% from "score/compile/lookup.sql" import choose, join_each, lookup %}
+{% from "score/compile/lists.sql" import choose, join_each, lookup %}
 {% set state = choose(states.keys(), lookup(columns, "INT", "step")) if states else "0" %}
 {% set phrase = lookup(phrases, "STRING", "3 * step - 2 + " ~ state) %}
 SELECT *,

@@ -1,4 +1,4 @@
-"""A row's score as a sum over trees, and each feature's contribution to it."""
+"""A model's raw score, before any link: an intercept and a sum over trees."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,47 +9,47 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model, Node, TreeData, decision
 
 
-class Sum(NamedTuple):
-    """`start`, and the `worth` of the leaf that a row reaches in each of the `trees`, over the `divisor`."""
+class RawScore(NamedTuple):
+    """`intercept + sum(value(leaf) for the leaf that a row reaches in each tree) / divisor`."""
 
-    start: float
+    intercept: float
     trees: Sequence[TreeData]
-    worth: Callable[[Node], float]
+    value: Callable[[Node], float]
     divisor: int = 1
 
     @property
     def base(self) -> float:
         """The score before any split."""
-        return self.start + math.fsum(self.worth(tree.nodes[0]) for tree in self.trees) / self.divisor
+        return self.intercept + math.fsum(self.value(tree.nodes[0]) for tree in self.trees) / self.divisor
 
     @property
     def scale(self) -> float:
         """The furthest that two rows' scores can be apart, or 1 where all are alike."""
-        worths = (list(map(self.worth, tree.nodes)) for tree in self.trees)
-        return sum(max(each) - min(each) for each in worths) / self.divisor or 1.0
+        values = (list(map(self.value, tree.nodes)) for tree in self.trees)
+        return sum(max(each) - min(each) for each in values) / self.divisor or 1.0
 
-    def along_paths(self, tree: TreeData) -> list[dict[int, float]]:
-        """For each node, how far each feature's splits have moved the worth on the way from the root."""
-        moves: list[dict[int, float]] = [{}]
+    def path_contributions(self, tree: TreeData) -> list[dict[int, float]]:
+        """Saabas's attribution: for each node, how far each feature has moved the value from the root's."""
+        found: list[dict[int, float]] = [{}]
         for node in tree.nodes[1:]:
             parent = tree.nodes[node.parent or 0]
-            feature, before = parent.feature or 0, moves[parent.id]
-            moves.append(before | {feature: before.get(feature, 0.0) + self.worth(node) - self.worth(parent)})
-        return moves
+            feature, before = parent.feature or 0, found[parent.id]
+            found.append(before | {feature: before.get(feature, 0.0) + self.value(node) - self.value(parent)})
+        return found
 
 
-def score_of(model: Model, position: int | None) -> Sum:
+def raw_score(model: Model, position: int | None) -> RawScore:
     """The score of a class, or of the number. That of a single tree is given for its tree of all rows."""
     ensemble = model.ensemble
     if ensemble is None or ensemble.kind == "forest":
         trees = model.trees if ensemble else model.trees[:1]
         if position is None:
-            return Sum(0.0, trees, value_of, len(trees))
-        return Sum(0.0, trees, partial(probability_of, position), len(trees))
+            return RawScore(0.0, trees, value_of, len(trees))
+        return RawScore(0.0, trees, partial(probability_of, position), len(trees))
     if ensemble.link == "logistic" and position == 0:
-        return Sum(-ensemble.base[0], model.trees, lambda node: -value_of(node))
+        return RawScore(-ensemble.base[0], model.trees, lambda node: -value_of(node))
     output = position or 0 if ensemble.link == "softmax" else 0
-    return Sum(ensemble.base[output], [tree for tree in model.trees if tree.output == output], value_of)
+    return RawScore(ensemble.base[output], [tree for tree in model.trees if tree.output == output], value_of)
 
 
 def scored_classes(model: Model) -> Sequence[int | None]:

@@ -1,0 +1,34 @@
+"""The names of the columns that sqltree adds to a table."""
+
+from collections.abc import Sequence
+
+from sqltree.model import Model
+from sqltree.sql.dialects import Dialect
+
+
+def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
+    """A name that the engine allows, and that hides none of the model's columns."""
+    name = dialect.column_name(wanted)
+    while is_column(model, name):
+        name = f"sqltree_{name}"
+    return name
+
+
+def probability_names(model: Model, dialect: Dialect) -> list[str]:
+    return distinct_names(dialect, [f"probability_{label}" for label in model.classes])
+
+
+def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
+    """Engines ignore case in names, so of `Yes` and `yes` the second gets a number."""
+    names: dict[str, str] = {}
+    for position, each in enumerate(wanted):
+        name = dialect.column_name(each)
+        while name.casefold() in names:
+            name += f"_{position}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def is_column(model: Model, name: str) -> bool:
+    columns = (model.target, *model.features, *([model.by] if model.by else []))
+    return name.casefold() in {column.input.name.casefold() for column in columns}
