@@ -11,6 +11,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.model.rounding import as_float32, as_printed
 from sqltree.model.values import python_value
+from sqltree.sql.dialects.date_parts import DateParts
 
 ZONED = "TIMESTAMP WITH TIME ZONE"
 SIMPLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
@@ -39,7 +40,7 @@ class Tuning:
     """The share of a statement that an ensemble's trees may fill, where they take several."""
 
 
-class Dialect:
+class Dialect(DateParts):
     """Names and constants as one engine reads them exactly, and that engine's limits."""
 
     name: str
@@ -93,16 +94,6 @@ class Dialect:
     """In an engine that takes packed models, the item of a SELECT that makes columns of a struct's fields."""
     create_table = "CREATE TABLE {table} AS\nSELECT {columns}\nFROM {source}"
 
-    weekday = "EXTRACT(ISODOW FROM {})"
-    """From 1 for Monday to 7, whatever the session's first day of the week is."""
-    extract = "EXTRACT({part} FROM {sql})"
-    as_day = "CAST({} AS DATE)"
-    in_utc: str
-    """An instant as the time on a clock in UTC, whatever the session's zone is."""
-    is_zoned: str | None = None
-    """The test that a value's type has a time zone, where the engine can tell."""
-    as_instant = "CAST({} AS TIMESTAMP)"
-    """A date or timestamp of any type in a form that `in_utc` accepts."""
     interval_seconds: str | None = None
 
     trimmed_text = "TRIM(CAST({} AS STRING))"
@@ -238,31 +229,6 @@ class Dialect:
     def verbatim(self, sql: str, categories: Collection[str] = ()) -> str:
         """Text that equals only the very same characters, whatever its type or collation."""
         raise NotImplementedError
-
-    def date_part(self, column: Column, sql: str) -> str:
-        """The whole number that is `column`, a part of the date `sql`. An instant's parts are in UTC."""
-        assert column.origin and column.part
-        if column.origin.sql_type == ZONED:
-            sql = self.in_utc.format(self.operand(column.origin, sql))
-        return self.naive_part(column.part, sql)
-
-    def naive_part(self, part: str, sql: str) -> str:
-        if part == "weekday":
-            return self.weekday.format(sql)
-        return self.extract.format(part=part.upper(), sql=sql)
-
-    def day(self, sql: str, parsed: str | None) -> str:
-        """A column that was a DATE in training, and may be a timestamp here. With a zone, its day is UTC's.
-
-        `parsed` is the date read from text, if training had it as text.
-        """
-        return parsed or self._utc_day(sql, self.as_instant.format(sql), self.as_day.format(sql))
-
-    def _utc_day(self, sql: str, instant: str, otherwise: str) -> str:
-        if self.is_zoned is None:
-            return otherwise
-        day = self.as_day.format(self.in_utc.format(instant))
-        return f"(CASE WHEN {self.is_zoned.format(sql)} THEN {day} ELSE {otherwise} END)"
 
     # Expressions
 

@@ -180,9 +180,10 @@ class BigQuery(Dialect):
         return f"CAST(CAST({sql} AS STRING) AS BYTES)"
 
     def date_part(self, column: Column, sql: str) -> str:
-        if self.is_plain and column.part:  # The default zone is UTC.
+        assert column.origin and column.part
+        if self.is_plain or column.origin.sql_type != ZONED:  # The default zone is UTC.
             return self.naive_part(column.part, sql)
-        return super().date_part(column, sql)
+        return super().date_part(column, self.operand(column.origin, sql))
 
     def cast_moment(self, text: str, sql_type: str) -> str:
         if sql_type != "DATE":  # A time must have its seconds.
