@@ -19,6 +19,7 @@ from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
 from sqltree.model import Model, decision
 from sqltree.model.naming import checked_names, renamed
+from sqltree.score.evaluate.labelled import Weight
 from sqltree.score.export.dbt import Additions
 from sqltree.score.export.exporter import Export
 from sqltree.sql.dialects import dialect_named
@@ -119,17 +120,29 @@ class Predictor(Described):
         return self._answer(partial(score.contributions, label=label), data, con, columns, sheet, backend)
 
     def evaluate(
-        self, data: Data, *, con: object = None, columns: Columns = None, sheet: Sheet = None
+        self,
+        data: Data,
+        *,
+        weight: Weight = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
     ) -> score.Evaluation:
-        """How well the model predicts `data`, which must hold the target, beside a constant baseline."""
+        """How well the model predicts `data`, which must hold the target, beside a constant baseline.
+
+        Args:
+            weight: The column of row weights. By default it is the model's own, where the data has it.
+                False counts each row once.
+        """
         with opened(data, con, sheet, columns, self._model) as (engine, data):
-            return score.evaluate(engine, self._model, data)
+            return score.evaluate(engine, self._model, data, weight)
 
     def gains(
         self,
         data: Data,
         *,
         positive: object = None,
+        weight: Weight = None,
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
@@ -138,10 +151,10 @@ class Predictor(Described):
         """A row for each cut-off of the positive class's probability on `data`, the highest first.
 
         It tells what that `threshold` flags: `row_share`, `positive_share`, `precision`, `lift`, `n_rows` and
-        `n_positives`. `positive` ranks by another class.
+        `n_positives`. `positive` ranks by another class, and `weight` is as for `evaluate`.
         """
         model = self if positive is None else self.with_decision(positive=positive)
-        return model._answer(score.gains, data, con, columns, sheet, backend)
+        return model._answer(partial(score.gains, weight=weight), data, con, columns, sheet, backend)
 
     def _answer(
         self, ask: Callable[..., Any], data: Data, con: object, columns: Columns, sheet: Sheet, backend: str

@@ -14,6 +14,7 @@ from sqltree.cli.options import (
     Name,
     Paths,
     Source,
+    Weighting,
     given,
     items,
     option,
@@ -45,6 +46,7 @@ def gains(
     name: Name,
     data: Paths = None,
     positive: Positive = None,
+    weighting: Weighting,
     as_json: Json = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
@@ -55,8 +57,12 @@ def gains(
 
     rows, tree = source.data(data), sqltree.load(db, name)
     with working("Ranking"):
-        table = tree.gains(rows, positive=positive, columns=renames(columns), con=source.con(db))
+        table = tree.gains(
+            rows, positive=positive, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
+        )
     say(f"Positive class: {tree.positive if positive is None else positive}.")
+    if weight := table.attrs["weight"]:
+        say(f"Rows are weighted by {weight!r}.")
     if tree.options.get("class_weight"):
         say(REWEIGHTED)
     if not as_json:

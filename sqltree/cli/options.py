@@ -2,7 +2,7 @@
 
 import csv
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -143,3 +143,16 @@ class Limits:
     memory_limit: Annotated[
         str | None, option(_RESOURCES, "SIZE", "Such as 2GB. Beyond it, work spills to a temporary folder.")
     ] = None
+
+
+@dataclass
+class Weighting:
+    weight: Annotated[
+        str | None, option(None, "COL", "A column of row weights; default: the model's own, if it is there.")
+    ] = None
+    no_weight: Annotated[bool, option(None, None, "Count each row once.", "--no-weight")] = False
+
+    def chosen(self) -> str | Literal[False] | None:
+        if self.no_weight and self.weight is not None:
+            raise SqlTreeError("--weight and --no-weight cannot be given together. Choose one.")
+        return False if self.no_weight else self.weight

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import sqltree
 from sqltree.cli.console import print_json, say, working
-from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Limits, Name, Paths, Source, option, renames
+from sqltree.cli.options import (
+    DEFAULT_DB,
+    Columns,
+    Db,
+    Json,
+    Limits,
+    Name,
+    Paths,
+    Source,
+    Weighting,
+    option,
+    renames,
+)
 from sqltree.errors import SqlTreeError
 
 _OUTPUT = "Output"
@@ -75,6 +87,7 @@ def evaluate(
     *,
     name: Name,
     data: Paths = None,
+    weighting: Weighting,
     as_json: Json = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
@@ -83,7 +96,9 @@ def evaluate(
     """Measure a model on data that holds the target."""
     rows, tree = source.data(data), sqltree.load(db, name)
     with working("Evaluating"):
-        evaluation = tree.evaluate(rows, columns=renames(columns), con=source.con(db))
+        evaluation = tree.evaluate(
+            rows, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
+        )
     if as_json:
         print_json(evaluation.to_dict())
     else:

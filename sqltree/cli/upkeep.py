@@ -9,7 +9,19 @@ import typer
 
 import sqltree
 from sqltree.cli.console import print_frame, print_json, print_model, say, working
-from sqltree.cli.options import DEFAULT_DB, Columns, Db, Json, Limits, Name, Paths, Source, option, renames
+from sqltree.cli.options import (
+    DEFAULT_DB,
+    Columns,
+    Db,
+    Json,
+    Limits,
+    Name,
+    Paths,
+    Source,
+    Weighting,
+    option,
+    renames,
+)
 from sqltree.errors import SqlTreeError
 
 if TYPE_CHECKING:
@@ -83,6 +95,7 @@ def compare(
     a: Annotated[str, typer.Argument(metavar="A", help="The model in use.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The model that might replace it.")],
     data: Paths = None,
+    weighting: Weighting,
     as_json: Json = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
@@ -91,7 +104,9 @@ def compare(
     """Two models' figures on the same rows, how many predictions change, and in which segments."""
     rows, first, second = source.data(data), sqltree.load(db, a), sqltree.load(db, b)
     with working("Comparing"):
-        found = sqltree.compare(first, second, rows, columns=renames(columns), con=source.con(db))
+        found = sqltree.compare(
+            first, second, rows, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
+        )
     if as_json:
         print_json(found.to_dict())
     else:

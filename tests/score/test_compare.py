@@ -109,6 +109,7 @@ def test_refusals(other, data, message):
         sqltree.compare(OLD, other, data)
 
 
-def test_figures_of_different_positive_classes_are_not_compared_in_silence():
-    with pytest.warns(sqltree.SqlTreeWarning, match="positive class is 'a' and the second's 'b'"):
-        sqltree.compare(OLD.with_decision(positive="a"), OLD.with_decision(positive="b"), ROWS)
+def test_both_models_are_judged_on_the_first_ones_positive_class():
+    found = sqltree.compare(OLD.with_decision(positive="a"), OLD.with_decision(positive="b"), ROWS)
+    assert found.b.positive == "a"
+    assert found.b.average_precision == found.a.average_precision

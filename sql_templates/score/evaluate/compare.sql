@@ -11,4 +11,4 @@ SELECT abs(stop_a), abs(stop), {{ labels }}, count(*), count(y),
 {% endif %}
 FROM ({{ paired }}) AS paired
 GROUP BY abs(stop_a), abs(stop){{ "" if is_regression else ", " ~ labels }}
-ORDER BY 1, 2, 3, 4
+ORDER BY 1 ASC NULLS LAST, 2 ASC NULLS LAST, 3 ASC, 4 ASC

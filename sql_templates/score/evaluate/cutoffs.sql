@@ -1,6 +1,6 @@
 {# In: `outcomes`, a table of score/evaluate/outcomes.sql, and its `probabilities`; the `positions` of the classes to rank by;
    whether the model `is_boosted`.
-   Out: for each such class and each probability of it that occurs: the `n` rows that have it and the `hits` among
+   Out: for each such class and each probability of it that occurs: the weight `n` of the rows that have it and the `hits` among
    them, which are of that class; the same at or above it, `n_above` and `hits_above`; and in all. #}
 WITH classes AS (
     SELECT position FROM (VALUES {% for position in positions %}({{ position }}){{ "" if loop.last else ", " }}{% endfor %}) AS listed (position)
@@ -13,18 +13,18 @@ one_against_rest AS (
 {% endfor %}
         END AS probability
     FROM {{ outcomes }} CROSS JOIN classes
-    WHERE actual IS NOT NULL
+    WHERE actual IS NOT NULL AND n > 0
 ),
 ties AS (
     SELECT position, min(probability) AS probability,
-        CAST(sum(n) AS DOUBLE) AS n, CAST(sum(CASE WHEN is_hit THEN n ELSE 0 END) AS DOUBLE) AS hits
+        sum(n) AS n, sum(CASE WHEN is_hit THEN n ELSE 0e0 END) AS hits
     FROM one_against_rest
     -- Means that are equal but for the order of their sums must tie. Boosting ranks rows far below 1e-12 too.
     GROUP BY position, {{ "one_against_rest.probability" if is_boosted else "round(one_against_rest.probability, 12)" }}
 )
 SELECT *,
-    sum(n) OVER (PARTITION BY position ORDER BY probability DESC) AS n_above,
-    sum(hits) OVER (PARTITION BY position ORDER BY probability DESC) AS hits_above,
+    sum(n) OVER (PARTITION BY position ORDER BY probability DESC NULLS LAST) AS n_above,
+    sum(hits) OVER (PARTITION BY position ORDER BY probability DESC NULLS LAST) AS hits_above,
     sum(n) OVER (PARTITION BY position) AS n_all,
     sum(hits) OVER (PARTITION BY position) AS hits_all
 FROM ties

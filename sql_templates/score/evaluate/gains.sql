@@ -6,7 +6,7 @@ SELECT probability, n_above / n_all, hits_above / nullif(hits_all, 0), hits_abov
 FROM (
     SELECT *, count(*) OVER () AS n_cutoffs, min(probability) OVER (PARTITION BY step) AS last_of_step
     FROM (
-        SELECT *, ceil({{ most }} * (n_above / n_all + hits_above / greatest(1, hits_all)) / 2) AS step FROM {{ cutoffs }}
+        SELECT *, ceil({{ most }} * (n_above / n_all + coalesce(hits_above / nullif(hits_all, 0), 0)) / 2) AS step FROM {{ cutoffs }}
     ) AS stepped
 ) AS ranked
 WHERE n_cutoffs <= {{ most }} OR probability = last_of_step

@@ -4,5 +4,5 @@ SELECT CAST(new_group AS STRING), n_rows, count(*) OVER (), sum(n_rows) OVER ()
 FROM (
     SELECT {{ column }} AS new_group, count(*) AS n_rows FROM ({{ scored }}) AS scored WHERE {{ test }} GROUP BY {{ column }}
 ) AS counted
-ORDER BY n_rows DESC, new_group
+ORDER BY n_rows DESC, new_group ASC
 LIMIT {{ limit }}

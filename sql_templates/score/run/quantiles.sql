@@ -17,7 +17,7 @@ WITH bins AS (
 ),
 running AS (
     SELECT node, bin, w,
-        sum(w) OVER (PARTITION BY node ORDER BY bin) - w AS below, sum(w) OVER (PARTITION BY node) AS total
+        sum(w) OVER (PARTITION BY node ORDER BY bin ASC) - w AS below, sum(w) OVER (PARTITION BY node) AS total
     FROM bins
 ),
 goals AS (
@@ -31,10 +31,10 @@ cells AS (
     GROUP BY node, level, bin, below, low, high, y
 ),
 ranked AS (
-    SELECT node, level, low, high, y, below + sum(w) OVER (PARTITION BY node, level, bin ORDER BY y) AS reached
+    SELECT node, level, low, high, y, below + sum(w) OVER (PARTITION BY node, level, bin ORDER BY y ASC) AS reached
     FROM cells
 )
 SELECT node, min(CASE WHEN reached >= low THEN y END) AS reaches, min(CASE WHEN reached > high THEN y END) AS passes
 FROM ranked
 GROUP BY node, level
-ORDER BY node, level
+ORDER BY node ASC, level ASC

@@ -9,11 +9,13 @@ from sqltree.data import Data
 from sqltree.data.profile import work_relation
 from sqltree.data.scoring import open_scoring
 from sqltree.engines.base import Engine
-from sqltree.errors import SqlTreeError, warn
+from sqltree.errors import SqlTreeError
 from sqltree.model import TIE, Model
 from sqltree.model.rules import rules
 from sqltree.score.evaluate.comparison import Comparison
-from sqltree.score.evaluate.metrics import evaluation_by
+from sqltree.score.evaluate.evaluation import Evaluation
+from sqltree.score.evaluate.labelled import Labelled, Weight, weight_columns, weight_in
+from sqltree.score.evaluate.metrics import evaluation_of
 from sqltree.score.run.ensemble_scorer import scorer_for
 from sqltree.score.run.pairs import paired
 from sqltree.score.run.predictions import class_values
@@ -25,15 +27,16 @@ _CLASSES = ["n_right_a", "n_right_b"]
 _VALUES = ["n_changed", "prediction_a", "prediction_b", "outcome"]
 
 
-def compare(engine: Engine, a: Model, b: Model, data: Data) -> Comparison:
+def compare(engine: Engine, a: Model, b: Model, data: Data, weight: Weight = None) -> Comparison:
     if a.task != b.task or a.target.name.casefold() != b.target.name.casefold():
         raise SqlTreeError(
             f"The first model is a {a.task} of {a.target.name!r} and the second a {b.task} of "
             f"{b.target.name!r}, so their predictions cannot be compared."
         )
-    first, second, targets = _read(engine, a, b, data)
+    rows_a, rows_b = _read(engine, a, b, data, weight)
+    first, second = rows_a.scorer, rows_b.scorer
     is_regression = a.task == "regression"
-    carry = {"y_a": targets[0], "y": targets[1]}
+    carry = {"y_a": rows_a.target, "y": rows_b.target}
     counting = engine.render(
         "score/evaluate/compare.sql",
         paired=paired(first, second, ["value" if is_regression else "label"], carry, prediction=True),
@@ -52,37 +55,39 @@ def compare(engine: Engine, a: Model, b: Model, data: Data) -> Comparison:
         cells, changes = _with_classes(cells, class_values(a), class_values(b))
     has_target = bool(cells["n_known"].any())
     if has_target:
-        _warn_of_other_positive(a, b)
+        rows_a.check_weights()
     return Comparison(
         n_rows=int(cells["n_rows"].sum()),
         n_changed=int(cells["n_changed"].sum()),
-        a=evaluation_by(first, targets[0]) if has_target else None,
-        b=evaluation_by(second, targets[1]) if has_target else None,
+        a=evaluation_of(rows_a) if has_target else None,
+        b=_for_positive_of(a, rows_b) if has_target else None,
         changes=changes,
         segments=_segments(cells, first, second),
     )
 
 
-def _warn_of_other_positive(a: Model, b: Model) -> None:
-    """The default is the rarer class, which can change from one training to the next."""
-    if a.positive is None or b.positive is None:
-        return
-    first, second = class_values(a)[a.positive], class_values(b)[b.positive]
-    if _differ(first, second):
-        warn(
-            f"The first model's positive class is {first!r} and the second's {second!r}, so their average "
-            "precision and other figures of that class cannot be compared. Give both the same `positive`."
-        )
+def _for_positive_of(a: Model, rows: Labelled) -> Evaluation:
+    """The default positive class is the rarer, which can change between trainings. Both are judged on A's."""
+    if a.positive is None:
+        return evaluation_of(rows)
+    wanted = class_values(a)[a.positive]
+    same = [at for at, each in enumerate(class_values(rows.scorer.model)) if not _differ(wanted, each)]
+    return evaluation_of(rows, *same[:1])
 
 
 def _differ(first: object, second: object) -> bool:
     return first != second and str(first) != str(second)
 
 
-def _read(engine: Engine, a: Model, b: Model, data: Data) -> tuple[Scorer, Scorer, list[str]]:
-    """Opens the data once, so that both see the same rows of a sample, and types it as each model needs."""
+def _read(engine: Engine, a: Model, b: Model, data: Data, weight: Weight) -> tuple[Labelled, Labelled]:
+    """Opens the data once, so that both see the same rows of a sample, and types it as each model needs.
+
+    Both are weighted alike: by default by A's column or, where the data lacks that, by B's.
+    """
+    needed, optional = weight_columns(weight, a, b)
     opened = open_scoring(engine, data, [*tested_columns(a), *tested_columns(b), a.target])
-    of_a, of_b = (open_data(engine, model, opened, optional=[target_column(model)])[1] for model in (a, b))
+    of_a = open_data(engine, a, opened, needed, [*optional, target_column(a)])[1]
+    of_b = open_data(engine, b, opened, optional=[target_column(b)])[1]
     columns: dict[str, str] = {}
     names = []
     for side, model, scoring in (("first", a, of_a), ("second", b, of_b)):
@@ -91,8 +96,14 @@ def _read(engine: Engine, a: Model, b: Model, data: Data) -> tuple[Scorer, Score
         names.append({name: f"{side}{at}" for at, name in enumerate(typed)})
         columns |= {names[-1][name]: sql for name, sql in typed.items()}
     relation = work_relation(engine, of_a.relation, columns, materialise=not of_a.source.is_cheap)
-    targets = [names[0][a.target.name], names[1][b.target.name]]
-    return scorer_for(engine, a, relation, names[0]), scorer_for(engine, b, relation, names[1]), targets
+    name = weight_in(of_a, [*needed, *optional])
+    first, second = (
+        Labelled(
+            scorer_for(engine, model, relation, own), own[model.target.name], name and names[0][name], name
+        )
+        for model, own in zip((a, b), names, strict=True)
+    )
+    return first, second
 
 
 def _with_classes(

@@ -20,13 +20,14 @@ _FIGURES = (
     "mae",
     "r2",
     "coverage",
+    "pinball_loss",
 )
 SEGMENTS_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Two models, A and B, on the same rows. Each row counts once.
+    """Two models, A and B, on the same rows. Changes count each row once, and `a` and `b` use its weight.
 
     Attributes:
         n_rows: The rows that both scored.
@@ -78,6 +79,7 @@ class Comparison:
     def __repr__(self) -> str:
         parts = [f"{self.n_changed:,} of {self.n_rows:,} predictions change ({self.share_changed:.2%})."]
         if self.a is not None:
+            parts[0] += f" The figures are weighted by {self.a.weight!r}." if self.a.weight else ""
             parts.append(
                 self.figures.rename(columns={"a": "A", "b": "B"}).to_string(
                     float_format="{:.4f}".format, na_rep="-"

@@ -14,7 +14,7 @@ MAX_PRINTED_CLASSES = 12
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """How well a tree predicts some data. Each row counts once, and the other task's figures are None.
+    """How well a model predicts some data. The other task's figures are None.
 
     Attributes:
         n_rows: The rows that were compared.
@@ -38,7 +38,11 @@ class Evaluation:
         calibration: For up to ten bins of about equally many rows: the `lowest` and `highest` probability,
             `n_rows`, and the `predicted` and `observed` rate.
         is_reweighted: Whether the probabilities are those of the world that `class_weight` made.
-        coverage: The share of rows from their leaf's 5% to its 95% quantile, which aims at 0.9.
+        coverage: The share of rows from their leaf's 5% to its 95% quantile, which aims at 0.9. For a model
+            of a `quantile`, the share at or below the prediction, which aims at that quantile.
+        quantile: The quantile that the model predicts, if it does.
+        pinball_loss: The mean loss of such a model.
+        weight: The column that rows were weighted by. Tables then hold sums of weights in place of rows.
     """
 
     n_rows: int
@@ -60,13 +64,17 @@ class Evaluation:
     calibration: pd.DataFrame | None = None
     is_reweighted: bool = False
     coverage: float | None = None
+    quantile: float | None = None
+    pinball_loss: float | None = None
+    weight: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The figures of this task as JSON values. Classes are keys, and so are text."""
         figures = {"n_rows": self.n_rows, "n_skipped": self.n_skipped, "baseline": self.baseline}
-        found = figures | {"baseline_prediction": _json(self.baseline_prediction)}
+        found = figures | {"baseline_prediction": _json(self.baseline_prediction), "weight": self.weight}
         if self.confusion is None or self.per_class is None:
-            return found | {"rmse": self.rmse, "mae": self.mae, "r2": self.r2, "coverage": self.coverage}
+            errors = ("rmse", "mae", "r2", "coverage", "quantile", "pinball_loss")
+            return found | {name: getattr(self, name) for name in errors}
         tables = {"confusion": _nested(self.confusion), "per_class": _nested(self.per_class)}
         names = ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks", "is_reweighted")
         calibration = None if self.calibration is None else self.calibration.to_dict("records")
@@ -75,11 +83,17 @@ class Evaluation:
 
     def __repr__(self) -> str:
         rows = f"{self.n_rows:,}" + (f" ({self.n_skipped:,} more had no target)" if self.n_skipped else "")
+        rows += f", weighted by {self.weight!r}" if self.weight else ""
         constant = self.baseline_prediction
         if self.confusion is None or self.per_class is None:
             rmse = f"{self.rmse:.6g} (baseline {self.baseline:.6g}, always the mean, {constant:.6g})"
             figures = {"rows": rows, "rmse": rmse, "mae": f"{self.mae:.6g}", "r2": _figure(self.r2)}
-            if self.coverage is not None:
+            if self.quantile is not None:
+                figures["pinball"] = f"{self.pinball_loss:.6g}"
+                figures["coverage"] = (
+                    f"{self.coverage:.2%} of rows are at or below their predicted {self.quantile:g} quantile"
+                )
+            elif self.coverage is not None:
                 figures["coverage"] = f"{self.coverage:.2%} of rows are within their 90% interval"
             return _aligned(figures)
         accuracy = f"{self.accuracy:.2%} (baseline {self.baseline:.2%}, always {_shown(constant)})"

@@ -16,21 +16,20 @@ from sqltree.model.rules import listing
 from sqltree.model.spread import has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score.evaluate.evaluation import Evaluation
-from sqltree.score.evaluate.ranking import count_outcomes, nothing_to_compare, rank
+from sqltree.score.evaluate.labelled import Labelled, Weight, nothing_to_compare, open_labelled
+from sqltree.score.evaluate.ranking import count_outcomes, rank
 from sqltree.score.run.ensemble_scorer import scorer_for
 from sqltree.score.run.predictions import class_values
-from sqltree.score.run.reading import open_data, target_column
-from sqltree.score.run.scorer import Scorer
 
 
-def evaluate(engine: Engine, model: Model, data: Data) -> Evaluation:
-    scorer, scoring = open_data(engine, model, data, [target_column(model)])
-    evaluation = evaluation_by(scorer, scoring.typed[model.target.name])
+def evaluate(engine: Engine, model: Model, data: Data, weight: Weight = None) -> Evaluation:
+    evaluation = evaluation_of(open_labelled(engine, model, data, weight)[0])
     if evaluation.per_class is not None and len(others := evaluation.per_class.iloc[len(model.classes) :]):
         names = listing([repr(label) for label in others.index[:3]], len(others))
         warn(
             f"{model.target.name!r} has classes that the model never saw ({names}). "
-            f"Their rows, {others['support'].sum():,} in all, count as wrong."
+            f"Their rows, {'of weight ' if evaluation.weight else ''}{others['support'].sum():,.10g} in all, "
+            "count as wrong."
         )
     return evaluation
 
@@ -38,95 +37,111 @@ def evaluate(engine: Engine, model: Model, data: Data) -> Evaluation:
 def evaluate_relation(
     engine: Engine, model: Model, relation: str, features: Sequence[str], target: str, by: str = "g"
 ) -> Evaluation:
-    """Evaluates on columns that are typed as a Dataset's are, with categories and classes as text."""
+    """Evaluates on columns that are named and typed as a Dataset's are. A weighted model reads `w`."""
     typed = {column.name: sql for column, sql in zip(model.features, features, strict=True)}
     typed |= {model.by.name: by} if model.by else {}
-    return evaluation_by(scorer_for(engine, model, relation, typed), target)
+    name = model.options.get("weight")
+    return evaluation_of(Labelled(scorer_for(engine, model, relation, typed), target, name and "w", name))
 
 
-def evaluation_by(scorer: Scorer, target: str) -> Evaluation:
-    return (_regression if scorer.model.task == "regression" else _classification)(scorer, target)
+def evaluation_of(rows: Labelled, positive: int | None = None) -> Evaluation:
+    """`positive` is the class that figures are about, if it is not the model's own. No prediction changes."""
+    model = rows.scorer.model
+    if model.task == "regression":
+        return _regression(rows)
+    return _classification(rows, model.positive if positive is None else positive)
 
 
-def _regression(scorer: Scorer, y: str) -> Evaluation:
-    engine, target = scorer.engine, scorer.model.target
-    is_known = scorer.model.ensemble is None and has_quantiles(scorer.model)
-    low, high = (scorer.spread(name) if is_known else "CAST(NULL AS DOUBLE)" for name in ("q05", "q95"))
-    scored = scorer.query({"y": y}, prediction=True)
-    (row,) = engine.rows(
-        engine.render("score/evaluate/errors.sql", scored=scored, actual=scorer.actual(), low=low, high=high)
+def _regression(rows: Labelled) -> Evaluation:
+    scorer, model = rows.scorer, rows.scorer.model
+    quantile = model.options.get("quantile") if model.ensemble and model.ensemble.loss == "quantile" else None
+    is_covered = "CAST(NULL AS BOOLEAN)"
+    if quantile is not None:
+        is_covered = "actual <= value"
+    elif model.ensemble is None and has_quantiles(model):
+        is_covered = f"actual BETWEEN {scorer.spread('q05')} AND {scorer.spread('q95')}"
+    values = {"actual": scorer.actual(), "is_covered": is_covered, "quantile": quantile}
+    (found,) = scorer.engine.records(
+        scorer.engine.render("score/evaluate/errors.sql", scored=rows.query(), **values)
     )
-    n_read, n_rows, n_infinite, squared, absolute, mean, variance, coverage = row
-    if n_infinite:
+    if found.n_infinite:
         raise SqlTreeError(
-            f"The target {target.name!r} is infinite in {n_infinite:,} of the rows. Remove them."
+            f"The target {model.target.name!r} is infinite in {found.n_infinite:,} of the rows. Remove them."
         )
-    if not n_rows:
-        raise nothing_to_compare(target)
-    r2 = 1 - squared / variance if variance else None
+    if found.squared_error is None:
+        raise nothing_to_compare(model.target)
+    variance = found.variance
+    if rows.weight and variance:  # It has to be about the weighted mean, which takes a pass of its own.
+        values = {"relation": scorer.relation, "y": rows.target, "w": rows.weight, "mean": found.mean}
+        ((variance,),) = scorer.engine.run("score/evaluate/weighted_variance.sql", **values)
     return Evaluation(
-        n_rows,
-        n_read - n_rows,
+        found.n_rows,
+        found.n_read - found.n_rows,
         math.sqrt(variance),
-        mean,
-        rmse=math.sqrt(squared),
-        mae=absolute,
-        r2=r2,
-        coverage=coverage,
+        found.mean,
+        rmse=math.sqrt(found.squared_error),
+        mae=found.absolute_error,
+        r2=1 - found.squared_error / variance if variance else None,
+        coverage=found.coverage,
+        quantile=quantile,
+        pinball_loss=found.pinball_loss,
+        weight=rows.weight_name,
     )
 
 
-def _classification(scorer: Scorer, y: str) -> Evaluation:
-    engine, model = scorer.engine, scorer.model
+def _classification(rows: Labelled, positive: int | None) -> Evaluation:
+    scorer, engine, model = rows.scorer, rows.scorer.engine, rows.scorer.model
     target, classes = model.target, model.classes
-    outcomes = count_outcomes(scorer, y)
+    outcomes = count_outcomes(rows)
     values = {"probabilities": scorer.probabilities, "floor": sys.float_info.epsilon}
-    cells = engine.rows(engine.render("score/evaluate/confusion.sql", outcomes=outcomes, **values))
-    by_class, calibration = rank(scorer, outcomes)
+    cells = engine.run("score/evaluate/confusion.sql", outcomes=outcomes, **values)
+    by_class, calibration = rank(rows, outcomes, positive)
     engine.drop(outcomes)
 
     others = sorted({other for _, other, *_ in cells if other is not None})
     positions = {other: position for position, other in enumerate(others, len(classes))}
-    counts = np.zeros((len(classes) + len(others), len(classes)), dtype=np.int64)
-    n_skipped, losses = 0, []
-    for actual, other, label, count, loss in cells:
+    counts = np.zeros((len(classes) + len(others), len(classes)), np.float64 if rows.weight else np.int64)
+    n_rows, n_skipped, losses = 0, 0, []
+    for actual, other, label, count, weight, loss in cells:
         if actual is None:
             n_skipped += count
         else:
-            counts[positions.get(other, actual), label] = count
+            counts[positions.get(other, actual), label] = weight
+            n_rows += count
             losses.append(loss)
-    n_rows = int(counts.sum())
-    if not n_rows:
+    total = float(counts.sum())
+    if not total:
         raise nothing_to_compare(target)
 
     labels = class_values(scorer.model) + [_other_class(target, text) for text in others]
     per_class = _per_class(counts, by_class["auc"]).set_axis(pd.Index(labels, name="class"))
     commonest = int(per_class["support"].argmax())
-    if model.positive is None:
+    if positive is None:
         # A row of a class that the model lacks has a probability of 0 for it, and so an error of 1.
         overall = by_class.mean()
-        brier = by_class["brier"].sum() + counts[len(classes) :].sum() / n_rows
+        brier = by_class["brier"].sum() + counts[len(classes) :].sum() / total
     else:
-        overall = by_class.iloc[model.positive]
+        overall = by_class.iloc[positive]
         brier = overall["brier"]
     return Evaluation(
         n_rows,
         n_skipped,
-        baseline=int(counts[commonest].sum()) / n_rows,
+        baseline=float(counts[commonest].sum()) / total,
         baseline_prediction=labels[commonest],
-        accuracy=int(counts.trace()) / n_rows,
+        accuracy=float(counts.trace()) / total,
         confusion=pd.DataFrame(
             counts, pd.Index(labels, name="actual"), pd.Index(labels[: len(classes)], name="predicted")
         ),
         per_class=per_class,
         auc=_known(per_class["auc"].mean()),
-        log_loss=math.fsum(losses) / n_rows,
-        positive=None if model.positive is None else labels[model.positive],
+        log_loss=math.fsum(losses) / total,
+        positive=None if positive is None else labels[positive],
         average_precision=_known(overall["average_precision"]),
         brier=float(brier),
         ks=_known(overall["ks"]),
         calibration=calibration,
         is_reweighted=model.options.get("class_weight") is not None,
+        weight=rows.weight_name,
     )
 
 

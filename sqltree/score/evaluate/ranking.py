@@ -9,9 +9,9 @@ import pandas as pd
 from sqltree.data import Data
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
-from sqltree.model import Column, Model
+from sqltree.model import Model
+from sqltree.score.evaluate.labelled import Labelled, Weight, nothing_to_compare, open_labelled
 from sqltree.score.run.predictions import check_has_probabilities
-from sqltree.score.run.reading import open_data, target_column
 from sqltree.score.run.scorer import Scorer
 
 CALIBRATION_BINS = 10
@@ -28,39 +28,39 @@ class Ranking(NamedTuple):
     calibration: pd.DataFrame | None
 
 
-def count_outcomes(scorer: Scorer, target: str) -> str:
+def count_outcomes(rows: Labelled) -> str:
     """Makes the table of score/evaluate/outcomes.sql, in the one pass over the data."""
-    scored = scorer.query({"y": target}, prediction=True, probabilities=True)
+    scorer, scored = rows.scorer, rows.query(probabilities=True)
     values = {"scored": scored, "actual": scorer.actual(), "probabilities": scorer.probabilities}
     return scorer.engine.create("outcomes", scorer.engine.render("score/evaluate/outcomes.sql", **values))
 
 
-def rank(scorer: Scorer, outcomes: str) -> Ranking:
-    engine, model = scorer.engine, scorer.model
+def rank(labelled: Labelled, outcomes: str, positive: int | None) -> Ranking:
+    scorer, engine, model = labelled.scorer, labelled.scorer.engine, labelled.scorer.model
     with _cutoffs(scorer, outcomes, range(len(model.classes))) as cutoffs:
         rows = engine.rows(engine.render("score/evaluate/ranking.sql", cutoffs=cutoffs))
         names = ["position", "auc", "average_precision", "ks", "brier"]
         by_class = pd.DataFrame(rows, columns=names).set_index("position").sort_index().astype(float)
-        if model.positive is None:
+        if positive is None:
             return Ranking(by_class, None)
-        values = {"cutoffs": cutoffs, "position": model.positive, "n_bins": CALIBRATION_BINS}
+        values = {"cutoffs": cutoffs, "position": positive, "n_bins": CALIBRATION_BINS}
         return Ranking(
-            by_class, _frame(engine, engine.render("score/evaluate/calibration.sql", **values), _CALIBRATION)
+            by_class,
+            _frame(labelled, engine.render("score/evaluate/calibration.sql", **values), _CALIBRATION),
         )
 
 
-def gains(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
+def gains(engine: Engine, model: Model, data: Data, weight: Weight = None) -> pd.DataFrame:
     check_has_probabilities(model)
     if model.positive is None:
         raise SqlTreeError(
             f"Gains are for one class, and {model.target.name!r} has {len(model.classes)}. "
             "Name it with `positive`."
         )
-    scorer, scoring = open_data(engine, model, data, [target_column(model)])
-    outcomes = count_outcomes(scorer, scoring.typed[model.target.name])
-    with _cutoffs(scorer, outcomes, [model.positive]) as cutoffs:
+    rows, _ = open_labelled(engine, model, data, weight)
+    with _cutoffs(rows.scorer, count_outcomes(rows), [model.positive]) as cutoffs:
         most = MAX_CUTOFFS if model.ensemble else None
-        table = _frame(engine, engine.render("score/evaluate/gains.sql", cutoffs=cutoffs, most=most), _GAINS)
+        table = _frame(rows, engine.render("score/evaluate/gains.sql", cutoffs=cutoffs, most=most), _GAINS)
     if table.empty:
         raise nothing_to_compare(model.target)
     if not table["n_positives"].any():
@@ -69,12 +69,6 @@ def gains(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
             "so there are no gains to measure."
         )
     return table
-
-
-def nothing_to_compare(target: Column) -> SqlTreeError:
-    return SqlTreeError(
-        f"No row has a value of {target.name!r}, so there is nothing to compare predictions with."
-    )
 
 
 @contextmanager
@@ -89,6 +83,9 @@ def _cutoffs(scorer: Scorer, outcomes: str, positions: Sequence[int]) -> Iterato
     engine.drop(table)
 
 
-def _frame(engine: Engine, query: str, names: Sequence[str]) -> pd.DataFrame:
-    types = {name: int if name.startswith("n_") else float for name in names}
-    return pd.DataFrame(engine.rows(query), columns=list(names)).astype(types)
+def _frame(rows: Labelled, query: str, names: Sequence[str]) -> pd.DataFrame:
+    """Weighted rows are counted by their weight."""
+    types = {name: int if name.startswith("n_") and not rows.weight else float for name in names}
+    frame = pd.DataFrame(rows.scorer.engine.rows(query), columns=list(names)).astype(types)
+    frame.attrs["weight"] = rows.weight_name
+    return frame

@@ -55,7 +55,7 @@ class EnsembleScorer(Scorer):
             "figures": {},
             "labels": [],
         }
-        return self.engine.render("score/run/scored.sql", relation=self._relation, typed=typed, **values)
+        return self.engine.render("score/run/scored.sql", relation=self.relation, typed=typed, **values)
 
     def _scores(self, bindings: Bindings) -> list[str]:
         model, classes = self.model, scored_classes(self.model)
@@ -83,7 +83,7 @@ class EnsembleScorer(Scorer):
             return False
         enough = round(tuning.rows_per_inlined_split * per_tree)
         ((n_rows,),) = self.engine.rows(
-            self.engine.render("score/run/few_rows.sql", relation=self._relation, most=enough)
+            self.engine.render("score/run/few_rows.sql", relation=self.relation, most=enough)
         )
         return bool(n_rows == enough)
 

@@ -34,7 +34,7 @@ class Scorer:
         self.dialect = dialect_named(engine.dialect)
         self.conditions = TypedConditions(model, self.dialect, lambda column: self.aliases[column.name])
         self.probabilities = [f"p{position}" for position in range(len(model.classes))]
-        self._relation = relation
+        self.relation = relation
         self.typed = {
             self.aliases[column.name]: self._prepared(column, typed[column.name])
             for column in tested_columns(model)
@@ -89,7 +89,7 @@ class Scorer:
             decided = bindings.choice(*decide(model, bindings, blended, positions))
         return self.engine.render(
             "score/run/scored.sql",
-            relation=self._relation,
+            relation=self.relation,
             typed={**self.typed, **(carry or {})},
             stop=self._stop if route else "NULL",
             walked=walked,

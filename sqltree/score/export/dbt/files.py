@@ -212,7 +212,7 @@ class DbtFiles:
         select = as_select(dialect_named("duckdb"), self._probes, numbers)
         held = {column.name for column in self._probes[0]}
         names = {own: here for own, here in self._names.items() if here in held}
-        return Renamed(Query(f"SELECT * FROM ({select}) ORDER BY sqltree_probe"), names)
+        return Renamed(Query(f"SELECT * FROM ({select}) ORDER BY sqltree_probe ASC"), names)
 
     def _columns(self, additions: Additions) -> Iterator[tuple[str, _Added]]:
         engine, model, export, rows = self._engine, self._original, self._export, self._rows()
