@@ -1,6 +1,6 @@
-{# In: the work relation, its columns, and those whose distinct values matter.
-   Out, in one row, about the rows with a target: each column's known values and roughly its distinct ones,
-   the range of a numeric target and whether it is whole, and the ranges of the weights and exposures. #}
+{# In: the work relation, its columns, those whose `distinct` values matter, and those that are `ranged`.
+   Out, in one row, about the rows with a target: each column's known values, roughly the distinct ones,
+   whether a numeric target is whole, and the ranges. #}
 SELECT
     {% for name in columns %}
     count({{ name }}){{ "," if not loop.last }}
@@ -9,9 +9,9 @@ SELECT
     , approx_count_distinct({{ name }})
     {% endfor %}
     {% if numeric_target %}
-    , min(y), max(y), bool_and(y = round(y))
+    , bool_and(y = round(y))
     {% endif %}
-    {% for name in ("w", "exposure") if name in columns %}
+    {% for name in ranged %}
     , min({{ name }}), max({{ name }})
     {% endfor %}
 FROM {{ relation }}

@@ -1,15 +1,16 @@
 """Tells row numbers, ids and names, which a tree can only memorise, from measurements.
 
-Text is judged by how seldom its values recur. A number must also be named like an id, since a measurement may
-well be unique, sorted or even consecutive.
+Text is judged by how seldom its values recur. A number must be named like an id, since a measurement may well
+be unique; or else it must count the rows, which no measurement does by chance.
 """
 
 import re
+from collections.abc import Collection, Mapping
 
 from sqltree.data.labels import is_likely_id
 from sqltree.data.profile import Profile
 from sqltree.data.types.expressions import is_whole
-from sqltree.engines.base import Engine
+from sqltree.engines.base import Engine, Row
 from sqltree.model import Column
 
 NEAR_IDS = ((20, 1.5), (60, 3.0))
@@ -17,6 +18,10 @@ NEAR_IDS = ((20, 1.5), (60, 3.0))
 COMMON_ROWS = 10
 COMMON_SHARE = 0.25
 """A column is no id if values of that many rows or more cover this share, however rare the others are."""
+COUNTER_ROWS = 100
+COUNTER_DENSITY = 0.5
+"""So many different whole numbers that fill this share of their range count rows, perhaps a sample of them.
+By the birthday problem, a fifth of as many measurements would repeat another."""
 
 _PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|__index_level_\d+__")
 _THINGS = (
@@ -50,8 +55,37 @@ def name_in_words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name))).lower()
 
 
-def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Profile) -> str | None:
-    """Why `column`, which is `key` in the work relation, is an id; None if it is not."""
+def find_ids(
+    engine: Engine, relation: str, features: Mapping[str, Column], suspects: Collection[str], found: Profile
+) -> dict[str, str]:
+    """The ids among the `suspects`, by their generated names, each with its reason. A lone counter stays."""
+    columns = {key: column for key, column in features.items() if column.name in suspects}
+    reasons = {key: _id_reason(engine, relation, key, column, found) for key, column in columns.items()}
+    ids = {key: reason for key, reason in reasons.items() if reason}
+    counters = {
+        key: "a counter of the rows, from {:,.0f} to {:,.0f}".format(*found.range_of(key))
+        for key, column in columns.items()
+        if key not in ids and column.kind == "numeric" and _is_counter(engine, relation, key, found)
+    }
+    return ids | counters if len(ids) + len(counters) < len(features) else ids
+
+
+def _is_counter(engine: Engine, relation: str, key: str, found: Profile) -> bool:
+    n_known, (least, greatest) = found.n_rows - found.n_missing(key), found.range_of(key)
+    width = greatest - least + 1
+    if n_known < COUNTER_ROWS or not COUNTER_DENSITY * width <= n_known <= 1.1 * width:
+        return False
+    n_values, _, are_whole = _recurrence(engine, relation, key, is_number=True)
+    return bool(are_whole) and is_likely_id(n_values, n_known)
+
+
+def _recurrence(engine: Engine, relation: str, key: str, is_number: bool) -> Row:
+    return engine.run(
+        "data/recurrence.sql", relation=relation, name=key, common=COMMON_ROWS, is_number=is_number
+    )[0]
+
+
+def _id_reason(engine: Engine, relation: str, key: str, column: Column, found: Profile) -> str | None:
     words = name_in_words(column.name)
     is_named = _ID_NAME.fullmatch(words) is not None
     n_known = found.n_rows - column.n_missing
@@ -64,17 +98,14 @@ def id_reason(engine: Engine, relation: str, key: str, column: Column, found: Pr
     if not may_be_id or n_known < 3:
         return None
 
-    query = engine.render(
-        "data/recurrence.sql", relation=relation, name=key, common=COMMON_ROWS, is_number=column.is_ordered
-    )
-    [(n_values, n_common, *of_numbers)] = engine.rows(query)
+    n_values, n_common, are_whole = _recurrence(engine, relation, key, column.is_ordered)
     is_unique = is_likely_id(n_values, n_known) or (is_named and n_values == n_known)
     is_near = n_common < COMMON_SHARE * n_known and any(
         n_values >= least and n_known <= rows * n_values for least, rows in NEAR_IDS
     )
-    if of_numbers:
-        are_whole, width = of_numbers
-        if not are_whole or not (is_named or (is_unique and n_values > 0.9 * width)):
+    if column.is_ordered:
+        least, greatest = found.range_of(key)
+        if not are_whole or not (is_named or (is_unique and n_values > 0.9 * (greatest - least + 1))):
             return None
     if not (is_unique or is_near):
         return None

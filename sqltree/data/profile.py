@@ -20,6 +20,9 @@ class Profile:
     def n_missing(self, column: str) -> int:
         return self.n_rows - int(self.figures[f"known_{column}"])
 
+    def range_of(self, column: str) -> tuple[float, float]:
+        return float(self.figures[f"least_{column}"]), float(self.figures[f"greatest_{column}"])
+
     def about_distinct(self, column: str) -> int:
         """An estimate, good to within a factor of two."""
         return int(self.figures[f"distinct_{column}"])
@@ -44,18 +47,21 @@ def profile(
     *,
     numeric_target: bool,
     distinct: Sequence[str] = (),
+    ranged: Sequence[str] = (),
 ) -> Profile:
     names = [f"known_{column}" for column in columns] + [f"distinct_{column}" for column in distinct]
-    names += ["least_y", "greatest_y", "whole_y"] if numeric_target else []
-    names += [
-        f"{end}_{name}" for name in ("w", "exposure") if name in columns for end in ("least", "greatest")
-    ]
+    names += ["whole_y"] if numeric_target else []
+    ranged = [*ranged, *(name for name in ("w", "exposure") if name in columns)]
+    if numeric_target:
+        ranged.append("y")
+    names += [f"{end}_{name}" for name in ranged for end in ("least", "greatest")]
     query = engine.render(
         "data/profile.sql",
         relation=relation,
         columns=columns,
         distinct=distinct,
         numeric_target=numeric_target,
+        ranged=ranged,
     )
     [values] = engine.rows(query)
     [(n_read,)] = engine.rows(engine.render("data/count.sql", relation=relation))

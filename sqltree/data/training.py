@@ -7,7 +7,7 @@ from typing import Literal
 from sqltree.data.counts import refuse_counts_as_classes
 from sqltree.data.date_parts import DateParts, parts_by_column
 from sqltree.data.entities import Naming, find_entity_key, naming
-from sqltree.data.ids import id_reason
+from sqltree.data.ids import find_ids
 from sqltree.data.labels import distinct_values, in_given_order, is_likely_id, warn_of_spellings
 from sqltree.data.ordinals import Ordered, declared_categories, given_levels
 from sqltree.data.profile import Profile, check_exposure, check_rows, profile, work_relation
@@ -63,7 +63,7 @@ def read_training(
     """Reads the data twice at most: once to count, and once more for its categories and classes.
 
     Features with no values are left out, so there may be none. A row whose `by` is missing has a NULL `g`.
-    With `without_ids` so are ids, unless the user named them in an option. Where `entity` is None, a key that
+    Ids and counters are left out too, unless an option names them. Where `entity` is None, a key that
     repeats is taken for it. `expects_classes` says that another option has no meaning for a regression.
     """
     if task not in _TASKS:
@@ -87,7 +87,9 @@ def read_training(
     options = FeatureOptions(
         levels={name: levels for name, levels in declared.items() if levels is not None} | given,
         parts=parts_by_column(source, date_parts),
-        may_be_ids=frozenset(roles.features) - named if without_ids and not roles.are_chosen else frozenset(),
+        may_be_ids=frozenset()
+        if roles.are_chosen
+        else frozenset(roles.features) - named - {roles.special.get("time")},
         may_be_keys=_may_be_keys(source, roles, named) if entity is None else [],
     )
     roles = replace(roles, categorical=frozenset({*named, *declared}))
@@ -131,8 +133,15 @@ class _Reader:
         engine, source, columns = self._engine, self._source, self._columns
         everything = work_relation(engine, source.relation, self._values, materialise=not source.is_cheap)
         labelled = [key for key, column in columns.items() if key == "y" or not column.is_ordered]
+        may_be_ids = self._options.may_be_ids
+        numbers = [key for key, each in columns.items() if each.kind == "numeric" and each.name in may_be_ids]
         found = profile(
-            engine, everything, list(columns), numeric_target=columns["y"].is_ordered, distinct=labelled
+            engine,
+            everything,
+            list(columns),
+            numeric_target=columns["y"].is_ordered,
+            distinct=labelled,
+            ranged=numbers,
         )
         weight = self._roles.special.get("weight")
         is_amount = columns["y"].is_ordered and self._task != "classification"
@@ -227,20 +236,13 @@ class _Reader:
 
     def _leave_out_ids(self, relation: str, found: Profile) -> list[str]:
         """Comes before categories are fetched, so that an id's never are."""
-        features = {key: column for key, column in self._columns.items() if key.startswith("x")}
-        reasons = {
-            key: reason
-            for key, column in features.items()
-            if column.name in self._options.may_be_ids
-            and column.name not in self._left_out
-            and (reason := id_reason(self._engine, relation, key, column, found))
-        }
+        features = {key: self._columns[key] for key in self._usable_features(found)}
+        reasons = find_ids(self._engine, relation, features, self._options.may_be_ids, found)
         self._left_out |= {features[key].name: reason for key, reason in reasons.items()}
         if reasons and len(reasons) == len(features):
-            names = [column.name for column in features.values()]
-            warn(
-                f"Each feature is a likely id, and was left out: {listed(names)}. "
-                "To learn from one all the same, list it in `features`."
+            raise SqlTreeError(
+                f"Each feature is a likely id: {listed(column.name for column in features.values())}. "
+                "A tree could only memorise it. To learn from one all the same, list it in `features`."
             )
         return list(reasons)
 
@@ -286,7 +288,6 @@ class _Reader:
                 f"Column {name!r} has more than {limit:,} {what}, which is the limit. {advice}"
             )
         self._left_out[name] = f"it has more than {limit:,} categories"
-        warn(f"Column {name!r} is a likely id, with more than {limit:,} different values. It was left out.")
         return False
 
     def _usable_features(self, found: Profile) -> list[str]:

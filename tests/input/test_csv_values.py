@@ -196,7 +196,7 @@ def test_a_stray_among_dates_is_refused(write, stray):
 
 @pytest.mark.parametrize(
     "cells",
-    [["mm", "1.5", "2.5"], ["$5", "$1200.50"], ["12 kg", "3.5 kg"], ["5%", "7%"], [*MANY, *["low"] * 9]],
+    [["mm", "1.5", "2.5"], ["$5", "$1200.50"], ["12 kg", "3.5 kg"], ["5%", "7%"], [*MANY, *["low"] * 15]],
 )
 def test_what_was_probably_meant_as_numbers_draws_a_warning(write, cells):
     with pytest.warns(SqlTreeWarning, match="'x'.*categories"):

@@ -92,7 +92,7 @@ def test_other_text_is_ruled_out_by_its_first_rows(con, text):
     statements = []
     with connect(con, trace=statements.append) as engine:
         read_training(engine, "data.parquet", "y")
-    looks = [sql for sql in statements if "regexp_full_match" in sql]
+    looks = [sql for sql in statements if "regexp_full_match" in sql and "n_repeated" not in sql]
     assert looks
     assert all("LIMIT 1000" in sql for sql in looks)
 

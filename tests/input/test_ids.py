@@ -1,6 +1,5 @@
 """Row numbers, ids and names are left out by default, and measurements are not."""
 
-import re
 import warnings
 
 import numpy as np
@@ -8,7 +7,8 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree import SqlTreeWarning
+from sqltree import SqlTreeError, SqlTreeWarning
+from tests.input.helpers import trained
 
 
 @pytest.fixture(autouse=True)
@@ -73,12 +73,11 @@ def test_measurements_that_are_unique_or_sorted_stay():
     rows = np.arange(300)
     kept = {
         "income": 20_000 + rows * 137,
-        "year": 1700 + rows,
-        "t": rows,
         "amount_paid": rows * 11,
-        "price_index": rows + 100,
-        "day_number": rows + 1,
-        "number_of_visits": rows,
+        "price_index": rows * 3 + 100,
+        "day_number": rows // 2,
+        "number_of_visits": np.random.default_rng(0).integers(0, 300, 300),
+        "height": rows + 0.5,
         "key": rows / 7,
         "store_id": rows % 12,
         "day": pd.date_range("2024-01-01", periods=300),
@@ -112,24 +111,45 @@ def test_text_that_is_nearly_an_id():
     [
         {"prune": "none"},
         {"prune": "cost_complexity"},
+        {"prune": "post", "validation": 0.3},
         {"ccp_alpha": 0.01},
         {"algorithm": "c45"},
         {"algorithm": "id3"},
-        {"features": ["id", "name", "x"]},
-        {"categorical": ["id", "name"]},
     ],
     ids=str,
 )
-def test_ids_stay_where_the_user_chose(options):
+def test_ids_are_left_out_under_every_algorithm_and_way_of_pruning(options):
+    data = table(120, id=range(120), name=[f"n{at}" for at in range(120)], instant=range(120))
+    assert list(left_out(data, **options)) == ["id", "name", "instant"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"features": ["id", "name", "x"]}, {"categorical": ["id", "name"]}], ids=str
+)
+def test_ids_stay_where_the_user_named_them(options):
     with pytest.warns(SqlTreeWarning) as caught:
         assert left_out(table(30, id=range(30), name=[f"n{at}" for at in range(30)]), **options) == {}
     assert any("'name' is a likely id" in str(each.message) for each in caught)
 
 
-def test_a_table_of_nothing_but_ids_draws_a_warning():
-    with pytest.warns(SqlTreeWarning) as caught:
-        assert sqltree.train(table(30, id=range(30)), "y", exclude=["x"]).n_leaves == 1
-    assert re.match(r"Each feature is a likely id.*'id'.*features", str(caught[0].message))
+def test_a_counter_of_any_name():
+    data = table(400, instant=range(1, 401), t=np.arange(400.0) - 7)
+    assert left_out(data) == {
+        "instant": "a counter of the rows, from 1 to 400",
+        "t": "a counter of the rows, from -7 to 392",
+    }
+    assert list(left_out(data.sample(frac=0.7, random_state=0))) == ["instant", "t"]
+
+
+def test_a_counter_stays_in_a_small_table_or_alone_or_as_the_time():
+    data = table(400, instant=range(400))
+    assert left_out(data[160:240]) == left_out(data, exclude=["x"]) == {}
+    assert [each.name for each in trained(data, time="instant").dataset.features] == ["instant", "x"]
+
+
+def test_a_table_of_nothing_but_ids_is_refused():
+    with pytest.raises(SqlTreeError, match=r"Each feature is a likely id.*'id'.*features"):
+        sqltree.train(table(30, id=range(30)), "y", exclude=["x"])
 
 
 def test_an_ids_values_are_never_fetched_or_grown_on():

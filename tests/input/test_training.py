@@ -203,7 +203,7 @@ def test_refusals(columns, options, fault):
 
 def test_a_likely_id_is_named():
     with pytest.warns(SqlTreeWarning, match="'code' is a likely id"):
-        assert "code" in trained(rows(50, code="'c' || i", x="i", y="i % 2")).types
+        assert "code" in trained(rows(50, code="'c' || i", x="i", y="i % 2"), features=["code"]).types
 
 
 def test_limits():
@@ -219,8 +219,7 @@ def test_limits():
 def test_a_column_of_too_many_categories_is_left_out_unless_asked_for():
     data = rows(250_000, code="'c' || i", shop="'s' || i % 50000", y="i % 2")
     with connect() as engine:
-        with pytest.warns(SqlTreeWarning, match="'code' is a likely id.*left out"):
-            dataset = read_training(engine, data, "y", entity=False)
+        dataset = read_training(engine, data, "y", entity=False)
         assert ([len(values) for values in dataset.categories], list(dataset.report.left_out)) == (
             [50_000],
             ["code"],
