@@ -17,6 +17,8 @@ from sqltree.model.tree import KEPT_CATEGORIES
 
 Ordered = Mapping[str, Iterable[object]] | None
 
+_TEXT_LEVELS = ("string", "interval", "period", "boolean", "mixed", "mixed-integer")
+
 
 def given_levels(source: Source, roles: Roles, ordered: Ordered) -> dict[str, list[object]]:
     """The user's `ordered`, under the source's names."""
@@ -43,17 +45,12 @@ def declared_categories(data: object, is_multiway: bool) -> dict[str, list[objec
     text need levels where each of its categories gets a branch of its own.
     """
     declared: dict[str, list[object] | None] = {}
-    for name, dtype in data.dtypes.items() if isinstance(data, pd.DataFrame) else ():
+    if not isinstance(data, pd.DataFrame):
+        return declared
+    for name, dtype in data.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype):
             levels = dtype.categories
-            is_text = levels.inferred_type in (
-                "string",
-                "interval",
-                "period",
-                "boolean",
-                "mixed",
-                "mixed-integer",
-            )
+            is_text = levels.inferred_type in _TEXT_LEVELS
             if not dtype.ordered or (is_text and is_multiway):
                 declared[str(name)] = None
             elif is_text or not levels.is_monotonic_increasing:

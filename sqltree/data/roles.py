@@ -89,7 +89,7 @@ def _assign(
         names = [name for name in source.types if name not in hidden]
     else:
         names = list(dict.fromkeys(resolved(features)))
-        for name in taken.keys() & names:
+        if name := next((each for each in names if each in taken), ""):
             raise SqlTreeError(
                 f"Column {name!r} is given as {taken[name]}, so it cannot be among the features."
             )

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from sqltree.data.date_parts import part_of
-from sqltree.data.sources.source import Source, Wanted, folded
+from sqltree.data.sources.source import Request, Source, folded
 from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
 from sqltree.data.types.copies import faithful_copies
-from sqltree.data.types.expressions import INSTANT, Typed, spell
+from sqltree.data.types.expressions import INSTANT, Typed, expression
 from sqltree.engines.base import Engine
 from sqltree.model import Column
 
@@ -25,7 +25,7 @@ class Scoring:
     An ordered one has the model's type, or another type of number where a cast would round. NaN is NULL."""
     parsed: Mapping[str, str]
     """By the input's name for it, the numbers or dates that the model reads from a column of a text file."""
-    learnt: Collection[str]
+    typed_in_training: Collection[str]
     """The input's columns in which training had anything but text, whether or not the model needs them."""
 
     @property
@@ -51,11 +51,11 @@ class Scoring:
         The cells of a text file go into text as they were written. Elsewhere they get a type that changes
         none of them, or else the one that the model reads them in.
         """
-        copies = {name: spell(engine, "column", name, None) for name in self.inputs}
+        copies = {name: expression(engine, "column", name, None) for name in self.inputs}
         untyped = [name for name, found in self.source.surveys.items() if found.origin != "table"]
         if not as_text:
             copies |= {name: self.parsed[name] for name in untyped if name in self.parsed}
-            copies |= faithful_copies(engine, self.source, untyped, self.learnt)
+            copies |= faithful_copies(engine, self.source, untyped, self.typed_in_training)
         return copies
 
 
@@ -71,7 +71,7 @@ def open_scoring(engine: Engine, data: Data, columns: Sequence[Column]) -> Opene
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     wanted = [names.get(column.input.name, column.input.name) for column in columns]
     labels = {each for column in columns for each in column.categories}
-    return Opened(engine.open(data, Wanted(wanted, empty_rows=True, labels=labels)), names)
+    return Opened(engine.open(data, Request(wanted, empty_rows=True, labels=labels)), names)
 
 
 def read_scoring(
@@ -98,12 +98,12 @@ def read_scoring(
     values = {given: read_as(engine, source, given) for given in inputs}
     sql = {given: conformed(engine, source, given, labels[given.name], values[given]) for given in inputs}
     typed = {c.name: part_of(engine, c, sql[given]) if c.part else sql[given] for c, given in here.items()}
-    parsed = {source.require(c.name): value.sql for c, value in values.items() if _is_whole_reading(c, value)}
+    parsed = {source.require(c.name): value.sql for c, value in values.items() if _is_lossless(c, value)}
     had_types = {folded(names.get(c.input.name, c.input.name)) for c in trained if c.sql_type != "VARCHAR"}
     return Scoring(source, typed, parsed, {name for name in source.types if folded(name) in had_types})
 
 
-def _is_whole_reading(column: Column, value: Typed) -> bool:
+def _is_lossless(column: Column, value: Typed) -> bool:
     """Whether the value says all that its text did."""
     may_drop = column.notation.held_as is not None or column.sql_type == "FLOAT"
     is_rezoned = column.sql_type == "DATE" and value.sql_type == INSTANT

@@ -13,10 +13,10 @@ from sqltree.data.ordinals import Ordered, declared_categories, given_levels
 from sqltree.data.profile import Profile, check_exposure, check_rows, profile, work_relation
 from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Source, Wanted, listed
+from sqltree.data.sources.source import Request, Source, listed
 from sqltree.data.specs import Data
 from sqltree.data.typed_columns import FeatureOptions, TypedColumns
-from sqltree.data.types.expressions import FLOATS, Typed, as_text, cast, spell
+from sqltree.data.types.expressions import FLOATS, Typed, as_text, cast, expression
 from sqltree.data.types.held import with_held_text
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown, warn
@@ -71,7 +71,7 @@ def read_training(
     special = {"target": target, "weight": weight, "exposure": exposure, "by": by, "time": time, "fold": fold}
     derives = isinstance(date_parts, Mapping) and bool(date_parts)
     roles_in = roles_for(special, features, exclude, categorical, entity or None, derives)
-    source = open_source(engine, data, Wanted([str(target)], check=roles_in))
+    source = open_source(engine, data, Request([str(target)], check=roles_in))
     roles = roles_in(source)
     if classes is not None or roles.special["target"] in roles.categorical:
         if task == "regression":
@@ -95,8 +95,10 @@ def read_training(
     roles = replace(roles, categorical=frozenset({*named, *declared}))
     values = [name for name in roles.features if name not in roles.categorical]
     values += [name for name in options.parts if name is not None]
-    values += [roles.special["target"]] * (task != "classification")
-    values += [roles.special["time"]] if time else []
+    if task != "classification":
+        values.append(roles.special["target"])
+    if time:
+        values.append(roles.special["time"])
     source = with_held_text(engine, source, dict.fromkeys(values))
     return _Reader(engine, source, roles, task, options).dataset(classes, expects_classes)
 
@@ -132,7 +134,7 @@ class _Reader:
     def dataset(self, classes: Iterable[object] | None, expects_classes: bool) -> Dataset:
         engine, source, columns = self._engine, self._source, self._columns
         everything = work_relation(engine, source.relation, self._values, materialise=not source.is_cheap)
-        labelled = [key for key, column in columns.items() if key == "y" or not column.is_ordered]
+        categorical_keys = [key for key, column in columns.items() if key == "y" or not column.is_ordered]
         may_be_ids = self._options.may_be_ids
         numbers = [key for key, each in columns.items() if each.kind == "numeric" and each.name in may_be_ids]
         found = profile(
@@ -140,7 +142,7 @@ class _Reader:
             everything,
             list(columns),
             numeric_target=columns["y"].is_ordered,
-            distinct=labelled,
+            distinct=categorical_keys,
             ranged=numbers,
         )
         weight = self._roles.special.get("weight")
@@ -159,7 +161,7 @@ class _Reader:
             everything = work_relation(engine, source.relation, self._values | self._without_nan())
 
         y = Typed("y", columns["y"].sql_type)
-        texts = {key: key for key in labelled if not key.startswith("key")}
+        texts = {key: key for key in categorical_keys if not key.startswith("key")}
         if not is_amount or self._may_hold_classes(found):
             texts["y"] = as_text(engine, y) if columns["y"].is_ordered else "y"
         else:
@@ -249,7 +251,7 @@ class _Reader:
     def _without_nan(self) -> dict[str, str]:
         """Features that need no test for NaN. Left bare, their ranges come from the metadata."""
         return {
-            key: spell(self._engine, "column", column.name, None)
+            key: expression(self._engine, "column", column.name, None)
             for key, column in self._columns.items()
             if key.startswith("x")
             and column.is_ordered

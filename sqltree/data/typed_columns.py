@@ -8,7 +8,7 @@ from sqltree.data.ids import is_pandas_index
 from sqltree.data.roles import Roles
 from sqltree.data.sources.source import Source
 from sqltree.data.types.conform import conformed, read_as, surveyed_for
-from sqltree.data.types.expressions import NO_TYPE, Typed, as_text, spell
+from sqltree.data.types.expressions import NO_TYPE, Typed, as_text, expression
 from sqltree.data.types.inference import read_column, read_target
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
@@ -68,7 +68,7 @@ class TypedColumns:
 
     def _checked(self, name: str, role: str, value: Typed) -> Typed:
         if value.sql_type == NO_TYPE:
-            return Typed(spell(self._engine, "converted", "NULL", NO_TYPE, "VARCHAR"), "VARCHAR")
+            return Typed(expression(self._engine, "converted", "NULL", NO_TYPE, "VARCHAR"), "VARCHAR")
         if value.kind is None:
             raise SqlTreeError(
                 f"Column {name!r} holds {value.sql_type} values, so it cannot be given as {role}. "

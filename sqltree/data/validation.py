@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from sqltree.data.date_parts import feature_value
 from sqltree.data.profile import check_rows, profile, work_relation
-from sqltree.data.sources.source import Wanted, listed
+from sqltree.data.sources.source import Request, listed
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed, require_columns, surveyed_for
-from sqltree.data.types.expressions import Typed, cast, spell
+from sqltree.data.types.expressions import Typed, cast, expression
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column, LoadReport
@@ -24,11 +24,11 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
     needed = [target, *training.features, *([training.by] if training.by else [])]
     names = list(dict.fromkeys(column.input.name for column in needed))
-    source = engine.open(data, Wanted(names))
+    source = engine.open(data, Request(names))
     require_columns(source, names, "validation data needs every training column")
 
     has_weights = training.weight is not None and source.find(training.weight) is not None
-    weights = [Column(str(training.weight), "numeric", "DOUBLE")] * has_weights
+    weights = [Column(str(training.weight), "numeric", "DOUBLE")] if has_weights else []
     known = {column.name: each for column, each in zip(training.features, training.categories, strict=True)}
     known |= {target.name: training.classes} | ({training.by.name: training.groups} if training.by else {})
     source = surveyed_for(engine, source, [*(column.input for column in needed), *weights], known)
@@ -45,7 +45,7 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     }
     columns["y"] = as_double(target) if is_regression else conformed(engine, source, target, training.classes)
     if training.weight is not None:
-        columns["w"] = as_double(*weights) if has_weights else spell(engine, "constant", 1.0)
+        columns["w"] = as_double(*weights) if has_weights else expression(engine, "constant", 1.0)
     if training.by:
         columns["g"] = conformed(engine, source, training.by, training.groups)
 

@@ -20,7 +20,7 @@ from sqltree.sql.render import render
 
 if TYPE_CHECKING:
     from sqltree.data import Data, Output
-    from sqltree.data.sources.source import Source, Wanted
+    from sqltree.data.sources.source import Request, Source
 
 Trace = Callable[[str], object]
 Row = tuple[Any, ...]
@@ -143,7 +143,7 @@ class Engine(ABC):
         """Says how many sums each group of the coming statements has, however few its rows."""
 
     @abstractmethod
-    def open(self, data: Data, wanted: Wanted) -> Source:
+    def open(self, data: Data, request: Request) -> Source:
         """Makes the user's data a relation that this engine's statements can read."""
 
     @abstractmethod

@@ -9,7 +9,6 @@ from typing import Any
 import jinja2
 
 from sqltree.sql.dialects import dialect_named
-from sqltree.sql.spark_types import spark_type
 
 _spelling = functools.cache(dialect_named)
 """Names and text are quoted as in exported SQL."""
@@ -61,7 +60,7 @@ def _environment(dialect: str) -> jinja2.Environment:
     )
     environment.filters["identifier"] = functools.partial(identifier, dialect=dialect)
     environment.filters["literal"] = functools.partial(literal, dialect=dialect)
-    environment.filters["type"] = spark_type if dialect == "spark" else str
+    environment.filters["type"] = _spelling(dialect).type_name
     environment.filters["sum_of"] = lambda items, term: added([term.format(each) for each in items])
     environment.filters["json"] = json.dumps
     return environment

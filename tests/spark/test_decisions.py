@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.sql.spark_types import spark_type
+from sqltree.sql.dialects import dialect_named
 from sqltree.store import schema as stored
 from tests.store.test_version_1 import FOLDER
 
+spark_type = dialect_named("spark").type_name
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 
 
@@ -40,7 +41,9 @@ def test_tables_of_format_1_are_widened_by_a_save(spark, schema, tmp_path):
     path.write_bytes(gzip.decompress((FOLDER / "models.duckdb.gz").read_bytes()))
     with duckdb.connect(path) as con:
         for table in (each.as_of(1) for each in stored.TABLES if each.since == 1):
-            columns = ", ".join(f"`{each.name}` {spark_type(each.sql_type)}" for each in table.columns)
+            columns = ", ".join(
+                f"`{each.name}` {dialect_named('spark').type_name(each.sql_type)}" for each in table.columns
+            )
             rows = con.execute(f"FROM {table.name} WHERE model = 'grouped'").fetchall()
             spark.createDataFrame(rows, columns).coalesce(1).write.partitionBy("model").saveAsTable(
                 table.name

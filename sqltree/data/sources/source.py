@@ -64,7 +64,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class Request:
     """What the caller needs of a file of text."""
 
     names: Sequence[str]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqltree.data.sources.source import Source
-from sqltree.data.types.expressions import Typed, spell
+from sqltree.data.types.expressions import Typed, expression
 from sqltree.data.types.shapes import pattern_of
 from sqltree.data.types.survey import ShapeCount
 from sqltree.engines.base import Engine, Row
@@ -13,11 +13,11 @@ from sqltree.errors import SqlTreeError
 from sqltree.model.notation import Notation
 
 
-class Misfit(SqlTreeError):
+class ParseError(SqlTreeError):
     """A column's cells do not all have the type that was asked for."""
 
 
-class Ambiguous(SqlTreeError):
+class AmbiguityError(SqlTreeError):
     """A column's cells have two readings. `fault` says so, and the rest names the option that says which."""
 
     def __init__(self, fault: str, advice: str = "") -> None:
@@ -25,7 +25,7 @@ class Ambiguous(SqlTreeError):
         self.fault = fault
 
 
-class Fit(NamedTuple):
+class Reading(NamedTuple):
     """A reading that holds for every cell."""
 
     value: Typed
@@ -40,17 +40,17 @@ class Cells:
     engine: Engine
     source: Source
     name: str
-    learnt: Notation
+    trained: Notation
     """How training's column was written, which settles what these cells leave open."""
     sql: str
     """A cell without outer spaces, and NULL where it is missing."""
     by_shape: dict[str, ShapeCount]
 
     @classmethod
-    def of(cls, engine: Engine, source: Source, name: str, learnt: Notation | None = None) -> "Cells":
+    def of(cls, engine: Engine, source: Source, name: str, trained: Notation | None = None) -> "Cells":
         found = source.surveys[name]
-        sql = spell(engine, "cell", name, [] if found.is_clean else found.missing)
-        return cls(engine, source, name, learnt or Notation(), sql, dict(found.shapes))
+        sql = expression(engine, "cell", name, [] if found.is_clean else found.missing)
+        return cls(engine, source, name, trained or Notation(), sql, dict(found.shapes))
 
     @property
     def shapes(self) -> frozenset[str]:
@@ -68,27 +68,31 @@ class Cells:
     def only(self, shapes: Collection[str]) -> "Cells":
         """With the cells of any other shape as missing."""
         by_shape = {shape: each for shape, each in self.by_shape.items() if shape in shapes}
-        return replace(self, sql=self.spell("matching", pattern_of(shapes)), by_shape=by_shape)
+        return replace(self, sql=self.expression("matching", pattern_of(shapes)), by_shape=by_shape)
 
-    def spell(self, macro: str, *arguments: Any) -> str:
-        return spell(self.engine, macro, self.sql, *arguments)
+    def expression(self, macro: str, *arguments: Any) -> str:
+        return expression(self.engine, macro, self.sql, *arguments)
 
     def rows(self, template: str, **values: Any) -> list[Row]:
         return self.engine.run(template, relation=self.source.relation, cell=self.sql, **values)
 
     def as_written(self) -> Typed:
-        return Typed(self.sql if self.source.surveys[self.name].is_clean else self.spell("words"), "VARCHAR")
+        return Typed(
+            self.sql if self.source.surveys[self.name].is_clean else self.expression("words"), "VARCHAR"
+        )
 
     def attempted(self, sql_type: str) -> Typed:
-        return Typed(self.spell("attempted", sql_type), sql_type)
+        return Typed(self.expression("attempted", sql_type), sql_type)
 
-    def fits(self, readings: Sequence[Typed], what: str) -> list[Fit]:
+    def fits(self, readings: Sequence[Typed], what: str) -> list[Reading]:
         """Those of the readings, each NULL where it fails, that hold for every cell. There must be one."""
         [row] = self.rows("data/readings.sql", readings=[reading.sql for reading in readings])
         results = [row[at : at + 5] for at in range(0, len(row), 5)]
-        found = [Fit(value, *each[2:]) for value, each in zip(readings, results, strict=True) if not each[0]]
+        found = [
+            Reading(value, *each[2:]) for value, each in zip(readings, results, strict=True) if not each[0]
+        ]
         if not found:
-            raise self.misfit(min(results, key=lambda each: each[0])[1], what)
+            raise self.parse_error(min(results, key=lambda each: each[0])[1], what)
         return found
 
     def all_match(self, pattern: str) -> bool:
@@ -108,7 +112,9 @@ class Cells:
 
     def require(self, shapes: Collection[str], what: str) -> None:
         if others := self.shapes.difference(shapes):
-            raise self.misfit(self.example(others), what)
+            raise self.parse_error(self.example(others), what)
 
-    def misfit(self, example: str, what: str) -> Misfit:
-        return Misfit(f"Column {self.name!r} of {self.source.label} holds {example!r}, which is not {what}.")
+    def parse_error(self, example: str, what: str) -> ParseError:
+        return ParseError(
+            f"Column {self.name!r} of {self.source.label} holds {example!r}, which is not {what}."
+        )

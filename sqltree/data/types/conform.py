@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sqltree.data.sources.source import Source, listed
-from sqltree.data.types.cells import Ambiguous, Cells, Misfit
+from sqltree.data.types.cells import AmbiguityError, Cells, ParseError
 from sqltree.data.types.dates import read_date
-from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, kind_of, spell, stored
+from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, expression, kind_of, stored
 from sqltree.data.types.held import surveyed_as_held
 from sqltree.data.types.missing import missing_words, without
 from sqltree.data.types.numbers import numbers_among, read_number
@@ -60,16 +60,16 @@ def conformed(
     name = source.require(column.name)
     value = value or read_as(engine, source, column)
     if column.is_ordered:
-        return _present(engine, source, _ordered(engine, source, name, value, column), column).sql
+        return _without_sentinels(engine, source, _ordered(engine, source, name, value, column), column).sql
     if value.kind is None and value.sql_type != NO_TYPE:
         raise SqlTreeError(
             f"Column {name!r} of {source.label} holds {value.sql_type} values, not categories."
         )
-    text = _category(engine, _present(engine, source, value, column), column)
+    text = _category(engine, _without_sentinels(engine, source, value, column), column)
     if column.sql_type == "VARCHAR" or (value.sql_type == "VARCHAR" and name in source.surveys):
         spellings = Spellings([*column.categories, *known])
-        if found := spellings.exist and _other_spellings(engine, source, name, text, spellings):
-            return spell(engine, "respelled", text, dict(sorted(found.items())))
+        if spellings.exist and (found := _other_spellings(engine, source, name, text, spellings)):
+            return expression(engine, "respelled", text, dict(sorted(found.items())))
     return text
 
 
@@ -93,10 +93,10 @@ def read_as(engine: Engine, source: Source, column: Column) -> Typed:
     try:
         if family:
             return (_parsed if column.is_ordered else _parsed_labels)(cells, column, family)
-    except Ambiguous as doubt:
+    except AmbiguityError as error:
         if cells.takes_options:
             raise
-        raise SqlTreeError(f"{doubt.fault} Convert the column.") from None
+        raise SqlTreeError(f"{error.fault} Convert the column.") from None
     return cells.as_written()
 
 
@@ -116,17 +116,17 @@ def _parsed(cells: Cells, column: Column, family: str) -> Typed:
 
 def _parsed_labels(cells: Cells, column: Column, family: str) -> Typed:
     """A cell that is no number or date stays text, and does not keep the others from being read."""
-    with suppress(Misfit):
+    with suppress(ParseError):
         return _parsed(cells, column, family)
     written = cells.as_written()
-    with suppress(Misfit):
+    with suppress(ParseError):
         if cells.shapes & _SHAPES[family]:
             read = _category(cells.engine, _parsed(cells.only(_SHAPES[family]), column, family), column)
             return replace(written, sql=f"coalesce({read}, {written.sql})")
     return written
 
 
-def _present(engine: Engine, source: Source, value: Typed, column: Column) -> Typed:
+def _without_sentinels(engine: Engine, source: Source, value: Typed, column: Column) -> Typed:
     """Without the values that stand for missing, such as -999, in whatever type they come."""
     options, family = source.options, _family(column)
     if family != _family(value) or (family is None and value.sql_type != "VARCHAR"):
@@ -139,13 +139,13 @@ def _present(engine: Engine, source: Source, value: Typed, column: Column) -> Ty
 
 def _category(engine: Engine, value: Typed, column: Column) -> str:
     if column.sql_type == "VARCHAR":
-        return spell(engine, "code", value.sql, value.sql_type, value.kind == "numeric")
+        return expression(engine, "code", value.sql, value.sql_type, value.kind == "numeric")
     if value.sql_type in (column.sql_type, NO_TYPE):
         return as_text(engine, value)
     if value.kind != "numeric" and _family(column) == "dates" and value.kind in _FAMILIES:
         return as_text(engine, cast(engine, value, column.sql_type))
     is_number = kind_of(column.sql_type) == "numeric" or column.sql_type == "BOOLEAN"
-    return spell(engine, "recoded", value.sql, value.sql_type, column.sql_type, is_number)
+    return expression(engine, "recoded", value.sql, value.sql_type, column.sql_type, is_number)
 
 
 def _other_spellings(

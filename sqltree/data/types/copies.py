@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqltree.data.sources.source import Source
 from sqltree.data.specs import NULL_VALUES
-from sqltree.data.types.expressions import spell
+from sqltree.data.types.expressions import expression
 from sqltree.engines.base import Engine
 
 _TYPES = {
@@ -15,15 +15,15 @@ _TYPES = {
     "TIMESTAMP": {"timestamp"},
     "TIME": {"time"},
 }
-_AT_ONCE = 500
+_COLUMNS_PER_QUERY = 500
 
 
 def faithful_copies(
-    engine: Engine, source: Source, names: Sequence[str], learnt: Collection[str]
+    engine: Engine, source: Source, names: Sequence[str], typed_in_training: Collection[str]
 ) -> dict[str, str]:
     """For those columns that have one, a type in which each value prints as it was written.
 
-    The usual words for missing become NULL only in the columns `learnt`, where training had values of a type.
+    The usual words for missing become NULL only in the columns that were `typed_in_training`.
     Where commas may start fractions, 1.234 is no DOUBLE.
     """
     copies: dict[str, str] = {}
@@ -33,18 +33,20 @@ def faithful_copies(
         shapes = source.surveys[name].shapes.keys()
         sql_type = next((each for each, fitting in _TYPES.items() if shapes and shapes <= fitting), None)
         if sql_type and not (has_commas and "point_or_thousands" in shapes and "point" not in shapes):
-            missing = ["", *NULL_VALUES] if name in learnt else [""]
-            cell = spell(engine, "unless_word", spell(engine, "cell", name, []), missing)
+            missing = ["", *NULL_VALUES] if name in typed_in_training else [""]
+            cell = expression(engine, "unless_word", expression(engine, "cell", name, []), missing)
             typed[name] = {
                 "cell": cell,
-                "value": spell(engine, "attempted", cell, sql_type),
+                "value": expression(engine, "attempted", cell, sql_type),
                 "type": sql_type,
             }
-    waiting = list(typed)
-    for start in range(0, len(waiting), _AT_ONCE):
-        some = waiting[start : start + _AT_ONCE]
-        [verdicts] = engine.run(
+    pending = list(typed)
+    for start in range(0, len(pending), _COLUMNS_PER_QUERY):
+        some = pending[start : start + _COLUMNS_PER_QUERY]
+        [are_faithful] = engine.run(
             "data/faithful.sql", relation=source.relation, columns=[typed[n] for n in some]
         )
-        copies |= {name: typed[name]["value"] for name, holds in zip(some, verdicts, strict=True) if holds}
+        copies |= {
+            name: typed[name]["value"] for name, holds in zip(some, are_faithful, strict=True) if holds
+        }
     return copies

@@ -31,7 +31,7 @@ _FIELD = re.compile(rf"\d+|(?<![a-zA-Z]){MONTH}(?![a-zA-Z])")
 def formats_of(text: str, order: str) -> list[str]:
     """Empty where the text is no date, or has no reading in which its numbers have that order."""
     if re.fullmatch(COMPACT, text):
-        return ["%Y%m%dT%H%M%S" + "Z" * text.endswith("Z")]
+        return ["%Y%m%dT%H%M%SZ" if text.endswith("Z") else "%Y%m%dT%H%M%S"]
     found = _MOMENT.fullmatch(text)
     if not found:
         return _day_formats(text, order) if re.fullmatch(pattern_of({"month"}), text) else []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sqltree.data.types.cells import Ambiguous, Cells, Fit, Misfit
+from sqltree.data.types.cells import AmbiguityError, Cells, ParseError, Reading
 from sqltree.data.types.date_formats import CLOCKS, ORDERS, formats_of, order_of
 from sqltree.data.types.expressions import INSTANT, Typed
 from sqltree.data.types.shapes import DATES, ISO_DATES, OFFSET
@@ -28,16 +28,16 @@ _USUAL_FIRST_YEAR = 1969
 def read_date(cells: Cells, as_day: bool = False) -> Typed:
     """`as_day` is for a caller who will drop the time: the day is then the one written, in whatever zone."""
     if as_day and cells.shapes - {"date"}:
-        cells = replace(cells, sql=cells.spell("rezoned", OFFSET))
+        cells = replace(cells, sql=cells.expression("rezoned", OFFSET))
     if given := cells.source.options.date_format:
         try:
             return _in_format(cells, given)
-        except Misfit as misfit:
+        except ParseError as error:
             if "local_date" in cells.shapes and cells.shapes <= DATES:
-                raise Ambiguous(str(misfit), "Change date_format.") from None
-    elif cells.learnt.date_format and cells.engine.can_parse_times:
-        with suppress(Misfit):
-            return _in_format(cells, cells.learnt.date_format)
+                raise AmbiguityError(str(error), "Change date_format.") from None
+    elif cells.trained.date_format and cells.engine.can_parse_times:
+        with suppress(ParseError):
+            return _in_format(cells, cells.trained.date_format)
     cells.require(DATES, "a date")
     if cells.shapes - ISO_DATES:
         return _in_any_format(cells)
@@ -64,13 +64,13 @@ def _in_format(cells: Cells, given: str) -> Typed:
     except StatementError as error:
         raise SqlTreeError(f"date_format {given!r} cannot be used. {error}") from error
     order = order_of(given)
-    return _settled(cells, fit, date_format=given, date_orders=(order,) if order else ())
+    return _with_notation(cells, fit, date_format=given, date_orders=(order,) if order else ())
 
 
 def _in_any_format(cells: Cells) -> Typed:
     """Tries each order of day, month and year, in the punctuation that the cells have."""
     if not cells.engine.can_parse_times:
-        raise Ambiguous(
+        raise AmbiguityError(
             f"On {cells.engine.title}, dates in text must look like 2024-01-31, "
             f"unlike those in {cells.where}."
         )
@@ -81,24 +81,24 @@ def _in_any_format(cells: Cells) -> Typed:
         if all(found):
             formats[order] = tuple(dict.fromkeys(form for each in found for form in each))
     if "dmy" not in formats or len(formats["dmy"]) > _MOST_FORMATS:
-        raise cells.misfit(min(examples, key=lambda text: bool(formats_of(text, "dmy"))), "a date")
+        raise cells.parse_error(min(examples, key=lambda text: bool(formats_of(text, "dmy"))), "a date")
     readings = {order: _parsed(cells, each) for order, each in formats.items()}
     fits = {fit.value: fit for fit in cells.fits(list(dict.fromkeys(readings.values())), "a date")}
     orders = [order for order, reading in readings.items() if reading in fits]
-    orders = [order for order in orders if order in cells.learnt.date_orders] or orders
+    orders = [order for order in orders if order in cells.trained.date_orders] or orders
     first = fits[readings[orders[0]]]
     example = cells.example(cells.shapes - ISO_DATES or cells.shapes)
     for other in (order for order in orders if fits[readings[order]].digest != first.digest):
         ours = next(form for form in formats[orders[0]] if form not in formats[other])
         theirs = next(form for form in formats[other] if form not in formats[orders[0]])
         raise _two_readings(cells, example, ours, theirs)
-    if _may_be_days(first) and "%b-%y" not in cells.learnt.formats:
+    if _may_be_days(first) and "%b-%y" not in cells.trained.formats:
         raise _two_readings(cells, example, "%b-%y", "%b-%d")
     shows_order = any(formats.get(order) != formats["dmy"] for order in ORDERS)
-    return _settled(cells, first, date_orders=tuple(orders) if shows_order else ())
+    return _with_notation(cells, first, date_orders=tuple(orders) if shows_order else ())
 
 
-def _may_be_days(fit: Fit) -> bool:
+def _may_be_days(fit: Reading) -> bool:
     """Feb-27 is how spreadsheets show a month. But so many years, and none past 31, look like days."""
     if fit.value.notation.formats != ("%b-%y", "%B-%y"):
         return False
@@ -106,32 +106,34 @@ def _may_be_days(fit: Fit) -> bool:
     return first > 2000 and first + 20 < last <= 2031
 
 
-def _two_readings(cells: Cells, example: str, first: str, second: str) -> Ambiguous:
+def _two_readings(cells: Cells, example: str, first: str, second: str) -> AmbiguityError:
     first, second = (re.sub(r" %[HI]:%M(:%S(\.%f)?)?( %p)?$", "", form) for form in (first, second))
-    return Ambiguous(
+    return AmbiguityError(
         f"Dates such as {example!r} in {cells.where} can be read in more than one way.",
         f"Say which with date_format={first!r} or {second!r}.",
     )
 
 
 def _latest_year(cells: Cells) -> int | None:
-    return cells.source.options.latest_year or cells.learnt.latest_year
+    return cells.source.options.latest_year or cells.trained.latest_year
 
 
 def _parsed(cells: Cells, formats: Sequence[str]) -> Typed:
     sql_type = parsed_type(formats)
-    sql = cells.spell(
+    sql = cells.expression(
         "parsed", parsing_steps(formats), sql_type, _latest_year(cells) or default_latest_year()
     )
     return Typed(sql, sql_type, Notation(formats=tuple(formats)))
 
 
-def _years(fit: Fit) -> tuple[int, int]:
+def _years(fit: Reading) -> tuple[int, int]:
     first, last = (re.match(r"\d*", text or "") for text in (fit.least, fit.greatest))
     return int((first and first[0]) or 9999), int((last and last[0]) or 0)
 
 
-def _settled(cells: Cells, fit: Fit, date_orders: tuple[str, ...], date_format: str | None = None) -> Typed:
+def _with_notation(
+    cells: Cells, fit: Reading, date_orders: tuple[str, ...], date_format: str | None = None
+) -> Typed:
     """The reading with its notation. Says which century it took, where other programs take another."""
     notation = replace(fit.value.notation, date_orders=date_orders, date_format=date_format)
     if any("%y" in form for form in notation.formats):

@@ -55,7 +55,7 @@ class Typed:
         return kind_of(self.sql_type)
 
 
-def spell(engine: Engine, macro: str, *arguments: Any) -> str:
+def expression(engine: Engine, macro: str, *arguments: Any) -> str:
     """One of the expressions in `data/values.sql`."""
     return engine.render("data/value.sql", macro=macro, arguments=arguments)
 
@@ -64,19 +64,21 @@ def cast(engine: Engine, value: Typed, sql_type: str) -> Typed:
     if value.sql_type == sql_type:
         return value
     return replace(
-        value, sql=spell(engine, "converted", value.sql, value.sql_type, sql_type), sql_type=sql_type
+        value, sql=expression(engine, "converted", value.sql, value.sql_type, sql_type), sql_type=sql_type
     )
 
 
 def stored(engine: Engine, name: str, sql_type: str) -> Typed:
     """A column that has a type of its own, in the nearest type that models know, with NaN as NULL."""
-    value = Typed(spell(engine, "column", name, sql_type), sql_type)
+    value = Typed(expression(engine, "column", name, sql_type), sql_type)
     if sql_type == "INTERVAL":
-        return Typed(spell(engine, "seconds", value.sql), "DOUBLE", Notation("interval", is_duration=True))
+        return Typed(
+            expression(engine, "seconds", value.sql), "DOUBLE", Notation("interval", is_duration=True)
+        )
     family = sql_type if sql_type.endswith("]") else sql_type.partition("(")[0]
     return cast(engine, value, _READ_AS.get(family, sql_type))
 
 
 def as_text(engine: Engine, value: Typed) -> str:
     """The text under which a value is a category, a class or a group."""
-    return spell(engine, "category", value.sql, value.sql_type)
+    return expression(engine, "category", value.sql, value.sql_type)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqltree.data.sources.source import Source
 from sqltree.data.types import dates, numbers, times
-from sqltree.data.types.cells import Ambiguous, Cells, Misfit
+from sqltree.data.types.cells import AmbiguityError, Cells, ParseError
 from sqltree.data.types.expressions import NO_TYPE, Typed, stored
 from sqltree.data.types.missing import with_missing_words
 from sqltree.data.types.shapes import DURATIONS, LEFT_BY_LOADERS, NUMBERS, TIMES
@@ -53,12 +53,12 @@ def _inferred(cells: Cells) -> Typed | None:
     if cells.shapes == {"season"} and not cells.source.options.date_format:
         return None  # 2010-11 and 2011-12 are years that end in the next.
     for shapes, read in ((TIMES, times.read_time), (DURATIONS, times.read_duration)):
-        with suppress(Misfit):
+        with suppress(ParseError):
             if cells.shapes <= shapes:
                 return read(cells)
-    with suppress(Misfit):
+    with suppress(ParseError):
         return dates.read_date(cells)
-    with suppress(Misfit):
+    with suppress(ParseError):
         return None if numbers.is_code(cells) else numbers.read_number(cells)
     return None
 
@@ -67,10 +67,10 @@ def _as_value(cells: Cells, may_refuse: bool) -> Typed | None:
     """Only a file is refused. No option could settle the text of a table, so that stays categories."""
     try:
         value = _inferred(cells)
-    except Ambiguous as doubt:
+    except AmbiguityError as error:
         if may_refuse:
             raise
-        warn(f"{doubt.fault} It was read as categories. Convert the column, or list it in `categorical`.")
+        warn(f"{error.fault} It was read as categories. Convert the column, or list it in `categorical`.")
         return None
     if value is None:
         check_strays(cells, may_refuse)
@@ -82,7 +82,7 @@ def _as_label(cells: Cells) -> Typed | None:
         return None
     try:
         value = _inferred(cells)
-    except Ambiguous:
+    except AmbiguityError:
         return None
     if value is None or value.kind != "numeric":
         return value

@@ -7,7 +7,7 @@ from datetime import date
 from sqltree.data.sources.source import Source
 from sqltree.data.specs import NULL_VALUES, Csv
 from sqltree.data.types.cells import Cells
-from sqltree.data.types.expressions import Typed, spell
+from sqltree.data.types.expressions import Typed, expression
 from sqltree.data.types.numbers import numbers_among
 from sqltree.engines.base import Engine
 from sqltree.model import Column
@@ -17,7 +17,7 @@ def with_missing_words(cells: Cells, value: Typed) -> Typed:
     """A column of training data, with the words that new data must know of in its notation."""
     found, options = cells.source.surveys[cells.name], cells.source.options
     if options.null_values is None:
-        return replace(value, notation=replace(value.notation, bare_word=found.two_faced))
+        return replace(value, notation=replace(value.notation, bare_word=found.quoted_and_bare))
     words = (options.null_values,) if isinstance(options.null_values, str) else tuple(options.null_values)
     if value.kind == "numeric" and not value.notation.is_duration:
         sentinels = numbers_among(map(str.strip, words), value.notation.decimal)
@@ -41,25 +41,25 @@ def without(engine: Engine, value: Typed, sentinels: Collection[str]) -> Typed:
     if not sentinels:
         return value
     as_type = "DOUBLE" if value.kind == "numeric" else value.sql_type
-    return replace(value, sql=spell(engine, "without", value.sql, sentinels, as_type))
+    return replace(value, sql=expression(engine, "without", value.sql, sentinels, as_type))
 
 
 def missing_words(source: Source, name: str, column: Column, known: Collection[str]) -> list[str]:
     """For a column of new data that the model reads as `column`, with the categories `known`."""
-    found, learnt = source.surveys[name], column.notation
+    found, trained = source.surveys[name], column.notation
     if source.options.null_values is not None:
         return source.options.missing_words
     usual = list(found.missing) if found.origin == "folder" else ["", *NULL_VALUES]
-    given = Csv((), null_values=learnt.null_values or ()).missing_words
+    given = Csv((), null_values=trained.null_values or ()).missing_words
     if column.sql_type != "VARCHAR":
         return list(dict.fromkeys([*usual, *given]))
-    if learnt.null_values is not None:
+    if trained.null_values is not None:
         return given
 
     def is_category(word: str) -> bool:
         """As NA is for Namibia, unless this file would have put it in quotes."""
         if word in found.quoted:
-            return word in known or word == found.two_faced
-        return word in known and word != learnt.bare_word and not source.quotes_text
+            return word in known or word == found.quoted_and_bare
+        return word in known and word != trained.bare_word and not source.quotes_text
 
     return [word for word in usual if not word or not is_category(word)]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sqltree.data.types.cells import Ambiguous, Cells
-from sqltree.data.types.expressions import Typed, spell
+from sqltree.data.types.cells import AmbiguityError, Cells
+from sqltree.data.types.expressions import Typed, expression
 from sqltree.data.types.shapes import COMMA, EITHER, NUMBERS, PLAIN, POINT, decimal_marks
 from sqltree.errors import warn
 from sqltree.model.notation import Notation, is_number_text
@@ -29,17 +29,17 @@ def read_number(cells: Cells, exact: bool = False) -> Typed:
     source, shown = cells.source, _decimal_mark(cells)
     mark = shown or "."
     if others := cells.shapes & (COMMA if mark == "." else POINT):
-        misfit = cells.misfit(cells.example(others), f"a number with decimal={mark!r}")
-        raise Ambiguous(str(misfit), "Correct it, change `decimal`, or list the column in `categorical`.")
+        error = cells.parse_error(cells.example(others), f"a number with decimal={mark!r}")
+        raise AmbiguityError(str(error), "Correct it, change `decimal`, or list the column in `categorical`.")
     is_plain = cells.shapes <= (PLAIN if mark == "." else PLAIN - EITHER)
-    digits = cells.sql if is_plain else cells.spell("digits", mark)
+    digits = cells.sql if is_plain else cells.expression("digits", mark)
     sql_type = _number_type(cells, digits, bool(cells.shapes & _FRACTIONS[mark]), exact)
     notation = Notation(
         decimal=shown,
         is_decimal_shared=shown is None or source.marks_anywhere <= {shown},
-        delimiter=shown and source.options.delimiter,
+        delimiter=source.options.delimiter if shown else None,
     )
-    return Typed(spell(cells.engine, "converted", digits, "VARCHAR", sql_type), sql_type, notation)
+    return Typed(expression(cells.engine, "converted", digits, "VARCHAR", sql_type), sql_type, notation)
 
 
 def with_style(cells: Cells, value: Typed) -> Typed:
@@ -83,35 +83,37 @@ def _number_type(cells: Cells, digits: str, has_fractions: bool, exact: bool) ->
 
 def _decimal_mark(cells: Cells) -> str | None:
     """The option; else what this column shows, then other columns, then training. None if nothing says."""
-    options, learnt = cells.source.options, cells.learnt
+    options, trained = cells.source.options, cells.trained
     if options.decimal:
         return options.decimal
-    own, doubtful = decimal_marks(cells.shapes), cells.shapes & EITHER
+    own, ambiguous = decimal_marks(cells.shapes), cells.shapes & EITHER
     if "." in own:
         return "."
     if "address" in cells.shapes:
         return ","
-    elsewhere = cells.source.marks_of_numbers if learnt.is_decimal_shared else set()
+    elsewhere = cells.source.marks_of_numbers if trained.is_decimal_shared else set()
     if options.delimiter == "," and "." in elsewhere:
         return "."  # Here "1,5" may be a list of two.
     if len(marks := own or elsewhere) == 1:
         return min(marks)
-    if not doubtful:
-        return learnt.decimal
-    example = cells.example(doubtful)
+    if not ambiguous:
+        return trained.decimal
+    example = cells.example(ambiguous)
     readings = {example[-4]: example.replace(",", "."), None: re.sub("[.,]", "", example)}
-    if learnt.decimal:
-        is_foreign = options.delimiter == {".": ";", ",": ","}[learnt.decimal] and len(cells.source.types) > 1
-        if is_foreign and learnt.delimiter not in (None, options.delimiter):
+    if trained.decimal:
+        is_foreign = (
+            options.delimiter == {".": ";", ",": ","}[trained.decimal] and len(cells.source.types) > 1
+        )
+        if is_foreign and trained.delimiter not in (None, options.delimiter):
             warn(
-                f"{example!r} in {cells.where} was read as {readings.get(learnt.decimal, readings[None])}, "
-                f"with training's decimal={learnt.decimal!r}, though this file has another delimiter. "
+                f"{example!r} in {cells.where} was read as {readings.get(trained.decimal, readings[None])}, "
+                f"with training's decimal={trained.decimal!r}, though this file has another delimiter. "
                 "Say which mark starts the fraction with `decimal`."
             )
-        return learnt.decimal
-    if doubtful == {"point_or_thousands"} and options.delimiter != ";":
+        return trained.decimal
+    if ambiguous == {"point_or_thousands"} and options.delimiter != ";":
         return "."
-    raise Ambiguous(
+    raise AmbiguityError(
         f"{example!r} in {cells.where} could be {' or '.join(readings.values())}.",
         "Say which mark starts the fraction with decimal='.' or decimal=','.",
     )

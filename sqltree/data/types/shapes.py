@@ -103,4 +103,4 @@ def pattern_of(shapes: Iterable[str]) -> str:
 def decimal_marks(shapes: Iterable[str]) -> set[str]:
     """The marks that cells of these shapes leave no doubt about."""
     found = set(shapes) - {"address"}
-    return {mark for mark, telling in ((".", POINT), (",", COMMA)) if found & telling}
+    return {mark for mark, decisive in ((".", POINT), (",", COMMA)) if found & decisive}

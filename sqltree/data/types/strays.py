@@ -1,6 +1,6 @@
 """Notices text that was probably meant as numbers or dates."""
 
-from sqltree.data.types.cells import Cells, Misfit
+from sqltree.data.types.cells import Cells, ParseError
 from sqltree.data.types.dates import read_date
 from sqltree.data.types.shapes import COMMA, DATES, LEFT_BY_LOADERS, NUMBERS, POINT
 from sqltree.errors import SqlTreeError, warn
@@ -53,8 +53,8 @@ def check_strays(cells: Cells, may_refuse: bool) -> None:
 def _refuse_as_dates(cells: Cells, may_refuse: bool) -> None:
     try:
         read_date(cells)
-    except Misfit as misfit:
+    except ParseError as error:
         if not may_refuse:
-            warn(f"{misfit} It was read as categories. Correct it, or list the column in `categorical`.")
+            warn(f"{error} It was read as categories. Correct it, or list the column in `categorical`.")
             return
-        raise SqlTreeError(f"{misfit} Correct it, give date_format, or list it in `categorical`.") from None
+        raise SqlTreeError(f"{error} Correct it, give date_format, or list it in `categorical`.") from None

@@ -34,7 +34,7 @@ class Survey:
     """Where the text is from: a file of text, the names of Hive folders, or a column whose type is text."""
     quoted: frozenset[str] = frozenset()
     """The usual words for missing that a CSV file is known to hold here in quotes."""
-    two_faced: str | None = None
+    quoted_and_bare: str | None = None
     """One of those that it holds bare as well. The bare ones are NULL in the relation."""
 
     @property
@@ -74,15 +74,17 @@ def surveyed_with(
     engine: Engine, relation: str, surveys: Mapping[str, Survey], missing: Mapping[str, Collection[str]]
 ) -> dict[str, Survey]:
     """The surveys, with other words for `missing` in some columns. Few of those need another look."""
-    found, waiting = dict(surveys), defaultdict(list)
+    found, pending = dict(surveys), defaultdict(list)
     for name, words in missing.items():
         old = surveys[name]
         if old.absent.keys() <= set(words) <= set(old.missing):
             found[name] = replace(old, missing=tuple(words))
         else:
-            waiting[tuple(words)].append(name)
-    for words, names in waiting.items():
+            pending[tuple(words)].append(name)
+    for words, names in pending.items():
         for name, new in survey(engine, relation, names, words).items():
             old = surveys[name]
-            found[name] = replace(new, origin=old.origin, quoted=old.quoted, two_faced=old.two_faced)
+            found[name] = replace(
+                new, origin=old.origin, quoted=old.quoted, quoted_and_bare=old.quoted_and_bare
+            )
     return found

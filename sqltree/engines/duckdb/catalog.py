@@ -12,7 +12,7 @@ import duckdb
 from sqltree import score
 from sqltree.engines.base import Engine, Row
 from sqltree.engines.connect import connect
-from sqltree.engines.duckdb.connection import LOCK_PATIENCE, connection_lock, database_path
+from sqltree.engines.duckdb.connection import LOCK_TIMEOUT, connection_lock, database_path
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Model
 from sqltree.store.catalog import WRITE_LOCK, Access, Catalog, stage
@@ -118,7 +118,7 @@ def _checkpoint(engine: Engine) -> None:
     """
     if engine.run("duckdb/catalog/database_type.sql") != [("duckdb",)]:
         return
-    deadline = time.monotonic() + LOCK_PATIENCE
+    deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
         try:
             engine.rows("CHECKPOINT")

@@ -22,7 +22,7 @@ from sqltree.engines.duckdb.read.damage import naming_damaged_files
 from sqltree.errors import SqlTreeError, StatementError
 from sqltree.sql.render import render
 
-LOCK_PATIENCE = 2.0
+LOCK_TIMEOUT = 2.0
 """Seconds to wait for a file that another process holds, which is long enough for it to save a model."""
 
 _REMOTE = re.compile(r"[A-Za-z_]{2,}:|[\w+]{2,}:/")
@@ -111,7 +111,7 @@ def _attach(
     name = path.name.strip(".").partition(".")[0]
     name += "_db" if name.lower() in ("memory", "main", "temp", "system", "") else ""
     statement = render("duckdb/attach.sql", path=str(path), name=name, read_only=not writable)
-    deadline = time.monotonic() + LOCK_PATIENCE
+    deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
         try:
             with translated():
@@ -123,19 +123,19 @@ def _attach(
                 with suppress(duckdb.Error):
                     return duckdb.connect(path)
             if not (is_open_here or re.search("Could not set lock|already open in", str(error))):
-                raise _unreadable(path, error) from error
+                raise _unreadable_error(path, error) from error
             if time.monotonic() > deadline:
-                raise _locked(path, error, is_open_here) from error
+                raise _locked_error(path, error, is_open_here) from error
         time.sleep(0.1)
 
 
-def _unreadable(path: Path, error: StatementError) -> SqlTreeError:
+def _unreadable_error(path: Path, error: StatementError) -> SqlTreeError:
     if "not a valid DuckDB database" in str(error):
         return SqlTreeError(f"{path} is not a DuckDB database. Name a DuckDB file.")
     return SqlTreeError(f"Cannot open the database {path}. {error}")
 
 
-def _locked(path: Path, error: StatementError, is_open_here: bool) -> SqlTreeError:
+def _locked_error(path: Path, error: StatementError, is_open_here: bool) -> SqlTreeError:
     if is_open_here:
         return SqlTreeError(
             f"{path} is locked by another connection in this program. Close it, or pass it and not the path."

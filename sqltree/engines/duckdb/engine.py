@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from sqltree.data import Data, Output
-from sqltree.data.sources.source import Source, Wanted
+from sqltree.data.sources.source import Request, Source
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.engines.duckdb import writing
 from sqltree.engines.duckdb.failures import translated
@@ -78,9 +78,9 @@ class DuckDBEngine(Engine):
         self.inputs: list[Data] = []
         self._files: dict[str, Path] = {}
 
-    def open(self, data: Data, wanted: Wanted) -> Source:
+    def open(self, data: Data, request: Request) -> Source:
         self.inputs.append(data)
-        return open_source(self, data, wanted)
+        return open_source(self, data, request)
 
     def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:
         writing.check_output(self, output, replace, source)

@@ -86,7 +86,7 @@ def write_output(engine: Engine, select: str, output: Output, replace: bool, spr
         except StatementError as error:
             raise SqlTreeError(f"Cannot write the table {output.name}. {error}") from error
     if is_text_output(output):
-        select = _guarded(engine, select, spreadsheet_safe)
+        select = _with_formulas_escaped(engine, select, spreadsheet_safe)
     path = output_path(output)
     if path is not None and path.suffix.lower() == ".parquet":
         select = _with_all_digits(engine, select)
@@ -145,7 +145,7 @@ def _print(path: Path) -> None:
     sys.stdout.flush()
 
 
-def _guarded(engine: Engine, select: str, spreadsheet_safe: bool) -> str:
+def _with_formulas_escaped(engine: Engine, select: str, spreadsheet_safe: bool) -> str:
     """Escapes, or else warns of, the text that a spreadsheet would run."""
     types = engine.describe(select)
     texts = [name for name, sql_type in types.items() if sql_type == "VARCHAR" or sql_type.startswith("ENUM")]

@@ -10,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 
 from sqltree.data import Data, Output
-from sqltree.data.sources.source import Source, Wanted
+from sqltree.data.sources.source import Request, Source
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.engines.spark import reading, sessions, settings, writing
 from sqltree.engines.spark.failures import translated
+from sqltree.engines.spark.types import duckdb_type
 from sqltree.errors import SqlTreeError
-from sqltree.sql.spark_types import duckdb_type
 
 _ALL_PARTITIONS = 2**31 - 1
 _ARROW_TYPES = {
@@ -76,7 +76,7 @@ class SparkEngine(Engine):
             self.session = sessions.copy_of(caller)
             self._settings = settings.Settings(self.session, self.tuning.small_rows)
 
-    def open(self, data: Data, wanted: Wanted) -> Source:
+    def open(self, data: Data, request: Request) -> Source:
         return reading.open_source(self, data)
 
     def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:

@@ -47,7 +47,8 @@ def open_source(engine: SparkEngine, data: Any) -> Source:
         rule = ", which must be one SELECT statement" if isinstance(data, Query) else ""
         raise SqlTreeError(f"Spark cannot read {label}{rule}. {error}") from error
     tables: tuple[str, ...] = (data.name,) if isinstance(data, Table) else ()
-    tables += tables_in(data.sql) if isinstance(data, Query) else ()
+    if isinstance(data, Query):
+        tables = tables_in(data.sql)
     return Source(relation, types, label, is_cheap=is_cheap, tables=tables)
 
 

@@ -112,7 +112,12 @@ class Spark(Dialect):
     in_utc = "timestampadd(HOUR, CAST(floor(unix_seconds({}) / 3600) AS INT), TIMESTAMP_NTZ '1970-01-01')"
     interval_seconds = "CAST(CAST(CAST({} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE)"
     trimmed_text = "trim(CAST({} AS STRING))"
-    type_names = {"TIMESTAMP": "TIMESTAMP_NTZ", ZONED: "TIMESTAMP"}
+    type_names = {
+        **{"VARCHAR": "STRING", "BLOB": "BINARY", '"NULL"': "VOID", ZONED: "TIMESTAMP"},
+        **{"UTINYINT": "SMALLINT", "USMALLINT": "INT", "UINTEGER": "BIGINT", "UBIGINT": "DECIMAL(20,0)"},
+        **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_NS"), "TIMESTAMP_NTZ"),
+        **dict.fromkeys(("HUGEINT", "UHUGEINT"), "DECIMAL(38,0)"),
+    }
 
     def text(self, value: str) -> str:
         # Spark substitutes variables for ${...} before it parses, in text too.

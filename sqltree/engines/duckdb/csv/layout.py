@@ -51,7 +51,7 @@ def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) ->
         names.pop()
     if options.header:
         _check_header(names, [row for _, row in rows], keys, shown)
-    skip += last_line if options.header else 0
+        skip += last_line
     is_plain = (
         codecs.lookup(options.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
         and delimiter.isascii()
@@ -75,56 +75,59 @@ def _best_split(
         return found[_header_at(found, keys) if options.header and options.skip is None else 0 :]
 
     heads = {mark: head(mark) for mark in delimiters}
-    best = max(heads, key=lambda mark: _fitness(heads[mark], keys))
-    n_found, is_split, *_ = _fitness(heads[best], keys)
+    best = max(heads, key=lambda mark: _delimiter_score(heads[mark], keys))
+    n_found, is_split, *_ = _delimiter_score(heads[best], keys)
     if best == " ":
-        return (best, heads[best]) if _evenness(heads[best]) == 1 else _spaced(heads[best], head(ALIGNED))
+        return (
+            (best, heads[best]) if _regular_share(heads[best]) == 1 else _spaced(heads[best], head(ALIGNED))
+        )
     if n_found or len(delimiters) == 1 or keys <= {"column0"}:
         return best, heads[best]
     delimiter, spaced = _spaced(head(" "), head(ALIGNED))
-    n_found, *_ = _fitness(spaced, keys)
+    n_found, *_ = _delimiter_score(spaced, keys)
     width = len(spaced[0][1])
     is_table = width > 1 and 2 * sum(len(fields) >= width for _, fields in spaced[1:]) >= len(spaced) - 1
-    if is_table and (n_found or (not is_split and _evenness(spaced) == 1)):
+    if is_table and (n_found or (not is_split and _regular_share(spaced) == 1)):
         return delimiter, spaced
     return best, heads[best]
 
 
 def _spaced(single: list[Record], aligned: list[Record]) -> tuple[str, list[Record]]:
     """Two spaces hold an empty cell only where runs of spaces would leave some row short."""
-    if single == aligned or _evenness(aligned) < _evenness(single) == 1:
+    if single == aligned or _regular_share(aligned) < _regular_share(single) == 1:
         return " ", single
     return ALIGNED, aligned
 
 
-def _filled(fields: Sequence[str]) -> int:
+def _n_filled(fields: Sequence[str]) -> int:
     return sum(map(bool, map(str.strip, fields)))
 
 
 def _header_at(head: list[Record], keys: set[str]) -> int:
     """The row that names a wanted column. Only emptier rows, such as a title, can be above it."""
     width = Counter(len(fields) for _, fields in head).most_common(1)[0][0]
-    fullest = max(_filled(fields) for _, fields in head if len(fields) == width)
+    fullest = max(_n_filled(fields) for _, fields in head if len(fields) == width)
     wide_enough = []
     above = 0
     for at, (_, fields) in enumerate(head):
-        filled = _filled(fields)
+        filled = _n_filled(fields)
         if filled > above and 2 * filled >= fullest:
             if keys & set(map(folded, fields)):
                 return at
-            wide_enough += [at] if 2 * filled > fullest else []
+            if 2 * filled > fullest:
+                wide_enough.append(at)
         above = max(above, filled)
     return wide_enough[0] if wide_enough else 0
 
 
-def _evenness(head: list[Record]) -> float:
+def _regular_share(head: list[Record]) -> float:
     return sum(len(fields) == len(head[0][1]) for _, fields in head) / len(head)
 
 
-def _fitness(head: list[Record], keys: set[str]) -> tuple[int, bool, float, int]:
+def _delimiter_score(head: list[Record], keys: set[str]) -> tuple[int, bool, float, int]:
     """How well a delimiter reads the first lines: the names that it finds, then how evenly it splits them."""
     header = head[0][1]
-    return len(keys & set(map(folded, header))), len(header) > 1, _evenness(head), len(header)
+    return len(keys & set(map(folded, header))), len(header) > 1, _regular_share(head), len(header)
 
 
 def _has_row_names(head: list[Record], lines: list[str], delimiter: str) -> bool:

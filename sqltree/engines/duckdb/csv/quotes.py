@@ -44,7 +44,7 @@ def with_quoted_words(
     surveys = surveyed_with(engine, relation, surveys, missing)
     for name, words in quoted.items():
         surveys[name] = replace(
-            surveys[name], quoted=frozenset(words), two_faced=word if name in both else None
+            surveys[name], quoted=frozenset(words), quoted_and_bare=word if name in both else None
         )
     return replace(source, relation=relation, surveys=surveys)
 

@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
-from sqltree.data.sources.source import Source, Wanted, folded
+from sqltree.data.sources.source import Request, Source, folded
 from sqltree.data.specs import Csv
-from sqltree.data.types.cells import Ambiguous, Cells, Misfit
+from sqltree.data.types.cells import AmbiguityError, Cells, ParseError
 from sqltree.data.types.expressions import cast
 from sqltree.data.types.numbers import read_number
 from sqltree.data.types.shapes import SHAPES
@@ -37,40 +37,47 @@ class _File:
     layout: Layout
 
 
-def open_csv(engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Wanted) -> Source:
+def open_csv(engine: Engine, paths: Sequence[Path], label: str, options: Csv, request: Request) -> Source:
     """DuckDB reads the files where they are, strictly. What it cannot read so is tidied into a copy first."""
     try:
         with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as scratch:
             files = []
             for at, shown in enumerate(paths):
-                path = shown if shown.is_file() else _drained(shown, Path(scratch, f"pipe{at}{shown.suffix}"))
-                files.append(_File(shown, path, find_layout(path, options, wanted.names, shown)))
+                path = (
+                    shown
+                    if shown.is_file()
+                    else _copy_of_pipe(shown, Path(scratch, f"pipe{at}{shown.suffix}"))
+                )
+                files.append(_File(shown, path, find_layout(path, options, request.names, shown)))
             warn_of_absent_columns({str(file.shown): list(filter(None, file.layout.names)) for file in files})
             options = replace(options, delimiter=files[0].layout.delimiter[0])
-            source = _Reader(engine, files, label, options, wanted).read(Path(scratch))
-            _refuse_totals(engine, source, files, wanted.labels)
+            source = _Reader(engine, files, label, options, request).read(Path(scratch))
+            _refuse_totals(engine, source, files, request.labels)
             return source
     except OSError as error:
         raise SqlTreeError(f"Cannot read {label}, or keep a copy of it in TMPDIR: {error}") from error
 
 
-def _drained(pipe: Path, copy: Path) -> Path:
+def _copy_of_pipe(pipe: Path, copy: Path) -> Path:
     with pipe.open("rb") as stream, copy.open("wb") as file:
         shutil.copyfileobj(stream, file)
     return copy
 
 
 class _Reader:
-    def __init__(self, engine: Engine, files: list[_File], label: str, options: Csv, wanted: Wanted) -> None:
-        self._engine, self._files, self._wanted = engine, files, wanted
+    def __init__(
+        self, engine: Engine, files: list[_File], label: str, options: Csv, request: Request
+    ) -> None:
+        self._engine, self._files, self._request = engine, files, request
         spelling: dict[str, str] = {}
         unnamed = set()
         self._positions: dict[tuple[str, ...], dict[str, int]] = {}
         for header in dict.fromkeys(file.layout.names for file in files):
             places = self._positions[header] = {}
             for at, given in enumerate(header):
-                name = given or _spare_name(at, header)
-                unnamed |= set() if given else {name}
+                name = given or _unused_name(at, header)
+                if not given:
+                    unnamed.add(name)
                 shared = spelling.setdefault(folded(name), name)
                 places[name if shared in places else shared] = at
         self._names = list(dict.fromkeys(name for places in self._positions.values() for name in places))
@@ -91,16 +98,16 @@ class _Reader:
     def read(self, scratch: Path) -> Source:
         def tidied(at: int, file: _File) -> _File:
             copy, options = scratch / f"tidy{at}.csv", self._header.options
-            layout = tidy(file.path, copy, options, file.layout, file.shown, self._wanted.empty_rows)
+            layout = tidy(file.path, copy, options, file.layout, file.shown, self._request.empty_rows)
             return _File(file.shown, copy, layout)
 
-        if self._wanted.check:
-            self._wanted.check(self._header)
+        if self._request.check:
+            self._request.check(self._header)
         files = [file if file.layout.is_plain else tidied(at, file) for at, file in enumerate(self._files)]
         with suppress(StatementError):
             source = self._surveyed(files)
             is_padded = any(found.has_padded_quote for found in source.surveys.values())
-            if not is_padded and not (self._wanted.empty_rows and self._has_blank_rows(source, files)):
+            if not is_padded and not (self._request.empty_rows and self._has_blank_rows(source, files)):
                 return self._finished(source, files)
         try:
             files = [tidied(at, file) for at, file in enumerate(self._files)]
@@ -126,7 +133,7 @@ class _Reader:
         return bool(n_rows < source.surveys[self._names[0]].n_cells)
 
     def _finished(self, source: Source, files: list[_File]) -> Source:
-        drops_blank = not self._wanted.empty_rows and self._may_have_blank_rows(source)
+        drops_blank = not self._request.empty_rows and self._may_have_blank_rows(source)
         scan = partial(self._scan, files, drops_blank=drops_blank)
         source = replace(source, relation=scan()) if drops_blank else source
         source = with_quoted_words(self._engine, source, self._names, self._quoting, scan)
@@ -160,7 +167,7 @@ class _Reader:
         return f"({self._engine.render('duckdb/read/csv.sql', scans=scans, **values)})"
 
 
-def _spare_name(at: int, names: Sequence[str]) -> str:
+def _unused_name(at: int, names: Sequence[str]) -> str:
     name = f"column{at}"
     while name in map(folded, names):
         name += "_"
@@ -191,7 +198,7 @@ def _refuse_totals(engine: Engine, source: Source, files: list[_File], known: Co
 def _holds_a_sum(engine: Engine, source: Source) -> bool:
     numbers = []
     for name in (name for name, found in source.surveys.items() if found.shapes):
-        with suppress(Ambiguous, Misfit):
+        with suppress(AmbiguityError, ParseError):
             numbers.append(cast(engine, read_number(Cells.of(engine, source, name)), "DOUBLE").sql)
     if not numbers:
         return False

@@ -107,11 +107,12 @@ def records(
             for end, marked in split(below, layout.delimiter, strict=True):
                 fields = [field.replace(_PADDED, "") for field in marked]
                 if is_blank(fields):
-                    n_empty += empty_rows and max(len(fields), 1) >= width
+                    if empty_rows and max(len(fields), 1) >= width:
+                        n_empty += 1
                 else:
                     if len(fields) < width or not is_blank(fields[width:]):
-                        raise _ragged(shown, line + 1, fields, layout)
-                    yield from itertools.repeat((line, [""] * width), n_empty) if n_empty else ()
+                        raise _ragged_row_error(shown, line + 1, fields, layout)
+                    yield from itertools.repeat((line, [""] * width), n_empty)
                     yield layout.skip + end, fields[:width]
                     n_empty = 0
                 line = layout.skip + end
@@ -138,7 +139,7 @@ def _marked(lines: Iterable[str], delimiter: str) -> Iterator[str]:
         yield padded.sub(rf"\1{_PADDED}", marked) if is_padded else marked
 
 
-def _ragged(path: Path, line: int, fields: list[str], layout: Layout) -> SqlTreeError:
+def _ragged_row_error(path: Path, line: int, fields: list[str], layout: Layout) -> SqlTreeError:
     text = layout.delimiter[0].join(fields).replace(_IN_QUOTES, "")
     advice = "Complete the row, or remove it if it is a note or a footer."
     if layout.delimiter[0] == " ":

@@ -24,9 +24,9 @@ def definitions(engine: Engine, name: str) -> list[str | None]:
 def inputs_of(engine: Engine, select: str) -> tuple[tuple[Path, ...], tuple[str, ...]]:
     tables: set[tuple[str, ...]] = set()
     texts: set[str] = set()
-    waiting = [select]
-    while waiting:
-        [(syntax,)] = engine.run("duckdb/read/syntax.sql", select=waiting.pop())
+    pending = [select]
+    while pending:
+        [(syntax,)] = engine.run("duckdb/read/syntax.sql", select=pending.pop())
         for node in _nodes(json.loads(syntax)):
             if node.get("type") == "TABLE_FUNCTION":
                 texts |= {inner["text"] for inner in _nodes(node) if inner.get("kind") == "STRING"}
@@ -35,21 +35,23 @@ def inputs_of(engine: Engine, select: str) -> tuple[tuple[Path, ...], tuple[str,
                 if parts not in tables:
                     tables.add(parts)
                     found = definitions(engine, parts[-1])
-                    waiting += filter(None, found)
-                    texts |= set() if found else {".".join(parts)}  # As in FROM 'sales.csv'.
+                    pending += filter(None, found)
+                    if not found:  # As in FROM 'sales.csv'.
+                        texts.add(".".join(parts))
     paths: list[Path] = []
     for text in texts:
-        with suppress(SqlTreeError):
-            paths += expand(text)[0] if Path(text).suffix or "*" in text else []
+        if Path(text).suffix or "*" in text:
+            with suppress(SqlTreeError):
+                paths += expand(text)[0]
     return tuple(paths), tuple(".".join(map(identifier, parts)) for parts in tables)
 
 
 def _nodes(syntax: object) -> Iterator[dict[str, Any]]:
-    waiting = [syntax]
-    while waiting:
-        node = waiting.pop()
+    pending = [syntax]
+    while pending:
+        node = pending.pop()
         if isinstance(node, dict):
             yield node
-            waiting += node.values()
+            pending += node.values()
         elif isinstance(node, list):
-            waiting += node
+            pending += node

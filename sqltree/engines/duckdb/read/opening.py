@@ -6,7 +6,7 @@ import duckdb
 
 from sqltree.data.sources.files import expand, format_of
 from sqltree.data.sources.lakes import refuse_lake_files
-from sqltree.data.sources.source import Source, Wanted, listed, refuse_repeated
+from sqltree.data.sources.source import Request, Source, listed, refuse_repeated
 from sqltree.data.specs import Csv, Data, Excel, Query, Table, select_of
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.csv.reader import open_csv
@@ -18,7 +18,7 @@ from sqltree.engines.duckdb.read.workbooks import open_workbooks
 from sqltree.errors import SqlTreeError, StatementError
 
 
-def open_source(engine: Engine, data: Data, wanted: Wanted) -> Source:
+def open_source(engine: Engine, data: Data, request: Request) -> Source:
     if type(data).__module__.startswith("pyspark.sql."):
         raise SqlTreeError("A Spark DataFrame is read where it is. Pass its session as con.")
     if isinstance(data, Table):
@@ -28,11 +28,11 @@ def open_source(engine: Engine, data: Data, wanted: Wanted) -> Source:
     if isinstance(data, duckdb.DuckDBPyRelation):
         return open_relation(engine, data)
     if isinstance(data, Csv | str | os.PathLike | list | tuple):
-        return _open_files(engine, data, wanted)
+        return _open_files(engine, data, request)
     return open_frame(engine, data)
 
 
-def _open_files(engine: Engine, data: object, wanted: Wanted) -> Source:
+def _open_files(engine: Engine, data: object, request: Request) -> Source:
     paths, label = expand(data.path if isinstance(data, Csv) else data)
     by_format = {format_of(path): path for path in paths}
     if typed := min(by_format.keys() & {"Parquet", "JSON"}, default=None):
@@ -48,9 +48,9 @@ def _open_files(engine: Engine, data: object, wanted: Wanted) -> Source:
         )
     options = data if isinstance(data, Csv) else Csv(paths)
     if "Excel" in by_format:
-        return open_workbooks(engine, paths, label, options, wanted)
+        return open_workbooks(engine, paths, label, options, request)
     if "CSV" in by_format:
-        return open_csv(engine, paths, label, options, wanted)
+        return open_csv(engine, paths, label, options, request)
     return (open_parquet if "Parquet" in by_format else open_json)(engine, paths, label)
 
 

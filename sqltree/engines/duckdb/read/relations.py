@@ -1,7 +1,5 @@
 """Opens a DuckDB relation, of the engine's own database or of another."""
 
-from contextlib import suppress
-
 import duckdb
 
 from sqltree.data.sources.source import Source, refuse_repeated
@@ -28,11 +26,11 @@ def open_relation(engine: Engine, data: duckdb.DuckDBPyRelation) -> Source:
 
 def _copied(engine: Engine, data: duckdb.DuckDBPyRelation) -> str:
     """A relation does not tell its connection. That of another database runs there, and streams its rows."""
-    name = None
-    with suppress(StatementError):
+    try:
         name = engine.register("relation", data)
-    with translated():
-        name = name or engine.register("relation", data.__arrow_c_stream__())
+    except StatementError:
+        with translated():
+            name = engine.register("relation", data.__arrow_c_stream__())
     types = dict(zip(data.columns, map(str, data.types), strict=True))
     casts = {column: kind for column, kind in types.items() if kind.partition("(")[0] in _LOST_IN_ARROW}
     try:

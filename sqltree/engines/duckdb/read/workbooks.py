@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqltree.data.sources.source import Source, Wanted, folded, listed
+from sqltree.data.sources.source import Request, Source, folded, listed
 from sqltree.data.specs import Csv, Excel
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.csv.layout import HEAD_LINES
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 
-def open_workbooks(engine: Engine, paths: Sequence[Path], label: str, options: Csv, wanted: Wanted) -> Source:
+def open_workbooks(
+    engine: Engine, paths: Sequence[Path], label: str, options: Csv, request: Request
+) -> Source:
     for option in ("delimiter", "encoding"):
         if getattr(options, option) is not None:
             raise SqlTreeError(f"`{option}` is for text files, and {label} is a workbook. Leave it out.")
@@ -31,9 +33,9 @@ def open_workbooks(engine: Engine, paths: Sequence[Path], label: str, options: C
         for at, path in enumerate(paths):
             hive_folders = [part for part in path.parts[:-1] if "=" in part]
             copies[path] = Path(scratch, str(at), *hive_folders, f"{path.name}.csv")
-            _save_as_csv(path, copies[path], options, wanted.names)
+            _save_as_csv(path, copies[path], options, request.names)
         try:
-            source = open_csv(engine, list(copies.values()), label, options, wanted)
+            source = open_csv(engine, list(copies.values()), label, options, request)
         except SqlTreeError as error:
             message = str(error)
             for path, copy in copies.items():

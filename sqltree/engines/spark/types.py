@@ -8,15 +8,6 @@ _DUCKDB = {
     "BINARY": "BLOB",
     "VOID": '"NULL"',
 }
-_SPARK = {duckdb: spark for spark, duckdb in _DUCKDB.items()} | {
-    "TIMESTAMP_NS": "TIMESTAMP_NTZ",
-    "UTINYINT": "SMALLINT",
-    "USMALLINT": "INT",
-    "UINTEGER": "BIGINT",
-    "UBIGINT": "DECIMAL(20,0)",
-    "HUGEINT": "DECIMAL(38,0)",
-    "UHUGEINT": "DECIMAL(38,0)",
-}
 
 
 def duckdb_type(spark: str) -> str:
@@ -30,8 +21,3 @@ def duckdb_type(spark: str) -> str:
     if family == "INTERVAL" and not any(unit in name for unit in ("DAY", "HOUR", "MINUTE", "SECOND")):
         return "CALENDAR INTERVAL"  # Spark cannot turn months into seconds.
     return name if family == "DECIMAL" else _DUCKDB.get(family, family)
-
-
-def spark_type(duckdb: str) -> str:
-    """The same type, or one that holds its values."""
-    return _SPARK.get(duckdb, duckdb)
