@@ -155,7 +155,7 @@ def test_a_category_as_another_tool_spelt_it(runner, sql_type, values):
 
 def test_the_macro_of_a_large_tree_matches_other_spellings_too():
     frame = pd.DataFrame({"x": [f"{code:05}" for code in range(700)], "y": list("ab") * 350})
-    tree = sqltree.train(frame, "y", algorithm="id3")
+    tree = sqltree.train(frame, "y", features=["x"], algorithm="id3")
     with duckdb.connect() as con:
         tree.save(con, "m")
         found = con.execute("SELECT sqltree_predict_m(t) FROM range(4) t(x)").fetchall()

@@ -114,7 +114,7 @@ def test_rounding_never_closes_the_last_bin_of_many_weighted_classes(few_bins):
 
 def test_300_categories_of_three_classes_are_separated_at_depth_2():
     frame = pd.DataFrame({"x": [f"c{n}" for n in range(300)], "y": [n % 3 for n in range(300)]})
-    tree = sqltree.train(frame, "y", prune="none")
+    tree = sqltree.train(frame, "y", features=["x"], prune="none")
     assert (tree.depth, tree.predict(frame).tolist()) == (2, frame["y"].tolist())
 
 

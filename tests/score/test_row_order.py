@@ -18,7 +18,7 @@ ODD_NAMES = ["St John's", 'a"b\\', "色泽", "😀", "nul\0", "A", "a", "a "]
 def tree_of(names):
     """Its root sends every second name to the class 1."""
     rows = pd.DataFrame({"code": names, "y": np.arange(len(names)) % 2})
-    return sqltree.train(pd.concat([rows] * 3), "y", prune="none")
+    return sqltree.train(pd.concat([rows] * 3), "y", features=["code"], prune="none")
 
 
 def stored(frame, form, folder, con):
