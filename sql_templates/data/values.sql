@@ -140,8 +140,3 @@ CASE WHEN {{ matches(cell, pattern) }} THEN round(86400 * coalesce(TRY_CAST(rege
 
 {# The value for the file that a row was read from. #}
 {% macro of_file(values) %}[{{ values | map("literal") | join(", ") }}][CAST(file_index AS BIGINT) + 1]{% endmacro %}
-
-{# Whether a spreadsheet would run the text. Signed numbers, and signs alone, are harmless. #}
-{% macro is_formula(text) -%}
-(regexp_matches({{ text }}, '^\s*[=+@-]') AND NOT regexp_full_match({{ text }}, '\s*([+-]+|[=@]|[+-][\d.,]+([eE][+-]?\d+)?%?)\s*'))
-{%- endmacro %}

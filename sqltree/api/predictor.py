@@ -176,7 +176,7 @@ class Predictor(Described):
         reasons: int | None = None,
         interval: bool = False,
         contributions: bool = False,
-        spreadsheet_safe: bool = False,
+        spreadsheet_safe: bool = True,
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
@@ -196,7 +196,7 @@ class Predictor(Described):
             reasons: Add so many columns from `reason_1` on, as the method `reasons` gives them.
             interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
             contributions: Add `contribution_<feature>` for each feature, and `contribution_base`.
-            spreadsheet_safe: In CSV, escape text that a spreadsheet would run as a formula.
+            spreadsheet_safe: In CSV, put an apostrophe before text that a spreadsheet would run as a formula.
         """
         running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
         with opened(data, con, sheet, columns, self._model, **running) as (engine, data):

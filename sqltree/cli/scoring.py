@@ -51,8 +51,11 @@ def predict(
     prefix: Annotated[str, option(_OUTPUT, "TEXT", "Put this before the added columns' names.")] = "",
     replace: Annotated[bool, option(_OUTPUT, None, "Overwrite an existing output.", "--replace")] = False,
     spreadsheet_safe: Annotated[
-        bool, option(_OUTPUT, None, "Escape text that a spreadsheet would run.", "--spreadsheet-safe")
-    ] = False,
+        bool,
+        option(
+            _OUTPUT, None, "Escape formulas in CSV; default: yes.", "--spreadsheet-safe/--no-spreadsheet-safe"
+        ),
+    ] = True,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,

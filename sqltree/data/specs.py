@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
 import pandas as pd
 
 from sqltree.errors import SqlTreeError
+from sqltree.secrets import without_literals
 
 PathLike = str | os.PathLike[str]
 
@@ -44,7 +45,7 @@ class Table:
 class Query:
     """A SELECT statement, which is run once through `con`."""
 
-    sql: str
+    sql: str = field(repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.sql, str) or not self.sql.strip():
@@ -54,6 +55,14 @@ class Query:
 def select_of(query: Query) -> str:
     """Its text without a closing semicolon, so that it can stand in brackets."""
     return re.sub(r";\s*(--[^\n']*\s*)*$", "", query.sql.strip())
+
+
+def label_of(data: Table | Query) -> str:
+    """What messages and stored models call it."""
+    if isinstance(data, Table):
+        return f"the table {data.name}"
+    text = without_literals(select_of(data))
+    return f"the query {text}" if len(text) <= 200 else "the query"
 
 
 def tables_in(select: str) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from numpy.typing import NDArray
 
+from sqltree.secrets import literals_in, without_literals
 from sqltree.sql.query import Query, Step, as_sql, needed
 from sqltree.sql.render import render
 
@@ -85,6 +86,9 @@ class Engine(ABC):
         self._trace = trace
         self._prefix = f"_sqltree_{uuid.uuid4().hex[:8]}"
         self._numbers = itertools.count()
+        self._hidden_in_trace: dict[str, str] = {}
+        self.secrets: list[str] = []
+        """What `connect` takes out of the database's own error messages."""
 
     def render(self, template: str, /, **values: Any) -> str:
         return render(template, self.dialect, **values)
@@ -131,8 +135,15 @@ class Engine(ABC):
         """No name is a part of another."""
         return f"{self._prefix}_{next(self._numbers)}_{purpose}"
 
+    def hide_literals(self, query: str) -> None:
+        """A user's query may hold a token, so its literals are kept out of the trace and of errors."""
+        self.secrets += literals_in(query)
+        self._hidden_in_trace |= dict.fromkeys([query, query.replace("'", "''")], without_literals(query))
+
     def announce(self, sql: str) -> None:
         if self._trace is not None:
+            for text, shown in self._hidden_in_trace.items():
+                sql = sql.replace(text, shown)
             self._trace(sql)
 
     def keeps_order(self) -> bool:

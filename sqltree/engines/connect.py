@@ -2,13 +2,14 @@
 
 import importlib
 import re
-from contextlib import AbstractContextManager
-from typing import Any, cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from sqltree.engines.base import Engine, Trace
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, StatementError
 
 BACKENDS = ("spark", "duckdb")
 """The folders of this package, in the order in which they are asked. The `backend` module of each has:
@@ -35,6 +36,7 @@ def backend_for(con: object, data: object = None) -> Any:
     )
 
 
+@contextmanager
 def connect(
     con: object = None,
     *,
@@ -43,10 +45,18 @@ def connect(
     trace: Trace | None = None,
     writable: bool = False,
     data: object = None,
-) -> AbstractContextManager[Engine]:
+) -> Iterator[Engine]:
     """An engine that leaves nothing behind. A database is only read unless it is opened as `writable`."""
-    opened = backend_for(con, data).connect(con, data, _limits(threads, memory_limit), trace, writable)
-    return cast(AbstractContextManager[Engine], opened)
+    limits, engine = _limits(threads, memory_limit), None
+    try:
+        with backend_for(con, data).connect(con, data, limits, trace, writable) as engine:
+            yield engine
+    except SqlTreeError as error:
+        is_the_databases = isinstance(error, StatementError) or isinstance(error.__cause__, StatementError)
+        if engine is None or not (engine.secrets and is_the_databases):
+            raise
+        message = re.sub("|".join(map(re.escape, engine.secrets)), "...", str(error))
+        raise SqlTreeError(message) from None
 
 
 def _limits(threads: object, memory_limit: object) -> Limits:

@@ -73,13 +73,10 @@ def test_predict_reads_and_writes_tables(run, predictions):
             assert con.table("scored").df()["prediction"].tolist() == predictions
 
 
-def test_predict_warns_of_a_formula_or_escapes_it(run):
+def test_predict_escapes_a_formula_unless_told_not_to(run):
     pd.read_csv(PENGUINS).head(1).assign(note="=1+1").to_csv("noted.csv", index=False)
-    plain, safe = run("predict birds noted.csv"), run("predict birds noted.csv --spreadsheet-safe")
-    assert ",=1+1," in plain.out
-    assert "Warning: " in plain.err
-    assert ",'=1+1," in safe.out
-    assert safe.err == ""
+    assert ",'=1+1," in run("predict birds noted.csv").out
+    assert ",=1+1," in run("predict birds noted.csv --no-spreadsheet-safe").out
 
 
 def test_evaluate_prints_text_or_json(run, predictions):

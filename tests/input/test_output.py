@@ -8,14 +8,14 @@ import duckdb
 import pandas as pd
 import pytest
 
-from sqltree import Query, SqlTreeError, SqlTreeWarning, Table
+from sqltree import Query, SqlTreeError, Table
 from sqltree.data import check_not_reserved, is_text_output, read_scoring
 from sqltree.engines.connect import connect
 
 FAILS_LATE = "SELECT CASE WHEN i < 300000 THEN i ELSE error('late') END AS x FROM range(300001) t(i)"
 
 
-def copy(data, output, con=None, replace=False, spreadsheet_safe=False):
+def copy(data, output, con=None, replace=False, spreadsheet_safe=True):
     with connect(con) as engine:
         scoring = read_scoring(engine, data, [])
         engine.check_output(output, replace, scoring.source)
@@ -50,21 +50,28 @@ def test_csv_cells_get_their_types_in_typed_outputs(write, con):
         ]
 
 
-def test_formulas_draw_a_warning_or_are_escaped():
-    cells = ["=1+1", "@SUM(A1)", "-2+3", "\t+cmd", "+", "-", "-4.5", "a=b"]
-    frame = pd.DataFrame({"=name": cells, "n": -1})
-    with pytest.warns(SqlTreeWarning, match="formula.*spreadsheet_safe"):
-        copy(frame.rename(columns={"=name": "name"}), "plain.csv")
-    assert pd.read_csv("plain.csv")["name"].tolist() == cells
-    with pytest.warns(SqlTreeWarning, match="'=name'"):
-        copy(frame.tail(1), "header.csv")
-    copy(frame, "safe.csv", spreadsheet_safe=True)
+def test_formulas_are_escaped_and_numbers_are_not():
+    formulas = ["=1+1", "@SUM(A1)", "-2+3", "\t+cmd", "+A1", "＝1+1", "－A1", "\u00a0=A1", '=A("x,y")']
+    harmless = ["+", "-", "-4.5", "+15550100", "-$1,200", "-5 kg", "-inf", "a=b"]
+    frame = pd.DataFrame({"=name": formulas + harmless, "n": -1})
+    copy(frame, "safe.csv")
     assert pd.read_csv("safe.csv").to_dict("list") == {
-        "'=name": ["'" + cell for cell in cells[:4]] + cells[4:],
-        "n": [-1] * 8,
+        "'=name": ["'" + cell for cell in formulas] + harmless,
+        "n": [-1] * len(frame),
     }
-    copy(frame, "out.parquet", spreadsheet_safe=True)
-    assert pd.read_parquet("out.parquet")["=name"].tolist() == cells
+    copy(frame, "plain.csv", spreadsheet_safe=False)
+    copy(frame, "out.parquet")
+    assert pd.read_csv("plain.csv").equals(frame)
+    assert pd.read_parquet("out.parquet").equals(frame)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_a_cell_or_name_is_quoted_where_a_spreadsheet_could_split_it(name):
+    cells = ["a;=1+1", "a,b", "a\tb", 'a"b', "a\nb", "", None, "#a"]
+    copy(pd.DataFrame({"x;y": cells, "tags": [["u", "v"]] * 8}), name)
+    assert Path(name).read_text().startswith(('"x;y",tags\n"a;=1+1",', '"x;y"\ttags\n"a;=1+1"\t'))
+    back = duckdb.sql(f"FROM read_csv('{name}', allow_quoted_nulls = false, comment = '')").fetchall()
+    assert back == [(cell, "[u, v]") for cell in cells]
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])

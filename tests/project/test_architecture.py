@@ -21,6 +21,7 @@ LAYERS = [
     "present",
     "sql",
     "model",
+    "secrets",
     "errors",
 ]
 """A module imports only from its own layer and those after it. Each folder of engines/ is a backend, and the

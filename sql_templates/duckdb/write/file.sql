@@ -1,10 +1,10 @@
-{# In: a query, a path and its format. Out: the number of rows written. #}
+{# In: a query, a path and its format. CSV fields come with their quotes. Out: the number of rows written. #}
 COPY (
 {{ select }}
 ) TO {{ path | literal }} (
     FORMAT {{ format }}
     {% if format == "csv" %}
-    , HEADER true, DELIMITER {{ delimiter | literal }}
+    , HEADER true, DELIMITER {{ delimiter | literal }}, QUOTE '', ESCAPE ''
     {% endif %}
     {% if format != "parquet" %}
     , COMPRESSION {{ "gzip" if is_gzip else "none" }}

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.source import folded, listed
 from sqltree.errors import SqlTreeError, unknown, warn
+from sqltree.secrets import without_password
 
 _FORMATS = {
     **dict.fromkeys((".parquet", ".parq", ".pq"), "Parquet"),
@@ -60,7 +61,8 @@ def expand(given: object) -> tuple[list[Path], str]:
 def _matches(name: str) -> list[Path]:
     if re.match(r"\w{2,}://", name):
         raise SqlTreeError(
-            f"{name} is not a local path. Download it, or read it with sqltree.Query(...) through DuckDB."
+            f"{without_password(name)} is not a local path. Download it, or read it with sqltree.Query(...) "
+            "through DuckDB."
         )
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on a file named ~x.csv)
     if path.exists():  # Before any pattern, so that a[1].csv is that file.

@@ -25,8 +25,8 @@ from sqltree.sql.render import render
 LOCK_TIMEOUT = 2.0
 """Seconds to wait for a file that another process holds, which is long enough for it to save a model."""
 
-_REMOTE = re.compile(r"[A-Za-z_]{2,}:|[\w+]{2,}:/")
-"""How DuckDB tells a URL, or a database of an extension such as md: or ducklake:. C: is a drive."""
+_REMOTE = re.compile(r"[A-Za-z_]{2,}:|[\w+]{2,}:/|(?is:.*\b(password|pwd)\s*=)")
+"""A URL, a database of an extension such as md:, and a connection string. C: is a drive."""
 
 _LOCKS: WeakKeyDictionary[duckdb.DuckDBPyConnection, AbstractContextManager[object]] = WeakKeyDictionary()
 _LOCKS_GUARD = threading.Lock()
@@ -65,7 +65,7 @@ def database_path(db: str | os.PathLike[str]) -> Path:
     if os.fspath(db).startswith(":memory:"):
         raise SqlTreeError("':memory:' would be a new, empty database each time. Pass a connection instead.")
     if _REMOTE.match(os.fspath(db)) and not Path(db).is_file():
-        shown = re.sub(r"(?s)(\?|(?<=:).*[@=]).*", "...", os.fspath(db))  # Without a token or password.
+        shown = re.sub(r"(?s)([?=]|(?<=:).*[@=]).*", "...", os.fspath(db))  # Without a token or password.
         raise SqlTreeError(
             f"{shown!r} names a remote or attached database, and only local DuckDB files are opened by path. "
             "In Python, open it with duckdb.connect and pass the connection. "

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sqltree.data.output import DELIMITERS, Output, is_text_output, output_path
+from sqltree.data.output import DELIMITERS, Output, output_path
 from sqltree.data.sources.files import is_gzip, suffix_of
 from sqltree.data.sources.source import Source, listed
 from sqltree.data.specs import Table
+from sqltree.data.types.expressions import kind_of
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.failures import SPILL_PREFIX
-from sqltree.errors import SqlTreeError, StatementError, warn
+from sqltree.errors import SqlTreeError, StatementError
 
 _JSON = (".jsonl", ".ndjson")
 
@@ -85,9 +86,9 @@ def write_output(engine: Engine, select: str, output: Output, replace: bool, spr
             return int(engine.rows(statement)[0][0])
         except StatementError as error:
             raise SqlTreeError(f"Cannot write the table {output.name}. {error}") from error
-    if is_text_output(output):
-        select = _with_formulas_escaped(engine, select, spreadsheet_safe)
     path = output_path(output)
+    if delimiter := "," if path is None else DELIMITERS.get(suffix_of(path)):
+        select = _csv_fields(engine, select, delimiter, spreadsheet_safe)
     if path is not None and path.suffix.lower() == ".parquet":
         select = _with_all_digits(engine, select)
     if path is None:
@@ -145,21 +146,12 @@ def _print(path: Path) -> None:
     sys.stdout.flush()
 
 
-def _with_formulas_escaped(engine: Engine, select: str, spreadsheet_safe: bool) -> str:
-    """Escapes, or else warns of, the text that a spreadsheet would run."""
+def _csv_fields(engine: Engine, select: str, delimiter: str, escapes: bool) -> str:
+    """DuckDB's writer has no way to quote just the cells that hold a semicolon, so the query quotes them."""
     types = engine.describe(select)
-    texts = [name for name, sql_type in types.items() if sql_type == "VARCHAR" or sql_type.startswith("ENUM")]
-    values = {"select": select, "names": list(types), "texts": texts}
-    risky_names, *examples = engine.run("duckdb/write/formulas.sql", scan=not spreadsheet_safe, **values)[0]
-    if spreadsheet_safe:
-        return engine.render("duckdb/write/escape_formulas.sql", risky_names=risky_names, **values)
-    found = [(name, name) for name in risky_names] + [
-        pair for pair in zip(texts, examples, strict=False) if pair[1]
+    texts = [
+        name for name, each in types.items() if kind_of(each) in ("categorical", None) and each != "INTERVAL"
     ]
-    if found:
-        warn(
-            f"Column {found[0][0]!r} of the output holds text that a spreadsheet would run as a formula, "
-            f"such as {listed([found[0][1]])}. It is written as it is; "
-            "spreadsheet_safe=True escapes it."
-        )
-    return select
+    values = {"names": list(types), "delimiter": delimiter, "escapes": escapes}
+    [(headers,)] = engine.run("duckdb/write/csv_fields.sql", **values)
+    return engine.render("duckdb/write/csv_fields.sql", select=select, texts=texts, headers=headers, **values)

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from sqltree.data.sources.lakes import lake_error, refuse_lake_files
 from sqltree.data.sources.source import Source, refuse_repeated
-from sqltree.data.specs import Csv, PathLike, Query, Table, select_of, tables_in
+from sqltree.data.specs import Csv, PathLike, Query, Table, label_of, select_of, tables_in
 from sqltree.engines.spark.failures import translated
 from sqltree.engines.spark.sessions import is_spark
 from sqltree.errors import SqlTreeError, StatementError
+from sqltree.secrets import without_password
 
 if TYPE_CHECKING:
     from sqltree.engines.spark.engine import SparkEngine
@@ -32,6 +33,7 @@ def open_source(engine: SparkEngine, data: Any) -> Source:
                 frame = engine.caller.table(name)
                 is_cheap = engine.caller.catalog.getTable(name).tableType in ("MANAGED", "EXTERNAL")
             elif isinstance(data, Query):  # Only a SELECT can stand in brackets, so nothing else is ever run.
+                engine.hide_literals(data.sql)
                 frame = engine.caller.sql(f"SELECT * FROM (\n{select_of(data)}\n)")
             elif is_spark(data, "DataFrame"):
                 frame = data
@@ -64,13 +66,11 @@ def escaped(path: str) -> str:
 
 
 def _label(data: Any) -> str:
-    if isinstance(data, Table):
-        return f"the table {data.name}"
-    if isinstance(data, Query):
-        return f"the query {' '.join(select_of(data).split())}" if len(data.sql) <= 200 else "the query"
+    if isinstance(data, Table | Query):
+        return label_of(data)
     if is_spark(data, "DataFrame"):
         return "the DataFrame"
-    names = _names(data)
+    names = [without_password(name) for name in _names(data)]
     return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1:,} more"
 
 
@@ -105,7 +105,7 @@ def _refuse_lake(engine: SparkEngine, path: str) -> None:
                     engine.caller.read.format("binaryFile").load(f"{folder}/{mark}").inputFiles()
             except StatementError:  # It is not there, or the folder is closed to us.
                 continue
-            raise lake_error(folder, kind, _lake_advice)
+            raise lake_error(without_password(folder), kind, _lake_advice)
 
 
 def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
@@ -113,6 +113,8 @@ def _read_parquet(engine: SparkEngine, names: list[str]) -> Any:
     frames = []
     for position, name in enumerate(names):
         path = spark_path(name)
+        if without_password(path) != path:
+            engine.secrets.append(path)
         if os.path.exists(path):  # noqa: PTH110
             refuse_lake_files([Path(path, "any")], _lake_advice)
             path = escaped(path)

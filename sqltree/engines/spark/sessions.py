@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqltree.errors import SqlTreeError
+from sqltree.secrets import without_password
 
 _INSTALL = "Install sqltree with its extra 'spark', or run: pip install 'pyspark[connect]'"
 _OLDEST, _OLDEST_CONNECT = (4, 0), (4, 1)
@@ -74,10 +75,12 @@ def start_session(address: str, *, with_metastore: bool) -> Any:
             builder = builder.config("spark.ui.showConsoleProgress", "false")
             return (builder.enableHiveSupport() if with_metastore else builder).getOrCreate()
     except SqlTreeError as error:
+        shown = without_password(address)
         raise SqlTreeError(
-            f"Cannot start Spark on {address!r}. It takes Java 17 or later and a master such as 'local[*]', "
-            f"'yarn' or 'spark://host:7077', or else a Spark Connect URL such as 'sc://host:15002'. {error}"
-        ) from error
+            f"Cannot start Spark on {shown!r}. It takes Java 17 or later and a master such as 'local[*]', "
+            f"'yarn' or 'spark://host:7077', or else a Spark Connect URL such as 'sc://host:15002'. "
+            + str(error).replace(address, shown)
+        ) from None
 
 
 def _with_address_checked(session: Any) -> Any:

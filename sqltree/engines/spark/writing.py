@@ -11,6 +11,7 @@ from sqltree.data.specs import PathLike, Table
 from sqltree.engines.spark.failures import translated
 from sqltree.engines.spark.reading import escaped, spark_path
 from sqltree.errors import SqlTreeError, StatementError
+from sqltree.secrets import without_password
 
 if TYPE_CHECKING:
     from sqltree.engines.spark.engine import SparkEngine
@@ -22,7 +23,7 @@ def check_output(engine: SparkEngine, output: object, replace: bool, source: Sou
         inputs = [_identity(engine, Table(name)) for name in (source.tables if source else ())]
         is_input = files is not None and _identity(engine, output) in inputs
     elif isinstance(output, str | os.PathLike) and re.search(r"(?i)\.parquet/?$", os.fspath(output)):
-        label, files, is_input = os.fspath(output), _folder_files(engine, output) or None, False
+        label, files, is_input = without_password(output), _folder_files(engine, output) or None, False
     else:
         raise SqlTreeError(
             "On Spark, the output must be a table, or a path that ends in .parquet, "
@@ -53,7 +54,7 @@ def write_output(engine: SparkEngine, select: str, output: PathLike | Table, rep
             rows.write.parquet(spark_path(output), mode="overwrite" if replace else "append")
             return int(engine.session.read.parquet(escaped(spark_path(output))).count())
     except StatementError as error:
-        label = f"the table {output.name}" if isinstance(output, Table) else output
+        label = f"the table {output.name}" if isinstance(output, Table) else without_password(output)
         raise SqlTreeError(f"Cannot write {label}. {error}") from error
 
 
@@ -84,6 +85,8 @@ def _table_files(engine: SparkEngine, table: Table) -> list[str] | None:
 
 
 def _folder_files(engine: SparkEngine, folder: PathLike) -> list[str]:
+    if without_password(folder) != str(folder):
+        engine.secrets.append(str(folder))
     reader = engine.session.read.format("binaryFile").option("recursiveFileLookup", "true")
     try:
         with translated():
@@ -91,4 +94,4 @@ def _folder_files(engine: SparkEngine, folder: PathLike) -> list[str]:
     except StatementError as error:
         if "PATH_NOT_FOUND" in str(error):
             return []
-        raise SqlTreeError(f"Cannot write {folder}. {error}") from error
+        raise SqlTreeError(f"Cannot write {without_password(folder)}. {error}") from error

@@ -31,7 +31,7 @@ def score_into(
     contributions: bool = False,
     prefix: str = "",
     replace: bool = False,
-    spreadsheet_safe: bool = False,
+    spreadsheet_safe: bool = True,
 ) -> int:
     """Returns the number of rows written."""
     if probabilities:

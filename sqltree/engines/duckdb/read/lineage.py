@@ -26,7 +26,8 @@ def inputs_of(engine: Engine, select: str) -> tuple[tuple[Path, ...], tuple[str,
     texts: set[str] = set()
     pending = [select]
     while pending:
-        [(syntax,)] = engine.run("duckdb/read/syntax.sql", select=pending.pop())
+        engine.hide_literals(select := pending.pop())
+        [(syntax,)] = engine.run("duckdb/read/syntax.sql", select=select)
         for node in _nodes(json.loads(syntax)):
             if node.get("type") == "TABLE_FUNCTION":
                 texts |= {inner["text"] for inner in _nodes(node) if inner.get("kind") == "STRING"}

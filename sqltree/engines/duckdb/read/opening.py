@@ -7,7 +7,7 @@ import duckdb
 from sqltree.data.sources.files import expand, format_of
 from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.source import Request, Source, listed, refuse_repeated
-from sqltree.data.specs import Csv, Data, Excel, Query, Table, select_of
+from sqltree.data.specs import Csv, Data, Excel, Query, Table, label_of, select_of
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.csv.reader import open_csv
 from sqltree.engines.duckdb.read.frames import open_frame
@@ -56,7 +56,7 @@ def _open_files(engine: Engine, data: object, request: Request) -> Source:
 
 def _open_table(engine: Engine, table: Table) -> Source:
     relation = engine.render("data/table_name.sql", parts=table.parts)
-    select, label = f"SELECT * FROM {relation}", f"the table {table.name}"
+    select, label = f"SELECT * FROM {relation}", label_of(table)
     refusal = f"Cannot read {label}; is con the database that holds it?"
     try:
         types = engine.describe(select)
@@ -73,6 +73,7 @@ def _open_table(engine: Engine, table: Table) -> Source:
 
 def _open_query(engine: Engine, query: Query) -> Source:
     text = select_of(query)
+    engine.hide_literals(text)
     select = f"SELECT * FROM (\n{text}\n)"
     try:
         engine.describe(select)  # Only a SELECT can stand in brackets, so nothing else is ever run.
@@ -83,6 +84,6 @@ def _open_query(engine: Engine, query: Query) -> Source:
         relation = engine.create("query", select)
     except StatementError as error:
         raise SqlTreeError(f"The query failed. {error}") from error
-    label = f"the query {' '.join(text.split())}" if len(text) <= 200 else "the query"
+    label = label_of(query)
     paths, tables = inputs_of(engine, select)
     return Source(relation, engine.describe(f"SELECT * FROM {relation}"), label, paths=paths, tables=tables)
