@@ -127,7 +127,11 @@ def edge_tree(name):
     target = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE"}[type(pairs[0][1])]
     task = "regression" if target == "DOUBLE" else "classification"
     return trained(
-        {"x": sql_type, "y": target}, [{"x": x, "y": y} for x, y in pairs], task=task, prune="none"
+        {"x": sql_type, "y": target},
+        [{"x": x, "y": y} for x, y in pairs],
+        task=task,
+        features=["x"],
+        prune="none",
     )
 
 
