@@ -48,4 +48,4 @@ $(VENV)/old-clients/%: | $(BIN)/pip
 # From 1.12, installing dbt-core downloads a parser from outside the package index.
 $(VENV)/dbt/bin/dbt: | $(BIN)/pip
 	$(BIN)/python -m venv $(VENV)/dbt
-	$(VENV)/dbt/bin/python -m pip install --quiet --disable-pip-version-check 'dbt-core<1.12' dbt-duckdb
+	$(VENV)/dbt/bin/python -m pip install --quiet --disable-pip-version-check 'dbt-core<1.12' dbt-duckdb dbt-postgres

@@ -38,5 +38,5 @@ print(query)
 with duckdb.connect("demo/models.duckdb", read_only=True) as con:
     print(con.sql(query))
 
-tree.report("demo/churn.html", data=unseen)
+tree.report("demo/churn.html", data=unseen, replace=True)
 print("Open demo/churn.html for the report. docs/tutorial.md takes this job step by step.")

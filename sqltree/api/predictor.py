@@ -240,8 +240,8 @@ class Predictor(Described):
             table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
             blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.
             columns: The table's names for columns that the model calls otherwise.
-            style: "plain" gives the CASE that a person would write: short thresholds, guards only for NULL,
-                and a comment on each leaf. It does not blend, and can differ on NaN and close to a threshold.
+            style: "plain" gives the CASE that a person would write: bare constants, guards only for NULL,
+                and a comment on each leaf. NaN and text then compare as the engine compares them.
             case_sensitive: Whether the table's names were created in quotes, and so keep their case.
                 By default they were not in Snowflake, and were in PostgreSQL.
         """
@@ -324,15 +324,16 @@ class Predictor(Described):
         data: Data | None = None,
         *,
         title: str | None = None,
+        replace: bool = False,
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
     ) -> None:
-        """Writes one HTML page that needs no network. It replaces an earlier report, and no other file.
+        """Writes one HTML page that needs no network. `replace` overwrites an earlier report.
 
         Given `data`, the page also shows drift and, where the data holds the target, the evaluation.
         """
-        write_report(self._model, path, data, title, con, sheet, columns)
+        write_report(self._model, path, data, title, replace, con, sheet, columns)
 
     def save(self, db: Database, name: str, replace: bool = False) -> None:
         """Stores the model as rows in the `sqltree_*` tables of `db`, a DuckDB file's path or a connection.

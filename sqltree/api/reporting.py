@@ -19,6 +19,7 @@ def write_report(
     path: str | os.PathLike[str],
     data: Data | None,
     title: str | None,
+    replace: bool,
     con: object,
     sheet: Sheet,
     columns: Columns,
@@ -28,7 +29,7 @@ def write_report(
         raise SqlTreeError(f"The report's path must be a path, not a {type(path).__name__}.")
     place = Path(path).expanduser()
     try:
-        _check(place)
+        _check(place, replace)
         place = place.resolve()
         with tempfile.TemporaryDirectory(prefix=".sqltree-", dir=place.parent) as scratch:
             draft = Path(scratch, place.name)
@@ -40,7 +41,7 @@ def write_report(
         raise SqlTreeError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _check(path: Path) -> None:
+def _check(path: Path, replace: bool) -> None:
     """Only an earlier report is overwritten, so no input or page of the user's can be lost."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise SqlTreeError(f"{path} is not an HTML file's name. End the report's name in .html.")
@@ -50,6 +51,8 @@ def _check(path: Path) -> None:
         start = file.read(500)
         if start and present.REPORT_MARK.encode() not in start:
             raise SqlTreeError(f"{path} already exists and is not a sqltree report. Write to another file.")
+        if start and not replace:
+            raise SqlTreeError(f"{path} already exists. Use replace=True to overwrite it.")
 
 
 def _page(

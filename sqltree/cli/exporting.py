@@ -25,7 +25,7 @@ class Spelling:
     style: Annotated[
         str,
         typer.Option(
-            "--style", metavar="STYLE", help="exact, or plain: short thresholds, few guards, and comments."
+            "--style", metavar="STYLE", help="exact, or plain: bare constants, few guards, and comments."
         ),
     ] = "exact"
     blend: Annotated[

@@ -115,6 +115,7 @@ def report(
     data: Annotated[
         list[str] | None, option(None, "DATA", "Add the evaluation and drift on this data.", "--data")
     ] = None,
+    replace: Annotated[bool, option(None, None, "Overwrite an earlier report.", "--replace")] = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,
@@ -123,5 +124,5 @@ def report(
     rows = source.data(data) if data or source.in_database else None
     tree = sqltree.load(db, name)
     with working("Writing the report"):
-        tree.report(output, rows, title=name, columns=renames(columns), con=source.con(db))
+        tree.report(output, rows, title=name, replace=replace, columns=renames(columns), con=source.con(db))
     say(f"Wrote {output}.")

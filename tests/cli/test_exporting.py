@@ -22,7 +22,7 @@ WRITTEN = [
 
 def test_plain_sql_is_what_a_person_would_write(run):
     printed = success(run("sql birds --style plain"))
-    assert "  WHEN bill_length_mm > 43.3 THEN 'Chinstrap'  -- 63 rows, 92.1% Chinstrap\n" in printed
+    assert "  WHEN bill_length_mm > 43.35 THEN 'Chinstrap'  -- 63 rows, 92.1% Chinstrap\n" in printed
     assert printed in blocks(PAGES[0].read_text("utf-8"), "sql")
     assert printed in blocks(page("export.md"), "sql")
 
@@ -37,10 +37,11 @@ def test_a_leafs_comment_gives_the_real_rate_of_the_class_of_interest():
     ).to_sql(style="plain")
 
 
-def test_plain_sql_warns_that_it_does_not_blend():
+def test_plain_sql_blends_only_the_rows_that_lack_a_value():
     tree = sqltree.Tree(build(split(0, 0.5, leaf(2, 0), leaf(0, 1), missing=0), fractional=True))
-    with pytest.warns(sqltree.SqlTreeWarning, match="heaviest branch.*blend=False"):
-        assert tree.to_sql(style="plain").count("CASE") == 1
+    unblended = tree.to_sql(style="plain", blend=False)
+    assert unblended.count("CASE") == 1
+    assert tree.to_sql(style="plain").startswith(f"CASE WHEN x IS NOT NULL THEN\n{unblended}\nELSE")
 
 
 def test_a_template_as_the_table(run):
@@ -59,7 +60,7 @@ def test_dbt_writes_a_project_s_folders_and_overwrites_only_when_told(run):
     assert model.read_text() == "mine"
     success(run("dbt birds --source zoo.birds -o shop --replace --style plain"))
     assert "{{ source('zoo', 'birds') }}" in Path("shop/models/birds_scored.sql").read_text()
-    assert "flipper_length_mm > 206 " in Path("shop", WRITTEN[0]).read_text()
+    assert "flipper_length_mm > 206.5 " in Path("shop", WRITTEN[0]).read_text()
 
 
 def test_dbt_follows_the_paths_of_an_existing_project(run, tmp_path):

@@ -300,7 +300,6 @@ class Spark(ByParquet):
 
 def check(runner, model, rows, *, blend=True, outputs=("prediction", "node", "probability"), style="exact"):
     """Runs the model's SQL on rows that `runner.load` returned, against the walker's answers."""
-    blend = blend and style == "exact"
     oracles = {
         "prediction": lambda row: runner.label(walker.predict(model, row, blend)),
         "node": lambda row: walker.apply(model, row),

@@ -1,5 +1,6 @@
-"""The SQL of `to_dbt` in each engine. Jinja stands in for dbt, which tests/dbt runs with DuckDB."""
+"""The SQL of `to_dbt` in each engine. Jinja stands in for dbt, which tests/dbt runs."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import jinja2
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from tests import models, walker
+from tests import ensembles, models, walker
 from tests.conformance import test_held_text as held_text
 from tests.conformance.conftest import only_in
 from tests.conformance.test_made_up_trees import features_of, loaded
@@ -20,7 +21,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 def compiled(paths, edit=lambda macro: macro):
     """The model's SELECT and the test's."""
     macro, model, _, test = (path.read_text("utf-8") for path in paths)
-    return [jinja2.Template(edit(macro) + each).render(ref=lambda name: name) for each in (model, test)]
+    return [
+        jinja2.Template(edit(macro) + each).render(ref=str, config=lambda **_: "") for each in (model, test)
+    ]
 
 
 def failures(runner, test):
@@ -105,3 +108,14 @@ def test_classes_whose_names_an_engine_confuses_each_get_a_column(runner, tmp_pa
     assert failures(runner, test) == 0
     assert "probability_yes_3" in select
     assert runner.query(select)[0][-4:] == pytest.approx([0.1, 0.2, 0.3, 0.4])
+
+
+@only_in("clickhouse")
+def test_the_data_test_fits_where_the_model_does(runner, tmp_path):
+    runner.load([models.X], [{"x": 0.0}])
+    features = [replace(models.X, name=f"{'x' * 60}{at}") for at in range(80)]
+    stumps = [models.split(at % 80, at / 7, models.leaf(1, 1), models.leaf(1, 2)) for at in range(2100)]
+    model = sqltree.Ensemble(ensembles.boosted(stumps, link="identity", features=features))
+    _, test = compiled(model.to_dbt(tmp_path, "m", ref="t", dialect="clickhouse"))
+    assert 1 < test.count("UNION ALL") < 99
+    assert failures(runner, test) == 0

@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from sqltree.model.rounding import rounded
 from sqltree.score import to_sql
 from sqltree.sql.dialects.keywords import KEYWORDS
-from tests import models, walker
+from tests import models
 from tests.conformance.conftest import only_in
 from tests.conformance.engines import check
 from tests.conformance.test_made_up_trees import features_of
@@ -56,21 +55,6 @@ def test_random_trees(runner, kind):
     check(runner, model, loaded(runner, model, models.random_rows(models.columns_of(model))), style="plain")
 
 
-def is_in_a_gap(model, short, row):
-    """Whether a value lies between a threshold and its rounding, or is a FLOAT that prints as that."""
-    nodes = short.trees[walker.tree_of(model, row)].nodes
-    for node in walker.path(model, row):
-        if node.threshold is not None and not walker.is_missing(
-            row[(column := model.features[node.feature]).name]
-        ):
-            value = walker.position(column, row[column.name])
-            low, high = sorted([node.threshold, nodes[node.id].threshold])
-            is_printed_so = column.sql_type == "FLOAT" and f"{value:.7g}" == f"{nodes[node.id].threshold:.7g}"
-            if low < value <= high or (is_printed_so and value != node.neighbours[0]):
-                return True
-    return False
-
-
 @pytest.mark.parametrize(
     "case",
     [
@@ -83,10 +67,7 @@ def is_in_a_gap(model, short, row):
 )
 def test_trained_trees_on_old_and_new_rows(runner, case):
     tree, rows, _ = case()
-    model, short = tree._model, rounded(tree._model)
-    others = [row for row in rows if not is_in_a_gap(model, short, row)]
-    assert len(others) > 0.9 * len(rows)
-    check(runner, model, loaded(runner, model, others), style="plain")
+    check(runner, tree._model, loaded(runner, tree._model, rows), style="plain")
 
 
 @only_in("duckdb", "sqlite", "postgres", "mysql", "clickhouse", "bigquery")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -113,8 +114,9 @@ def test_columns_are_documented_with_their_text_intact(project):
 def test_the_data_test_fails_when_a_threshold_is_edited(project):
     macro = project / "macros" / "sqltree_readable.sql"
     text = macro.read_text("utf-8")
-    assert "spend <= 60 " in text or "spend > 60 " in text
-    macro.write_text(text.replace(" 60 ", " 65 "), "utf-8")
+    edited, count = re.subn(r"(spend (?:<=|>)) [\d.]+", r"\1 65", text)
+    assert count
+    macro.write_text(edited, "utf-8")
     try:
         assert build(project, "--select", "readable") == {
             "readable": "success",

@@ -12,6 +12,7 @@ import duckdb
 import pytest
 
 import sqltree
+from sqltree.present import REPORT_MARK
 from tests.cli.running import COMMAND, files, invoke, refusal, spawn
 from tests.reference import PENGUINS
 
@@ -117,9 +118,10 @@ def test_a_full_disk_during_scoring_leaves_no_output(here, large, output):
 
 
 def test_a_full_disk_during_a_report_keeps_the_earlier_page(here):
-    (here / "page.html").write_text("earlier")
-    assert "page.html" in refusal(spawn("report", "stump", "-o", "page.html", **room_for(1000)))
-    assert (here / "page.html").read_text() == "earlier"
+    (here / "page.html").write_text(REPORT_MARK)
+    refused = refusal(spawn("report", "stump", "-o", "page.html", "--replace", **room_for(1000)))
+    assert "Cannot write page.html" in refused
+    assert (here / "page.html").read_text() == REPORT_MARK
     assert files(here) == ["models.duckdb", "page.html", "tmp"]
 
 

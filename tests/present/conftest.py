@@ -43,7 +43,7 @@ def visit(browser, tmp_path):
 @pytest.fixture
 def report_of(visit, tmp_path):
     def open_report(model, data=None):
-        model.report(tmp_path / "report.html", data)
+        model.report(tmp_path / "report.html", data, replace=True)
         return visit((tmp_path / "report.html").read_text("utf-8"))
 
     return open_report

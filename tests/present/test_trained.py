@@ -159,9 +159,11 @@ def test_hostile_text_stays_text_from_the_table_to_each_picture(report_of):
 def test_a_report_replaces_only_a_report(tmp_path):
     tree, path = trained("melons"), tmp_path / "index.html"
     tree.report(path, title="first")
-    tree.report(path, title="second")
+    with pytest.raises(SqlTreeError, match="Use replace=True"):
+        tree.report(path, title="second")
+    tree.report(path, title="second", replace=True)
     with pytest.raises(SqlTreeError, match="纹理"):
-        tree.report(path, MELONS.drop(columns="纹理"))
+        tree.report(path, MELONS.drop(columns="纹理"), replace=True)
     assert "<h1>second</h1>" in path.read_text("utf-8")
     path.write_text("<h1>My own page</h1>")
     for wrong, message in [
@@ -171,5 +173,5 @@ def test_a_report_replaces_only_a_report(tmp_path):
         (None, "must be a path"),
     ]:
         with pytest.raises(SqlTreeError, match=message):
-            tree.report(wrong)
+            tree.report(wrong, replace=True)
     assert ([*tmp_path.iterdir()], path.read_text()) == ([path], "<h1>My own page</h1>")

@@ -89,10 +89,10 @@ def test_words_keep_the_models_names(con, style):
     ]
 
 
-def test_plain_sql_rounds_its_tests_and_not_its_words():
+def test_plain_sql_tests_the_threshold_that_it_names():
     tree = sqltree.train(pd.DataFrame({"x": [0.11, 0.52], "y": ["a", "b"]}), "y", prune="none")
     sql = tree.to_sql(output="reasons", top=1, style="plain")
-    assert "x > 0.3 THEN 'x > 0.315'" in sql
+    assert "x > 0.315 THEN 'x > 0.315'" in sql
 
 
 def test_a_rank_that_no_row_has_is_still_text(con):

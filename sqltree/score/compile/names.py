@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.sql.dialects import Dialect
 
@@ -10,7 +11,7 @@ def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
     """A name that the engine allows, and that hides none of the model's columns."""
     name = dialect.column_name(wanted)
     while is_column(model, name):
-        name = f"sqltree_{name}"
+        name = dialect.column_name(f"sqltree_{name}")
     return name
 
 
@@ -24,7 +25,7 @@ def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
     for position, each in enumerate(wanted):
         name = dialect.column_name(each)
         while name.casefold() in names:
-            name += f"_{position}"
+            name = dialect.column_name(f"{name}_{position}")
         names[name.casefold()] = name
     return list(names.values())
 
@@ -32,3 +33,14 @@ def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
 def is_column(model: Model, name: str) -> bool:
     columns = (model.target, *model.features, *([model.by] if model.by else []))
     return name.casefold() in {column.input.name.casefold() for column in columns}
+
+
+def check_distinct_inputs(model: Model, dialect: Dialect) -> None:
+    """An engine that cuts long names would read one column for two."""
+    stored: dict[str, str] = {}
+    for name in (model.features[at].input.name for at in model.tested_features):
+        if (other := stored.setdefault(dialect.stored_name(name), name)) != name:
+            raise SqlTreeError(
+                f"{other!r} and {name!r} are one name in {dialect.title}. "
+                "Give the table's names for them with `columns`."
+            )

@@ -13,8 +13,8 @@ REFUSALS = {
         "Train a boosted model for each end, with loss='quantile' and quantile=0.05 or 0.95."
     ),
     "plain": (
-        "style='plain' rounds thresholds so that one tree can be read, and an ensemble's SQL would then "
-        "disagree with predict. Use style='exact'."
+        "style='plain' writes one tree for people to read, and an ensemble is a sum of many. "
+        "Use style='exact', or ask one member, as in tree(0)."
     ),
     "drift": (
         "`drift` compares the nodes of a single tree with training, and an ensemble has no one set of nodes. "

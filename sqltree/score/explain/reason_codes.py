@@ -56,7 +56,7 @@ def expressions(
 ) -> dict[str, str]:
     """An expression for each of `reason_1` to `reason_<top>`. It is NULL where a row has fewer reasons.
 
-    Where `model` has been renamed or rounded for export, the words are those of the `original`.
+    Where `model` has been renamed for export, the words are those of the `original`.
     """
     original = original or model
     here = dict(zip((*original.features, original.by), (*model.features, model.by), strict=True))

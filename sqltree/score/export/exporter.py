@@ -1,14 +1,11 @@
 """A model as SQL for other people's queries."""
 
-import warnings
-
-from sqltree.errors import SqlTreeError, SqlTreeWarning, unknown
+from sqltree.errors import SqlTreeError, unknown
 from sqltree.model import Model, decision
-from sqltree.model.rounding import rounded
 from sqltree.model.spread import FIGURES
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.inlined_ensemble import InlinedEnsemble
-from sqltree.score.compile.names import added_name
+from sqltree.score.compile.names import added_name, check_distinct_inputs
 from sqltree.score.compile.raw_score import class_of, raw_score
 from sqltree.score.compile.refusals import check_is_tree
 from sqltree.score.explain import attribution, reason_codes
@@ -79,31 +76,19 @@ def to_statements(
 
 
 class Export:
-    """A model's answers as expressions of one dialect. Its `model` has the thresholds that are written."""
+    """A model's answers as expressions of one dialect."""
 
     def __init__(
         self, model: Model, dialect: Dialect, blend: bool, inlined: InlinedEnsemble | None = None
     ) -> None:
         if dialect.is_plain:
             check_is_tree(model, "plain")
-        self.dialect = dialect
-        self.model = rounded(model) if dialect.is_plain else model
-        self.blend = blend and model.is_fractional and not dialect.is_plain
-        conditions = Conditions(self.model, dialect)
+        check_distinct_inputs(model, dialect)
+        self.model, self.dialect, self.blend = model, dialect, blend and model.is_fractional
+        conditions = Conditions(model, dialect)
         self._answers: TreeExport | EnsembleExport = TreeExport(self.model, conditions, self.blend)
         if model.ensemble:
             self._answers = EnsembleExport(model, conditions, inlined or inlined_if_small(model, conditions))
-        has_blended = model.is_fractional and any(
-            node.n_missing for tree in model.trees for node in tree.nodes
-        )
-        if blend and has_blended and not self.blend:
-            warnings.warn(
-                "This tree blends its branches for a missing value, but with style='plain' such a row takes "
-                "the heaviest branch, and may differ from predict. Accept that with blend=False, or use "
-                "style='exact'.",
-                SqlTreeWarning,
-                stacklevel=4,
-            )
 
     def listed(self, output: str, label: object, top: int | None, original: Model, is_bare: bool) -> str:
         """What follows SELECT. Where it `is_bare`, an output of one column is not given a name."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sqltree.model import Model, Node, decision
+from sqltree.model.rules import Constraint
 from sqltree.model.spread import check_has_quantiles, spread
 from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.blends import blend
@@ -13,19 +14,22 @@ from sqltree.score.compile.decision import decide
 from sqltree.score.compile.raw_score import raw_score
 from sqltree.score.compile.routes import Stop
 from sqltree.score.explain import attribution, reason_codes
+from sqltree.sql.dialects import exact_style
 
 
 class TreeExport:
     def __init__(self, model: Model, conditions: Conditions, blends: bool) -> None:
         self._model, self._conditions, self._blends = model, conditions, blends
         self._dialect = conditions.dialect
+        self._exact = Conditions(model, exact_style(self._dialect)) if self._dialect.is_plain else conditions
+        """Blends are arithmetic, which the decimals of the plain style would overflow."""
 
     def score(self, position: int | None) -> str:
         """The probability of a class, or else the predicted number."""
         value = raw_score(self._model, position).value
-        if self._blends:
-            return self._blend(value)
-        return self._case(lambda stop: self._dialect.double(value(stop.node)), about=position)
+        return self._either(
+            lambda stop: self._dialect.double(value(stop.node)), lambda: self._blend(value), position
+        )
 
     number = score
 
@@ -34,9 +38,27 @@ class TreeExport:
         if model.task == "regression":
             return self.score(None)
         labels = [self._dialect.value(model.target, label) for label in model.classes]
-        if not self._blends or len(labels) == 1 or (len(model.trees) == 1 and model.trees[0].depth == 0):
-            return self._case(lambda stop: labels[stop.node.label or 0])
-        bindings, probabilities = Bindings(self._dialect), list(map(self.score, range(len(labels))))
+        if len(labels) == 1 or (len(model.trees) == 1 and model.trees[0].depth == 0):
+            return case(model, self._conditions, lambda stop: labels[stop.node.label or 0])
+        return self._either(lambda stop: labels[stop.node.label or 0], partial(self._blended_class, labels))
+
+    def _either(
+        self, answer: Callable[[Stop], str], blended: Callable[[], str], about: int | None = None
+    ) -> str:
+        """A CASE, or else the blend. Plain SQL has both, and blends only the rows that lack a value."""
+        if self._blends and not self._dialect.is_plain:
+            return blended()
+        whole = case(self._model, self._conditions, answer, about=about, reserved=self._blends)
+        tested = [Constraint(self._model.features[at]) for at in self._model.tested_features]
+        if not (self._blends and tested):
+            return whole
+        is_complete = " AND ".join(map(self._conditions.passes, tested))
+        otherwise = "ELSE  -- A value is missing, so the branches are blended."
+        return "\n".join([f"CASE WHEN {is_complete} THEN", whole, otherwise, blended(), "END"])
+
+    def _blended_class(self, labels: list[str]) -> str:
+        model, bindings = self._model, Bindings(self._exact.dialect)
+        probabilities = [self._blend(raw_score(model, at).value) for at in range(len(labels))]
         # Up to three classes there are no more pairs than classes, so comparing pairs is as short.
         if len(decision.contenders(model)) <= 3:
             return bindings.choice(*decide(model, bindings, probabilities, labels, self._margin))
@@ -47,7 +69,7 @@ class TreeExport:
         return self._blend(lambda node: merit(first, node.probabilities) - merit(second, node.probabilities))
 
     def node_id(self) -> str:
-        return self._case(lambda stop: str(stop.node.id))
+        return case(self._model, self._conditions, lambda stop: str(stop.node.id))
 
     def spread(self, name: str) -> str:
         """Quantiles cannot be blended, so a row that would be takes those of the split where it divides."""
@@ -61,13 +83,12 @@ class TreeExport:
         return case(model, self._conditions, answer, halt=self._blends)
 
     def contributions(self, position: int | None) -> list[str]:
-        return attribution.inlined_contributions(self._model, self._conditions, position, self._blends)
+        return attribution.inlined_contributions(
+            self._model, self._exact if self._blends else self._conditions, position, self._blends
+        )
 
     def reasons(self, top: int, original: Model) -> dict[str, str]:
         return reason_codes.expressions(self._model, self._conditions, top, original)
 
-    def _case(self, answer: Callable[[Stop], str], about: int | None = None) -> str:
-        return case(self._model, self._conditions, answer, about=about)
-
     def _blend(self, value: Callable[[Node], float]) -> str:
-        return blend(self._model, self._conditions, value)
+        return blend(self._model, self._exact, value)

@@ -7,7 +7,7 @@ from sqltree.sql.dialects.plain import Plain
 from sqltree.sql.dialects.servers import TSQL, MySQL, Postgres
 from sqltree.sql.dialects.warehouses import BigQuery, ClickHouse, Snowflake, Spark
 
-__all__ = ["DIALECTS", "STYLES", "Dialect", "Tuning", "dialect_named"]
+__all__ = ["DIALECTS", "STYLES", "Dialect", "Tuning", "dialect_named", "exact_style"]
 
 _EXACT = (DuckDB, SQLite, Postgres, MySQL, ClickHouse, Spark, BigQuery, Snowflake, TSQL)
 _PLAIN = tuple(type(f"Plain{each.__name__}", (Plain, each), {"engine": each()}) for each in _EXACT)
@@ -30,3 +30,7 @@ def dialect_named(
         dialect.case_sensitive = case_sensitive
     dialect.tuning = tuning or dialect.tuning
     return dialect
+
+
+def exact_style(dialect: Dialect) -> Dialect:
+    return dialect_named(dialect.name, "exact", dialect.case_sensitive, dialect.tuning)

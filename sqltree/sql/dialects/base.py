@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -52,6 +53,7 @@ class Dialect(DateParts):
     """The case that a name is stored in if it was created without quotes, where names differ by case."""
     case_sensitive = True
     """Whether the user's names were created in quotes, and so are not folded."""
+    max_name: int | None = None
 
     float32: str | None = "CAST(CAST('{}' AS FLOAT) AS DOUBLE)"
     """The 32-bit float of some digits, as a 64-bit one. None where the engine has no such type."""
@@ -121,8 +123,16 @@ class Dialect(DateParts):
         return opening + name.replace(closing, closing * 2) + closing
 
     def column_name(self, wanted: str) -> str:
-        """The nearest name that a new column can have."""
-        return wanted
+        """The nearest name that a new column or table can have. One that is cut ends in a hash of it all."""
+        if self.fits(wanted):
+            return wanted
+        name, suffix = wanted[: self.max_name], f"_{zlib.crc32(wanted.encode()):08x}"
+        while not self.fits(name + suffix):
+            name = name[:-1]
+        return name + suffix
+
+    def fits(self, name: str) -> bool:
+        return self.max_name is None or len(name) <= self.max_name
 
     # Constants
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from sqltree.model import Column
+from sqltree.model.rounding import as_float32
 from sqltree.model.values import python_value
 from sqltree.sql.dialects.base import Dialect, is_text
 from sqltree.sql.dialects.keywords import KEYWORDS
@@ -37,6 +38,10 @@ class Plain(Dialect):
 
     def bound(self, value: float) -> str:
         return self._bare(value) or self.engine.bound(value)
+
+    def float32_bound(self, value: float) -> str:
+        """DuckDB compares a FLOAT with bare digits as a FLOAT, which must not round the threshold up."""
+        return self.engine.bound(value) if as_float32(value) > value else super().float32_bound(value)
 
     def exact_bound(self, value: Decimal) -> str:
         return self.engine.plain_bound(value) or self.bound(float(value))

@@ -15,13 +15,20 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class Postgres(Dialect):
     name, title = "postgres", "PostgreSQL"
     nan = "({} = 'NaN'::float8)"
-    folds = "lower"
+    folds, max_name = "lower", 63
     float32 = "'{}'::real"
     is_float32 = "pg_typeof({}) = 'real'::regtype"
     in_utc, is_zoned, as_instant = "({} AT TIME ZONE 'UTC')", "pg_typeof({}) = 'timestamptz'::regtype", "{}"
     interval_seconds = "CAST(EXTRACT(EPOCH FROM {}) AS float8)"
     trimmed_text, try_cast, regex_match = 'btrim({}::text COLLATE "C")', None, "{} ~ '{}'"
     type_names = {"DOUBLE": "float8", ZONED: "timestamptz"}
+
+    def fits(self, name: str) -> bool:
+        return len(name.encode()) <= 63
+
+    def stored_name(self, name: str) -> str:
+        """A longer name is cut in silence."""
+        return super().stored_name(name).encode()[:63].decode(errors="ignore")
 
     def text(self, value: str) -> str:
         if "\0" in value:
@@ -60,7 +67,7 @@ class MySQL(WithoutInfinity):
     """MySQL 8 and MariaDB. No collation of both heeds trailing spaces, so text is compared as bytes."""
 
     name, title = "mysql", "MySQL"
-    quotes = "``"
+    quotes, max_name = "``", 64
     tuning = Tuning(max_brackets=100)
     is_float32 = "CAST({0} AS CHAR) + 0e0 <> {0}"
     weekday, in_utc = "(WEEKDAY({}) + 1)", "CONVERT_TZ({}, @@session.time_zone, '+00:00')"
@@ -68,6 +75,10 @@ class MySQL(WithoutInfinity):
     type_names = {"TIMESTAMP": "DATETIME(6)", "TIME": "TIME(6)"}
     split_part = "SUBSTRING_INDEX(SUBSTRING_INDEX({text}, '{mark}', {at}), '{mark}', -1)"
     parses_zones = False
+
+    def column_name(self, wanted: str) -> str:
+        """A name cannot end in white space, or hold a character such as an emoji."""
+        return super().column_name(re.sub(r"\s\Z|[^\x01-\uffff]", "_", wanted))
 
     def text(self, value: str) -> str:
         if "\\" in value or not value.isprintable():  # What a backslash means depends on sql_mode.
@@ -93,7 +104,7 @@ class MySQL(WithoutInfinity):
 
 class TSQL(WithoutInfinity):
     name, title = "tsql", "SQL Server"
-    quotes = "[]"
+    quotes, max_name = "[]", 128
     second_places = 7
     tuning = Tuning(max_cases=10)
     let_form = "(SELECT {body} FROM (VALUES (\n{list}\n)) AS {name} ({names}))"

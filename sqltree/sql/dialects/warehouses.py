@@ -135,7 +135,7 @@ class BigQuery(Dialect):
     nan_is_unordered = True
     float32 = None
     without = "EXCEPT"
-    hides_column_by_table = True
+    hides_column_by_table, max_name = True, 300
     let_form = "(SELECT {body} FROM UNNEST([STRUCT(\n{named}\n)]))"
     weekday, in_utc = "(MOD(EXTRACT(DAYOFWEEK FROM {}) + 5, 7) + 1)", "DATETIME({}, 'UTC')"
     is_zoned = "REGEXP_CONTAINS(FORMAT('%T', {}), '^TIMESTAMP')"
@@ -148,7 +148,7 @@ class BigQuery(Dialect):
         return backslashed(name, "`")
 
     def column_name(self, wanted: str) -> str:
-        return re.sub(r"[^\w &%=+:'<>#|-]", "_", wanted)[:300]
+        return super().column_name(re.sub(r"[^\w &%=+:'<>#|-]", "_", wanted))
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")
@@ -205,7 +205,7 @@ class Snowflake(Dialect):
     name, title = "snowflake", "Snowflake"
     nan = "({}::FLOAT = 'NaN'::FLOAT)"
     second_places = 9
-    folds = "upper"
+    folds, max_name = "upper", 255
     case_sensitive = False
     let_form = "TRANSFORM(ARRAY_CONSTRUCT(ARRAY_CONSTRUCT(\n{list}\n)), {name} -> {body})[0]::{type}"
     list_item, let_gives_text = "{0}[{1}]::FLOAT", False  # A lambda gives a VARIANT.

@@ -16,7 +16,6 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model, decision
 from sqltree.model.importance import importance
 from sqltree.model.naming import renamed
-from sqltree.model.rounding import rounded
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED
 from sqltree.model.spread import FIGURES
@@ -26,10 +25,16 @@ from sqltree.score.export.dbt.probes import as_select, probes
 from sqltree.score.export.exporter import Export
 from sqltree.score.export.selects import alias, jinja_text
 from sqltree.score.run import predictions
-from sqltree.sql.dialects import dialect_named
+from sqltree.sql.dialects import dialect_named, exact_style
 
 TOLERANCE = "1e-9"
 """Engines add a blend's terms in different orders."""
+
+MAX_VIEW_BYTES = 90_000
+"""A longer model is built as a table, since BigQuery and Snowflake limit the text of a view."""
+
+_WRAPPING = "\nSELECT x FROM y" * 60
+"""It stands for what dbt puts around a model or a test, where their size is checked."""
 
 _NAME = re.compile(r"\w[\w-]*")
 _SPREADS = {
@@ -96,15 +101,11 @@ class DbtFiles:
         self._dialect, self._name, self._macro = export.dialect, name, f"sqltree_{name}"
         self._noun = "model" if model.ensemble else "tree"
         self._probes = probes(model, self._dialect, with_missing=export.blend or not model.is_fractional)
-        if self._dialect.is_plain:  # A made-up value may lie between a threshold and its rounding.
-            nodes, written = (
-                predictions.apply(engine, each, self._rows()) for each in (original, rounded(original))
-            )
-            self._probes = [row for row, same in zip(self._probes, nodes == written, strict=True) if same]
         self._added = {
             added_name(model, self._dialect, wanted): each for wanted, each in self._columns(additions)
         }
-        export.within_limits("\n".join(each.sql for each in self._added.values()))
+        self._sql = ",\n".join(f"{each.sql} AS {name}" for name, each in self._added.items())
+        export.within_limits(self._sql + _WRAPPING)
 
     def macro(self) -> str:
         lines = [self._heading(), f"{{% macro {self._macro}(column={_string(next(iter(self._added)))}) -%}}"]
@@ -117,11 +118,12 @@ class DbtFiles:
 
     def model(self, rows: Reference) -> str:
         source = f"{{{{ {rows.call} }}}}{alias(self._model, self._dialect, rows.table)}"
-        return f"{self._heading()}\nSELECT *,\n{self._calls()}\nFROM {source}\n"
+        config = "{{ config(materialized='table') }}\n" if len(self._sql.encode()) > MAX_VIEW_BYTES else ""
+        return f"{self._heading()}\n{config}SELECT *,\n{self._calls()}\nFROM {source}\n"
 
     def test(self, depends_on: str | None) -> str:
-        """It gives the probes on which the warehouse differs from the model."""
-        dialect = dialect_named(self._dialect.name, "exact", self._dialect.case_sensitive)
+        """It gives the probes on which the warehouse differs from the model, as many as fit a statement."""
+        dialect = exact_style(self._dialect)
         wanted = {name: f"sqltree_expected_{at}" for at, name in enumerate(self._added, 1)}
         answers = [
             {wanted[name]: added.expected[at] for name, added in self._added.items()}
@@ -137,12 +139,20 @@ class DbtFiles:
             else:
                 same = f"{found} = {expected} OR coalesce({found}, {expected}) IS NULL"
                 differences.append(f"CASE WHEN {same} THEN 0 ELSE 1 END = 1")
+        count = len(self._probes)
+        while True:
+            rows = as_select(dialect, self._probes[:count], answers[:count])
+            whole = "\n".join([self._sql, rows, *differences, _WRAPPING])
+            if count == 1 or not dialect.check_size(whole):
+                break
+            count = count * 2 // 3
+        self._export.within_limits(whole)
         lines = [
             self._heading(),
             f"-- Made-up rows on both sides of the {self._noun}'s splits, each with sqltree's own answers.",
             *([f"-- depends_on: {{{{ ref('{depends_on}') }}}}"] if depends_on else []),
             f"SELECT * FROM (\nSELECT *,\n{self._calls()}\nFROM (",
-            jinja_text(as_select(dialect, self._probes, answers)),
+            jinja_text(rows),
             ") AS sqltree_probes\n) AS sqltree_scored",
             "WHERE " + jinja_text("\n  OR ".join(differences)),
         ]
@@ -157,8 +167,14 @@ class DbtFiles:
             f"    description: {_yaml(self._about())}",
         ]
         lines.append("    columns:")
+        plainly = dialect_named(self._dialect.name, "plain", self._dialect.case_sensitive)
         for column, meaning in self._meanings().items():
-            lines += [f"      - name: {_yaml(column)}", f"        description: {_yaml(meaning)}"]
+            stored = plainly.stored_name(column)
+            if plainly.quoted(stored)[1:-1] != stored:  # dbt does not escape a name that it quotes.
+                continue
+            is_bare = plainly.identifier(column) == column
+            lines += [f"      - name: {_yaml(stored)}", f"        description: {_yaml(meaning)}"]
+            lines += [] if is_bare else ["        quote: true"]
         return "\n".join(lines) + "\n"
 
     def macro_yaml(self) -> str:
