@@ -1,6 +1,5 @@
 {# In: a relation, a cell, and some readings of it, each NULL where it fails.
-   Out, in one row, five figures for each reading: the cells that it fails on, one of them, a digest that equal
-   readings share, and its least and greatest value as text. #}
+   Out, in one row, for each reading: the cells that it fails on, one of them, and a digest that equal readings share. #}
 WITH cells AS (
     SELECT {{ cell }} AS cell{% for reading in readings %}, {{ reading }} AS reading_{{ loop.index }}{% endfor %}
 
@@ -11,8 +10,6 @@ SELECT
 {% set value = "reading_" ~ loop.index %}
     count(cell) - count({{ value }}),
     min(CASE WHEN {{ value }} IS NULL THEN cell END),
-    {{ "sum(hash(cell, " ~ value ~ "))" if readings | length > 1 else 0 }},
-    CAST(min({{ value }}) AS {{ "VARCHAR" | type }}),
-    CAST(max({{ value }}) AS {{ "VARCHAR" | type }}){{ "," if not loop.last }}
+    {{ "sum(hash(cell, " ~ value ~ "))" if readings | length > 1 else 0 }}{{ "," if not loop.last }}
 {% endfor %}
 FROM cells

@@ -1,9 +1,6 @@
-{# In: a relation, a cell and a pattern. Out: how many different cells match it, counted up to `most`. #}
+{# In: a relation, a cell and a pattern. Out: the different cells that match it, up to `most`. #}
 {% from "data/values.sql" import matches %}
-SELECT count(*)
-FROM (
-    SELECT DISTINCT cell
-    FROM (SELECT {{ cell }} AS cell FROM {{ relation }})
-    WHERE {{ matches("cell", pattern) }}
-    LIMIT {{ most }}
-)
+SELECT DISTINCT cell
+FROM (SELECT {{ cell }} AS cell FROM {{ relation }}) AS cells
+WHERE {{ matches("cell", pattern) }}
+LIMIT {{ most }}

@@ -95,6 +95,17 @@ CASE WHEN list_position([{{ words | map("literal") | join(", ") }}], {{ text }} 
 {# A cell that stays text. A letter and its accent are one character, however the file stores them. #}
 {% macro words(cell) %}nfc_normalize({{ cell }}){% endmacro %}
 
+{# The parts of a cell that matches shapes.AMOUNT. A bracket is a minus. #}
+{% macro group(cell, pattern, at) %}regexp_extract({{ cell }}, {{ ("^(?:" ~ pattern ~ ")$") | literal }}, {{ at }}){% endmacro %}
+
+{% macro amount_number(cell, pattern) -%}
+(replace({{ group(cell, pattern, 1) }}, '(', '-') || {{ group(cell, pattern, 3) }})
+{%- endmacro %}
+
+{% macro amount_unit(cell, pattern) -%}
+trim({{ group(cell, pattern, 2) }} || ' ' || {{ group(cell, pattern, 4) }})
+{%- endmacro %}
+
 {# A number as people write it, made fit for a cast: no thousands marks, a plain leading minus, a decimal point. #}
 {% macro digits(cell, mark) -%}
 replace(regexp_replace(regexp_replace({{ cell }}, '^[−(](.*)|^(.*)-$', '-\1\2'), '[^0-9A-Za-z+{{ mark }}-]', '', 'g'), ',', '.')

@@ -1,7 +1,6 @@
-{# In: a column's `value` in a DuckDB table, its `kind` and `type` in the model, and its `notation` as text.
+{# In: a column's `value` in a DuckDB table, its `text` without any unit, its `kind` and `type` in the model, and its `notation` as text.
    Out: an expression for the value in that type. The table may hold the text, or the type itself. #}
 {% import "data/values.sql" as values %}
-{% set text = "trim(" ~ value ~ "::VARCHAR)" %}
 {% if kind == "duration" %}
 (CASE typeof({{ value }}) WHEN 'INTERVAL' THEN {{ values.seconds("TRY_CAST(" ~ value ~ "::VARCHAR AS INTERVAL)") }} ELSE {{ values.duration(text, duration) }} END)
 {% elif kind == "numeric" and notation.decimal != "," and notation.style == "plain" %}
@@ -16,5 +15,5 @@ TRY_CAST(CASE WHEN typeof({{ value }}) <> 'VARCHAR' THEN {{ text }} WHEN regexp_
 {% set iso = values.attempted(values.matching(text, "\\d{4}[/-]\\d\\d?[/-].*"), type) %}
 coalesce(
 {%- if steps %}{{ values.converted(values.parsed(text, steps, parsed_type, latest_year), parsed_type, type) }}, {% endif -%}
-{{ iso }}, CASE WHEN regexp_matches({{ text }}, '\d') THEN error({{ refusal | literal }} || {{ text }}) END)
+{{ iso }}, CASE WHEN regexp_matches({{ text }}, '^[^#]*\d') THEN error({{ refusal | literal }} || {{ text }}) END)
 {% endif %}

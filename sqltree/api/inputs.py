@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import Any
 
 from sqltree.data import Csv, Data, Excel, Renamed
+from sqltree.data.specs import without_options
 from sqltree.engines.base import Engine
 from sqltree.engines.connect import connect
 from sqltree.errors import SqlTreeError
@@ -30,13 +30,13 @@ def opened(
     rows = data if sheet is None else _on_sheet(data, sheet)
     if model is not None and columns is not None:
         rows = Renamed(rows, checked_names(model, columns))
-    with connect(con, data=data, **running) as engine:
+    with connect(con, data=without_options(data), **running) as engine:
         yield engine, rows
 
 
 def _on_sheet(data: Data, sheet: Sheet) -> Excel:
     if isinstance(data, Csv):
-        return Excel(**{each.name: getattr(data, each.name) for each in fields(Csv)}, sheet=sheet)
+        return data.on_sheet(sheet)
     if not isinstance(data, str | os.PathLike | list | tuple):
         raise SqlTreeError(f"`sheet` is for the path of an Excel workbook, not for a {type(data).__name__}.")
     return Excel(data, sheet=sheet)

@@ -65,6 +65,7 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 _DATABASE, _CSV, _RESOURCES = "Reading from a database", "Reading CSV and Excel", "Resources"
+_FOR_ANY_TEXT = {"decimal", "null_values", "date_format", "latest_year"}
 
 
 @dataclass
@@ -91,7 +92,7 @@ class Source:
     date_format: Annotated[str | None, option(_CSV, "FORMAT", "Such as %d/%m/%y.")] = None
     latest_year: Annotated[
         int | None,
-        option(_CSV, "YEAR", "The last year that two digits can stand for; default: in ten years."),
+        option(_CSV, "YEAR", "The last year that two digits can stand for."),
     ] = None
 
     @property
@@ -106,12 +107,12 @@ class Source:
             raise SqlTreeError(f"{' and '.join(named)} cannot be given together. Choose one.")
         if paths:
             return self.files(paths)
-        if self._csv_options:
-            flag = next(iter(self._csv_options)).replace("_", "-")
+        if flag := min(self._csv_options.keys() - _FOR_ANY_TEXT, default=None):
             raise SqlTreeError(
                 f"--{flag} is for CSV files and workbooks, and has no meaning with {next(iter(named))}."
             )
-        return sqltree.Query(self.query or "") if self.table is None else sqltree.Table(self.table)
+        table = sqltree.Query(self.query or "") if self.table is None else sqltree.Table(self.table)
+        return sqltree.Csv(table, **self._csv_options) if self._csv_options else table
 
     def files(self, paths: list[str]) -> "Data":
         path = paths[0] if len(paths) == 1 else paths

@@ -99,21 +99,16 @@ def _as_key(
     if is_text and 2 * found.about_distinct(name) < fewest:
         return None
 
-    others = [each for each in features if each != name][:_MOST_ATTRIBUTES]
-    (survey,) = engine.records(
-        engine.render(
-            "data/entity_key.sql",
-            relation=relation,
-            name=name,
-            is_number=column.is_ordered,
-            patterns={"key": _KEY_VALUE, "serial": _SERIAL_VALUE} if named == Naming.NEUTRAL else {},
-            others=["y", *others] if named == Naming.NEUTRAL else [],
-        )
-    )
+    values = {"relation": relation, "name": name, "is_number": column.is_ordered}
+    (survey,) = engine.records(engine.render("data/entity_key.sql", patterns={}, others=[], **values))
     if survey.n_values < fewest or survey.n_repeated < LEAST_REPEATED * n_known or not survey.is_whole:
         return None
-    if named == Naming.NEUTRAL and not _behaves_as_key(vars(survey), others, n_known):
-        return None
+    if named == Naming.NEUTRAL:  # This costs ten times as much, so a unique id is ruled out first.
+        others = [each for each in features if each != name][:_MOST_ATTRIBUTES]
+        values |= {"patterns": {"key": _KEY_VALUE, "serial": _SERIAL_VALUE}, "others": ["y", *others]}
+        (survey,) = engine.records(engine.render("data/entity_key.sql", **values))
+        if not _behaves_as_key(vars(survey), others, n_known):
+            return None
     return EntityKey(name, named, survey.n_values)
 
 

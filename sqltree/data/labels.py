@@ -10,6 +10,7 @@ from sqltree.data.types.expressions import kind_of
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Column
+from sqltree.model.spellings import truth_words
 from sqltree.model.values import python_value
 
 LIKELY_ID_ROWS = 10
@@ -58,6 +59,26 @@ def _label_text(column: Column, by_value: Mapping[object, str], label: object, o
             value = python_value(column, text)
             return by_value.get(value, str(value) if kind_of(column.sql_type) == "numeric" else text)
     raise SqlTreeError(f"{option} lists {label!r}, but {column.name!r} holds {column.sql_type} values.")
+
+
+def truth_spellings(texts: Collection[str], named: object) -> dict[str, str]:
+    """The one spelling for each other case of a word for true or false. Labels that are `named` stay."""
+    chosen = [each for each in named if isinstance(each, str)] if isinstance(named, Iterable) else []
+    spellings: dict[str, str] = {}
+    for group in truth_words({*texts, *chosen}).values():
+        kept = [text for text in group if text in chosen] or group[:1]
+        spellings |= {text: kept[0] for text in group if text not in kept}
+    return spellings
+
+
+def refuse_classes_alike(name: str, classes: Collection[str]) -> None:
+    first_of: dict[str, str] = {}
+    for label in classes:
+        if (first := first_of.setdefault(label.casefold(), label)) != label:
+            raise SqlTreeError(
+                f"The target {name!r} holds {first!r} and {label!r}, which differ only in letter case. "
+                "Spell them alike, or list all the classes in `classes` to keep them apart."
+            )
 
 
 def warn_of_spellings(name: str, texts: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from sqltree.data.date_parts import part_of
+from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Request, Source, folded
 from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
@@ -71,7 +72,7 @@ def open_scoring(engine: Engine, data: Data, columns: Sequence[Column]) -> Opene
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     wanted = [names.get(column.input.name, column.input.name) for column in columns]
     labels = {each for column in columns for each in column.categories}
-    return Opened(engine.open(data, Request(wanted, empty_rows=True, labels=labels)), names)
+    return Opened(open_source(engine, data, Request(wanted, empty_rows=True, labels=labels)), names)
 
 
 def read_scoring(

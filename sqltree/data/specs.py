@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, Protocol
 
 import pandas as pd
@@ -13,7 +13,11 @@ from sqltree.secrets import without_literals
 
 PathLike = str | os.PathLike[str]
 
-NULL_VALUES = ("NA", "N/A", "n/a", "?", "NULL", "null", "NaN", "nan", "#N/A", "<NA>", r"\N")
+SPREADSHEET_ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#VALEUR!", "#NOMBRE!", "#¡DIV/0!", "#¡VALOR!", "#¡REF!", "#N/D"),
+)
+NULL_VALUES = ("NA", "N/A", "n/a", "?", "NULL", "null", "NaN", "nan", "<NA>", r"\N", *SPREADSHEET_ERRORS)
 
 _NAME_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+'
 
@@ -74,6 +78,9 @@ def tables_in(select: str) -> tuple[str, ...]:
 class Csv:
     """Delimited text, with the options that cannot be told from the file.
 
+    The text columns of any other data are read as cells of CSV are, so in place of a path it takes any data,
+    with `decimal`, `null_values`, `date_format` and `latest_year`.
+
     Args:
         path: A path, glob, folder or list of paths.
         delimiter: One character. By default a comma, semicolon, tab or bar, whichever the header uses.
@@ -81,13 +88,13 @@ class Csv:
         encoding: Any Python codec, such as "cp1252", "gbk" or "utf-16". By default UTF-8.
         skip: The number of lines above the header. By default a title is recognised and skipped.
         header: False where the first row is data. The columns are then named column0, column1, ...
-        null_values: The words for a missing value, in place of NA, ?, NULL and the like. An empty cell is
-            always missing.
+        null_values: The words for a missing value, in place of NA, ?, NULL and the like. An empty cell and
+            a spreadsheet's error are always missing.
         date_format: How dates are written, such as "%d/%m/%Y".
-        latest_year: The last year that two digits can stand for. By default ten years from now.
+        latest_year: The last year that two digits can stand for. By default the column's years stay together.
     """
 
-    path: PathLike | Sequence[PathLike]
+    path: "PathLike | Sequence[PathLike] | Frame | Table | Query"
     _: KW_ONLY
     delimiter: str | None = None
     decimal: str | None = None
@@ -121,14 +128,21 @@ class Csv:
         if not holds and (value is not None or option == "header"):
             raise SqlTreeError(f"{option} must be {expected}, not {value!r}.")
 
+    def on_sheet(self, sheet: str | int | None) -> "Excel":
+        return Excel(**{each.name: getattr(self, each.name) for each in fields(Csv)}, sheet=sheet)
+
+    @property
+    def given_words(self) -> list[str]:
+        given = self.null_values or ()
+        return [word.strip() for word in ([given] if isinstance(given, str) else given)]
+
     @property
     def missing_words(self) -> list[str]:
         """With a whole number such as -999 also as programs print it among fractions, and the reverse."""
-        given = NULL_VALUES if self.null_values is None else self.null_values
-        words = [word.strip() for word in ([given] if isinstance(given, str) else given)]
+        words = NULL_VALUES if self.null_values is None else self.given_words
         wholes = filter(None, (re.fullmatch(r"(-?(0|[1-9]\d*))([.,]00?)?", word) for word in words))
         others = [whole[1] + zeros for whole in wholes for zeros in ("", ".0", ",0", ".00", ",00")]
-        return list(dict.fromkeys(["", *words, *others]))
+        return list(dict.fromkeys(["", *words, *others, *SPREADSHEET_ERRORS]))
 
 
 @dataclass(frozen=True)
@@ -171,3 +185,7 @@ class Renamed:
 
 Frame = pd.DataFrame | ArrowStream
 Data = PathLike | Sequence[PathLike] | Frame | Table | Query | Csv | Renamed
+
+
+def without_options(data: object) -> object:
+    return data.path if isinstance(data, Csv) else data

@@ -1,6 +1,6 @@
 """Turns data and the roles of its columns into the Dataset that the learner reads."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from typing import Literal
 
@@ -8,16 +8,22 @@ from sqltree.data.counts import refuse_counts_as_classes
 from sqltree.data.date_parts import DateParts, parts_by_column
 from sqltree.data.entities import Naming, find_entity_key, naming
 from sqltree.data.ids import find_ids
-from sqltree.data.labels import distinct_values, in_given_order, is_likely_id, warn_of_spellings
+from sqltree.data.labels import (
+    distinct_values,
+    in_given_order,
+    is_likely_id,
+    refuse_classes_alike,
+    truth_spellings,
+    warn_of_spellings,
+)
 from sqltree.data.ordinals import Ordered, declared_categories, given_levels
 from sqltree.data.profile import Profile, check_exposure, check_rows, profile, work_relation
 from sqltree.data.roles import Names, Roles, roles_for
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Request, Source, listed
-from sqltree.data.specs import Data
+from sqltree.data.specs import Data, without_options
 from sqltree.data.typed_columns import FeatureOptions, TypedColumns
 from sqltree.data.types.expressions import FLOATS, Typed, as_text, cast, expression
-from sqltree.data.types.held import with_held_text
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.model import LoadReport, Task
@@ -81,7 +87,7 @@ def read_training(
     named = roles.categorical | given.keys()
     declared = {
         name: levels
-        for name, levels in declared_categories(data, is_multiway).items()
+        for name, levels in declared_categories(without_options(data), is_multiway).items()
         if name in roles.features and name not in named
     }
     options = FeatureOptions(
@@ -93,13 +99,6 @@ def read_training(
         may_be_keys=_may_be_keys(source, roles, named) if entity is None else [],
     )
     roles = replace(roles, categorical=frozenset({*named, *declared}))
-    values = [name for name in roles.features if name not in roles.categorical]
-    values += [name for name in options.parts if name is not None]
-    if task != "classification":
-        values.append(roles.special["target"])
-    if time:
-        values.append(roles.special["time"])
-    source = with_held_text(engine, source, dict.fromkeys(values))
     return _Reader(engine, source, roles, task, options).dataset(classes, expects_classes)
 
 
@@ -121,14 +120,9 @@ class _Reader:
     def __init__(
         self, engine: Engine, source: Source, roles: Roles, task: str, options: FeatureOptions
     ) -> None:
-        self._engine, self._source, self._roles, self._task, self._options = (
-            engine,
-            source,
-            roles,
-            task,
-            options,
-        )
         typed = TypedColumns(engine, source, roles, task, options)
+        self._engine, self._source, self._roles = engine, typed.source, roles
+        self._task, self._options = task, options
         self._columns, self._values, self._left_out = typed.columns, typed.values, typed.left_out
 
     def dataset(self, classes: Iterable[object] | None, expects_classes: bool) -> Dataset:
@@ -181,14 +175,21 @@ class _Reader:
             refuse_counts_as_classes(engine, everything, columns["y"].name)
 
         kept = self._usable_features(found)
+        if isinstance(classes, Iterator):
+            classes = list(classes)
+        texts |= self._merge_truth_words(labels, texts, classes)
+        if "y" in labels and classes is None:
+            refuse_classes_alike(columns["y"].name, labels["y"])
         self._warn_of_labels(labels, found)
         for key in kept:
             if (levels := self._options.levels.get(columns[key].name)) is not None:
                 labels[key] = in_given_order(columns[key], labels[key], levels, "ordered")
                 columns[key] = replace(columns[key], categories=labels[key], is_ordinal=True)
-        final = {f"x{position}": key for position, key in enumerate(kept)}
+        final = {f"x{position}": texts.get(key, key) for position, key in enumerate(kept)}
         final["y"] = cast(engine, y, "DOUBLE").sql if task == "regression" else texts["y"]
-        final |= {key: key for key in ("w", "exposure", "g", "moment", "fold") if key in columns}
+        final |= {
+            key: texts.get(key, key) for key in ("w", "exposure", "g", "moment", "fold") if key in columns
+        }
         if entity:
             final["entity"] = engine.render("data/entity.sql", columns=entity)
         target = replace(columns["y"], kind="numeric" if task == "regression" else "categorical")
@@ -248,6 +249,21 @@ class _Reader:
             )
         return list(reasons)
 
+    def _merge_truth_words(
+        self, labels: dict[str, tuple[str, ...]], texts: Mapping[str, str], classes: object
+    ) -> dict[str, str]:
+        """Makes one label of `Yes` and `yes`, and returns the SQL for the columns in which it did."""
+        merged = {}
+        for key, values in labels.items():
+            column = self._columns[key]
+            named = classes if key == "y" else self._options.levels.get(column.name)
+            if column.sql_type == "VARCHAR" and (spellings := truth_spellings(values, named)):
+                pairs = tuple(text for pair in spellings.items() for text in pair)
+                self._columns[key] = replace(column, notation=replace(column.notation, spellings=pairs))
+                labels[key] = tuple(sorted({spellings.get(each, each) for each in values}))
+                merged[key] = expression(self._engine, "respelled", texts[key], spellings)
+        return merged
+
     def _without_nan(self) -> dict[str, str]:
         """Features that need no test for NaN. Left bare, their ranges come from the metadata."""
         return {
@@ -256,7 +272,7 @@ class _Reader:
             if key.startswith("x")
             and column.is_ordered
             and self._source.types.get(column.name) in FLOATS
-            and not column.n_missing
+            and not (column.n_missing or column.notation.sentinels)
         }
 
     def _may_hold_classes(self, found: Profile) -> bool:

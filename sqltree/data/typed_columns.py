@@ -1,7 +1,7 @@
 """Gives each training column a generated name, a type, and the SQL that reads it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqltree.data.date_parts import derived_columns, part_of
 from sqltree.data.ids import is_pandas_index
@@ -9,10 +9,13 @@ from sqltree.data.roles import Roles
 from sqltree.data.sources.source import Source
 from sqltree.data.types.conform import conformed, read_as, surveyed_for
 from sqltree.data.types.expressions import NO_TYPE, Typed, as_text, expression
-from sqltree.data.types.inference import read_column, read_target
+from sqltree.data.types.held import with_held_text
+from sqltree.data.types.inference import read_column
+from sqltree.data.types.survey import surveyed_with
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
+from sqltree.model.notation import Notation
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class TypedColumns:
         self, engine: Engine, source: Source, roles: Roles, task: str, options: FeatureOptions
     ) -> None:
         self._engine = engine
-        self._source = source
+        self.source = source
         self._roles = roles
         self._task = task
         self._options = options
@@ -40,6 +43,10 @@ class TypedColumns:
         self.columns: dict[str, Column] = {}
         self.values: dict[str, str] = {}
         self._add_target()
+        self._blank_skipped_rows()
+        values = [name for name in roles.features if name not in roles.categorical]
+        values += filter(None, [*options.parts, *map(roles.special.get, ("time", "weight", "exposure"))])
+        self.source = with_held_text(engine, self.source, dict.fromkeys(values))
         for key, role in (("w", "weight"), ("exposure", "exposure")):
             if name := roles.special.get(role):
                 self._add(key, name, self._as_number(name), is_categorical=False)
@@ -58,13 +65,16 @@ class TypedColumns:
         self.values[key] = as_text(self._engine, value) if kind == "categorical" else value.sql
 
     def _as_number(self, name: str) -> Typed:
-        column = Column(name, "numeric", "DOUBLE")
-        source = surveyed_for(self._engine, self._source, [column], {})
+        found = self.source.surveys.get(name)
+        unit = max(found.units, key=len, default="") if found else ""
+        column = Column(name, "numeric", "DOUBLE", notation=Notation(unit=unit or None))
+        source = surveyed_for(self._engine, self.source, [column], {})
         value = read_as(self._engine, source, column)
         return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", value.notation)
 
     def _testable(self, name: str, role: str, as_label: bool) -> Typed:
-        return self._checked(name, role, read_column(self._engine, self._source, name, as_label=as_label))
+        kind = "label" if as_label else "feature" if role == "a feature" else "number"
+        return self._checked(name, role, read_column(self._engine, self.source, name, kind))
 
     def _checked(self, name: str, role: str, value: Typed) -> Typed:
         if value.sql_type == NO_TYPE:
@@ -78,7 +88,10 @@ class TypedColumns:
 
     def _add_target(self) -> None:
         name = self._roles.special["target"]
-        value = self._checked(name, "target", read_target(self._engine, self._source, name, self._task))
+        role = {"classification": "label", "regression": "number", "auto": "target"}[self._task]
+        if role != "label":
+            self.source = with_held_text(self._engine, self.source, [name])
+        value = self._checked(name, "target", read_column(self._engine, self.source, name, role))
         if self._task == "regression" and value.kind != "numeric":
             value = self._as_number(name)
         if self._task == "auto" and value.kind not in ("numeric", "categorical"):
@@ -88,16 +101,34 @@ class TypedColumns:
             )
         self._add("y", name, value, is_categorical=value.kind != "numeric")
 
+    def _blank_skipped_rows(self) -> None:
+        """A row with no target, such as one of units under the header, must decide no column's type."""
+        engine, source, target = self._engine, self.source, self.columns["y"].name
+        mixed = [name for name, found in source.surveys.items() if len(found.shapes) > 1 and name != target]
+        unseen = [
+            name for name, each in source.types.items() if each == "VARCHAR" and name not in source.surveys
+        ]
+        texts = {*mixed, *unseen} - {target}
+        if not texts or (target in source.surveys and not source.surveys[target].absent):
+            return
+        is_skipped = f"CASE WHEN {self.values['y']} IS NULL THEN 1 END"
+        if engine.run("data/any_value.sql", relation=source.relation, value=is_skipped):
+            values = {"names": list(source.types), "texts": texts, "target": self.values["y"]}
+            relation = f"({engine.render('data/blanked.sql', relation=source.relation, **values)})"
+            missing = {name: source.surveys[name].missing for name in mixed}
+            surveys = surveyed_with(engine, relation, source.surveys, missing, afresh=True)
+            self.source = replace(source, relation=relation, surveys=surveys)
+
     def _add_feature(self, key: str, name: str) -> None:
         is_categorical = name in self._roles.categorical
         if self._roles.are_chosen:
             self._add(key, name, self._testable(name, "a feature", as_label=is_categorical), is_categorical)
-        elif name in self._source.unnamed:
+        elif name in self.source.unnamed:
             self.left_out[name] = "it has no name in the header, as row numbers do not"
-        elif is_pandas_index(name, self._source.types[name]) and not is_categorical:
+        elif is_pandas_index(name, self.source.types[name]) and not is_categorical:
             self.left_out[name] = "it is the index that pandas saved, as row numbers are"
         else:
-            value = read_column(self._engine, self._source, name, as_label=is_categorical)
+            value = read_column(self._engine, self.source, name, "label" if is_categorical else "feature")
             if value.kind is None and value.sql_type != NO_TYPE:
                 self.left_out[name] = f"a tree cannot test {_in_words(value.sql_type)}"
             else:
@@ -112,7 +143,7 @@ class TypedColumns:
                 self._add("origin", name, self._testable(name, "date_parts", as_label=False), False)
                 others.append(self.columns.pop("origin"))
                 dates[others[-1]] = self.values.pop("origin")
-        derived = derived_columns(self._source, self._options.parts, features, others)
+        derived = derived_columns(self.source, self._options.parts, features, others)
         for position, column in enumerate(derived, len(self._roles.features)):
             self.columns[f"x{position}"] = column
             self.values[f"x{position}"] = part_of(self._engine, column, dates[column.input])
@@ -131,7 +162,7 @@ class TypedColumns:
             self._add(f"key{position}", name, self._testable(name, "entity", as_label=True), True)
         for position, name in enumerate(self._options.may_be_keys):
             if name not in self._roles.features:
-                value = read_column(self._engine, self._source, name, as_label=True)
+                value = read_column(self._engine, self.source, name, "label")
                 if value.kind is not None:
                     self._add(f"key{position}", name, value, is_categorical=False)
 

@@ -34,7 +34,7 @@ class Notation:
     formats: tuple[str, ...] = ()
     """What read the dates, unless they were in ISO form."""
     latest_year: int | None = None
-    """The last that a year of two digits stands for, if the user chose it or was told."""
+    """The last that a year of two digits stands for, where the dates had such years."""
 
     null_values: tuple[str, ...] | None = None
     """The option."""
@@ -42,6 +42,15 @@ class Notation:
     """Those of its words that data with types can hold, such as -999, in the column's own type."""
     bare_word: str | None = None
     """A word that was a category in quotes, and missing without them."""
+
+    unit: str | None = None
+    """What stood before and after each amount, with a space between: `$`, `%`, `months`, `$ /hr`."""
+    spellings: tuple[str, ...] = ()
+    """Categories such as `yes` that stood for another, `Yes`, each followed by that one."""
+
+    @property
+    def respelled(self) -> dict[str, str]:
+        return dict(zip(self.spellings[::2], self.spellings[1::2], strict=False))
 
     def to_json(self) -> str | None:
         usual = asdict(Notation())
@@ -67,11 +76,16 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
 
 
 def _is_valid(name: str, value: object) -> bool:
-    if name in ("date_orders", "formats", "null_values", "sentinels"):
+    if name in ("date_orders", "formats", "null_values", "sentinels", "spellings"):
         return isinstance(value, list) and all(isinstance(each, str) for each in value)
-    if name in ("delimiter", "date_format", "bare_word"):
+    if name in ("delimiter", "date_format", "bare_word", "unit"):
         return isinstance(value, str)
     return type(value) is int if name == "latest_year" else value in _CHOICES.get(name, ())
+
+
+def unit_stems(unit: str | None) -> list[str]:
+    """The words of a unit in lower case and in the singular, so that `Months` is `month`."""
+    return [word.removesuffix("s") if len(word) > 2 else word for word in (unit or "").lower().split()]
 
 
 def default_latest_year() -> int:

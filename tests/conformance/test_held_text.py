@@ -14,13 +14,17 @@ from tests.conformance.conftest import only_in
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
 
 TEXT = Column("x", "categorical", "VARCHAR")
-ABSENT = [" ", "", "NA", None, "tbc"]
+ABSENT = [" ", "", "NA", None, "#DIV/0!"]
 
 EVERYWHERE = {
     "numbers": (["9", "10.5"], ["-1e3", " 9.7"], ["9.8", "1,200.5"]),
     "whole numbers": (["2", "3"], ["2.4"], ["2.6", "10"]),
     "thousands": (["950.5", "1,200.5"], ["1,000"], ["2,100"]),
     "decimal comma": (["950,5", "1.200,5"], ["2,100"], ["2.100"]),
+    "dollars": (["$950", "$20,253"], ["-$5", "($20,000.50)", "1000"], ["$ 11,000.5", "$1,000,000"]),
+    "percents": (["8.90%", "12.12%"], ["-20%", "10.5%"], ["10.6 %"]),
+    "months of a term": (["1 month", "60 months"], ["30 Months"], ["31 MONTHS"]),
+    "euros": (["950,50 €", "1.200,50\u00a0€"], ["€2,100"], ["2.100 €"]),
     "dates": (["2024-03-01", "2024-03-02"], ["2024-03-01T23:30:00-05:00"], ["2025-01-01 "]),
     "day first": (["25/01/2024", "30/07/2024"], ["8/3/2024"], ["03/08/2024", "2024-08-03"]),
     "month first": (["1-25-2024", "7-30-2024"], ["03-08-2024"], ["8-3-2024"]),
@@ -160,3 +164,10 @@ def test_the_macro_of_a_large_tree_matches_other_spellings_too():
         tree.save(con, "m")
         found = con.execute("SELECT sqltree_predict_m(t) FROM range(4) t(x)").fetchall()
     assert [label for (label,) in found] == list("abab")
+
+
+def test_a_word_for_true_in_another_case(runner):
+    frame = pd.DataFrame({"x": ["Yes", "yEs", "No", "no", None], "y": list("aabbc")})
+    tree = sqltree.train(frame, "y", prune="none")
+    assert answers(runner, tree, TEXT, ["Yes", "yEs", "YES", "no", "NO"]) == [list("aaabb")]
+    assert answers(runner, tree, TEXT, ["Yes", "yEs", "no"], ["plain"]) == [list("aab")]

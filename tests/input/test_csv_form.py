@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from sqltree import Csv, SqlTreeError, SqlTreeWarning
+from sqltree import Csv, SqlTreeError
 from sqltree.data import read_training, read_validation
 from sqltree.engines.connect import connect
 from sqltree.model import Column
@@ -256,9 +256,11 @@ def test_a_file_with_no_header_is_told_of_the_option(write, text, target):
         trained(write(text), target)
 
 
-def test_a_class_that_is_taken_for_the_targets_name_draws_a_warning(write):
-    with pytest.warns(SqlTreeWarning, match="header=False"):
-        trained(write("5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,a\n"), "a")
+def test_a_class_that_is_taken_for_the_targets_name_is_refused_unless_the_header_is_placed(write):
+    path = write("5.1,3.5,a\n4.9,3.0,b\n4.7,3.2,a\n")
+    with pytest.raises(SqlTreeError, match="header=False"):
+        trained(path, "a")
+    assert trained(Csv(path, skip=0), "a").columns["y"] == ["b", "a"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])

@@ -173,7 +173,7 @@ def test_a_date_format_that_does_not_fit_is_refused(write, form):
         trained(Csv(write(column_csv(["31/01/24"])), date_format=form))
 
 
-@pytest.mark.parametrize("stray", ["unknown", "#DIV/0!", "12 kg", "(4)", "９９"])
+@pytest.mark.parametrize("stray", ["unknown", "(4)", "９９"])
 def test_stray_words_among_numbers_are_refused_until_settled(write, stray):
     path = write(column_csv([*MANY, *MANY, stray]))
     with pytest.raises(SqlTreeError, match=r"'x'.*null_values.*categorical") as refusal:
@@ -194,20 +194,11 @@ def test_a_stray_among_dates_is_refused(write, stray):
         trained(write(column_csv([*(f"2024-01-{day:02}" for day in range(1, 31)), stray])))
 
 
-@pytest.mark.parametrize(
-    "cells",
-    [["mm", "1.5", "2.5"], ["$5", "$1200.50"], ["12 kg", "3.5 kg"], ["5%", "7%"], [*MANY, *["low"] * 15]],
-)
-def test_what_was_probably_meant_as_numbers_draws_a_warning(write, cells):
-    with pytest.warns(SqlTreeWarning, match="'x'.*categories"):
-        assert trained(write(column_csv(cells))).types["x"] == "VARCHAR"
-
-
-@pytest.mark.parametrize("other", ["Yes", "yes.", "\uff59\uff45\uff53"])
+@pytest.mark.parametrize("other", ["Oak", "oak.", "\uff4f\uff41\uff4b"])
 def test_two_spellings_stay_apart_with_a_warning(write, other):
     with pytest.warns(SqlTreeWarning, match="'x' holds .* and ") as warned:
-        dataset = trained(write(column_csv([other, "yes", "no"]))).dataset
-    assert set(dataset.categories[0]) == {other, "no", "yes"}
+        dataset = trained(write(column_csv([other, "oak", "elm"]))).dataset
+    assert set(dataset.categories[0]) == {other, "elm", "oak"}
     assert repr(other) in str(warned[0].message)
 
 

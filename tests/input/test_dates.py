@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree import Csv, Query, SqlTreeError, SqlTreeWarning
+from sqltree import Csv, Query, SqlTreeError
 from sqltree.model import Column
 from tests.input.helpers import column_csv, scored, trained
 
@@ -134,17 +134,42 @@ def test_the_day_of_a_typed_instant_is_that_in_utc(con):
     }
 
 
-def test_two_digits_put_no_year_decades_ahead_unless_asked(write):
-    path = write(column_csv(["25/03/55", "19/11/99"]))
-    for data in (path, Csv(path, date_format="%d/%m/%y")):
-        with pytest.warns(SqlTreeWarning, match="'x'.*read as 1955 to 1999.*latest_year"):
-            read = trained(data)
-        assert read.columns["x"] == ["1955-03-25", "1999-11-19"]
-    assert scored(write("x\n01/02/56\n", "new.csv"), *read.dataset.features) == {"x": ["1956-02-01"]}
-    assert trained(Csv(path, latest_year=2060)).columns["x"] == ["2055-03-25", "1999-11-19"]
-    assert trained(Csv(path, latest_year=1960)).columns["x"] == ["1955-03-25", "1899-11-19"]
+NOW = date.today().year
+
+
+def short_years(years):
+    return [f"25/03/{year % 100:02}" for year in years]
+
+
+@pytest.mark.parametrize(
+    "years",
+    [
+        range(NOW - 1, NOW + 29),
+        range(NOW - 87, NOW - 38),
+        range(NOW - 108, NOW - 38),
+        range(NOW - 30, NOW + 3),
+    ],
+    ids=["maturities", "births", "earlier births", "around the year 2000"],
+)
+def test_two_digit_years_take_the_centuries_that_keep_them_together(write, years):
+    read = trained(Csv(write(column_csv(short_years(years))), date_format="%d/%m/%y"))
+    assert read.columns["x"] == [f"{year}-03-25" for year in years]
+    beyond = [years[0] - 2, years[-1] + 2]
+    new = write(column_csv(short_years(beyond)), "new.csv")
+    assert scored(new, *read.dataset.features) == {"x": [f"{year}-03-25" for year in beyond]}
+
+
+@pytest.mark.parametrize("years", [range(NOW - 99, NOW + 1), range(NOW + 4, NOW + 34)])
+def test_centuries_in_doubt_need_latest_year_or_the_name_of_a_birth(write, years):
+    text = column_csv(short_years(years))
+    with pytest.raises(SqlTreeError, match=r"'x'.*century.*latest_year"):
+        trained(write(text))
+    assert trained(Csv(write(text), latest_year=years[-1])).columns["x"] == [
+        f"{year}-03-25" for year in years
+    ]
+    assert max(trained(write(text.replace("x", "DOB", 1))).columns["DOB"]) < str(NOW + 1)
     with pytest.raises(SqlTreeError, match="latest_year must be"):
-        Csv(path, latest_year=60)
+        Csv("data.csv", latest_year=60)
 
 
 def test_years_that_are_near_need_no_word(write):

@@ -4,7 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from sqltree import Query, SqlTreeWarning
+from sqltree import Query, SqlTreeError
 from sqltree.data import read_training
 from sqltree.engines.connect import connect
 from tests.input.helpers import scored, trained
@@ -59,28 +59,6 @@ def test_a_target_of_many_numbers_is_an_amount():
     assert trained(frame[:3], "x").dataset.classes == ("0", "1", "2")
 
 
-@pytest.mark.parametrize(
-    ("cells", "fault"),
-    [
-        ([*MANY, *MANY, "tbc"], "'tbc'"),
-        (["01/02/2024", "03/04/2024"], "more than one way"),
-        (["1,200", "3"], "could be 1.200 or 1200"),
-        (["1.5", "1,5"], "'1,5'"),
-        ([*(f"2024-01-{day:02}" for day in range(1, 31)), "2024-02-30"] * 2, "2024-02-30"),
-    ],
-)
-def test_what_csv_would_refuse_stays_categories_with_a_warning(cells, fault):
-    with pytest.warns(SqlTreeWarning, match=f"{fault}.*") as warned:
-        assert trained(column(cells)).columns["x"] == cells
-    assert "read as categories" in str(warned[0].message)
-
-
-def test_a_word_in_new_data_counts_as_missing_with_a_warning():
-    [feature] = trained(column(["1", "2"])).dataset.features
-    with pytest.warns(SqlTreeWarning, match="'x' .*'tbc'.*missing, in 1 row"):
-        assert scored(column(["tbc", "2.5"]), feature) == {"x": [None, 2.5]}
-
-
 def test_the_type_holds_for_rows_beyond_the_first():
     assert trained(column(["1", "2"] * 1500 + ["007"])).types == {"x": "VARCHAR"}
     assert trained(column([None] * 3000 + ["2.5"])).types == {"x": "DOUBLE"}
@@ -110,16 +88,10 @@ def test_hive_folders_are_read_as_cells_are(write, suffix):
 def test_a_hive_folder_keeps_its_label(write):
     for folder in ("country=NA/v=3.1/d=01-02-2024", "country=ZA/v=3.10/d=03-04-2024"):
         pd.DataFrame({"y": ["a"]}).to_parquet(write("", f"lake/{folder}/0.parquet"))
-    with pytest.warns(SqlTreeWarning, match="'d'.*more than one way"):
-        read = trained("lake", categorical=["v"])
+    with pytest.raises(SqlTreeError, match=r"'d'.*more than one way"):
+        trained("lake", categorical=["v"])
+    read = trained("lake", categorical=["v", "d"])
     expected = {"country": ["NA", "ZA"], "v": ["3.1", "3.10"], "d": ["01-02-2024", "03-04-2024"]}
     assert read.columns == expected | {"y": ["a", "a"]}
     known = dict(zip(expected, read.dataset.categories, strict=True))
     assert scored("lake", *read.dataset.features, known=known) == expected
-
-
-def test_labels_that_become_one_number_draw_a_warning():
-    versions = column(["3.1", "3.10", "3.9"])
-    with pytest.warns(SqlTreeWarning, match="'x' .*3 different values became 2.*categorical"):
-        assert trained(versions).columns["x"] == [3.1, 3.1, 3.9]
-    assert trained(versions, categorical=["x"]).columns["x"] == ["3.1", "3.10", "3.9"]

@@ -157,6 +157,6 @@ def test_an_ids_values_are_never_fetched_or_grown_on():
     sqltree.train(table(200, name=[f"n{at}" for at in range(200)]), "y", trace=statements.append)
     plain = []
     sqltree.train(table(200), "y", trace=plain.append)
-    assert len(statements) - len(plain) == 3  # A look at its first rows, and two counts of its values.
+    assert len(statements) - len(plain) == 4  # Skipped rows, its first rows, and two counts of its values.
     [fetching] = [each for each in statements if "SELECT DISTINCT position" in each]
     assert "unnest([y])" in fetching

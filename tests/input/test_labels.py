@@ -90,3 +90,26 @@ def test_a_column_of_yes_and_no_costs_no_scan_of_its_own(write):
             read_scoring(engine, path, [TEXT], known={"x": known})
         counts.append(len(statements))
     assert counts == [1, 1]
+
+
+def test_words_for_true_and_false_are_one_in_any_case(write):
+    cells = ["Yes", "yes", "No", "NO", "yEs"]
+    for data in (
+        write("x,y\n" + "".join(f"{c},{c}\n" for c in cells)),
+        pd.DataFrame({"x": cells, "y": cells}),
+    ):
+        read = trained(data)
+        assert read.columns["x"] == read.columns["y"] == ["Yes", "Yes", "No", "No", "Yes"]
+        assert read.dataset.classes == read.dataset.categories[0] == ("No", "Yes")
+        new = pd.DataFrame({"x": ["YES", "no", "yEs"]})
+        assert scored(new, *read.dataset.features, known={"x": ["No", "Yes"]}) == {"x": ["Yes", "No", "Yes"]}
+    assert trained(data, classes=["yes", "no"]).columns["y"] == ["yes", "yes", "no", "no", "yes"]
+    assert trained(write(column_csv(["Y", "y", "n"]))).columns["x"] == ["Y", "Y", "n"]
+
+
+def test_other_classes_that_differ_only_in_case_are_refused_unless_listed():
+    frame = pd.DataFrame({"x": [1, 2, 3], "y": ["Gold", "gold", "tin"]})
+    with pytest.raises(sqltree.SqlTreeError, match=r"'Gold' and 'gold'.*`classes`"):
+        trained(frame)
+    with pytest.warns(sqltree.SqlTreeWarning, match="different values"):
+        assert trained(frame, classes=["tin", "gold", "Gold"]).columns["y"] == ["Gold", "gold", "tin"]

@@ -81,10 +81,10 @@ def test_dates_that_showed_no_order_settle_nothing(write):
         scored(write("x\n03/08/2024\n"), column)
 
 
-def test_a_file_with_another_delimiter_is_told_which_mark_was_taken(write):
+def test_a_file_with_another_delimiter_does_not_inherit_the_decimal_mark(write):
     [column] = trained(write("x,y\n1.5,a\n")).dataset.features
-    with pytest.warns(SqlTreeWarning, match=r"'1\.200'.*training's decimal='\.'"):
-        assert scored(write("x;k\n1.200;u\n"), column) == {"x": [1.2]}
+    with pytest.raises(SqlTreeError, match=r"'1\.200'.*decimal="):
+        scored(write("x;k\n1.200;u\n"), column)
 
 
 def test_the_target_and_validation_data_are_read_alike(write):

@@ -111,7 +111,7 @@ def test_json_types_hold_for_every_line(write):
         '{"x": 1, "z": 1, "d": "15-02-23", "y": "a"}\n' * 30_000
         + '{"x": 2.6, "z": "n/a", "d": "15-02-23", "y": "b"}'
     )
-    columns = trained(write(lines, "data.jsonl")).columns
+    columns = trained(write(lines, "data.jsonl"), categorical=["d"]).columns
     assert [columns[name][-2:] for name in "xzd"] == [[1, 2.6], [1, None], ["15-02-23"] * 2]
 
 
@@ -191,7 +191,7 @@ def test_paths_that_name_nothing(save):
         ("SELECT * FROM t", r"sqltree\.Query"),
         ("sales", r"sqltree\.Table"),
         ("s3://bucket/a.parquet", "not a local path"),
-        (Csv("mixed/a.parquet", delimiter=";"), "do not apply"),
+        (Csv("mixed/a.parquet", delimiter=";"), "`delimiter` is for CSV"),
     ]:
         with pytest.raises(SqlTreeError, match=fault):
             trained(data)
@@ -255,7 +255,7 @@ def test_nan_is_missing_although_parquet_statistics_leave_it_out(con, data):
 
 def test_iso_dates_in_json_are_dates_and_other_text_stays_text(write):
     line = (
-        '{"d": "2024-01-02", "t": "2024-01-02T10:00:00", "z": "2024-01-02T10:00:00Z", "k": "12", "y": "NA"}'
+        '{"d": "2024-01-02", "t": "2024-01-02T10:00:00", "z": "2024-01-02T10:00:00Z", "k": "012", "y": "NA"}'
     )
     read = trained(write(line, "data.jsonl"))
     assert read.types == {"d": "DATE", "t": "TIMESTAMP", "z": "TIMESTAMP WITH TIME ZONE", "k": "VARCHAR"}

@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 import sqltree
-from sqltree import SqlTreeError, SqlTreeWarning
+from sqltree import SqlTreeError
 from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests.cli.running import invoke, refusal, success
 
@@ -161,8 +161,8 @@ def test_a_sheet_is_read_as_its_cells_are_typed():
 def test_choosing_the_sheet(capfd):
     head = ["x", "y"]
     workbook("a.xlsx", Old=[head, [1, "a"], [2, "b"]], **{"2024": [head, [1, "c"], [2, "d"]]}, Blank=[])
-    with pytest.warns(SqlTreeWarning, match="'Old' of a.xlsx was read, and not '2024'"):
-        assert train("a.xlsx").classes == ["a", "b"]
+    with pytest.raises(SqlTreeError, match=r"'Old', '2024' of a.xlsx could each hold the data.*`sheet`"):
+        train("a.xlsx")
     with warnings.catch_warnings(action="error"):
         for sheet in ("2024", 2024, 1):
             assert train("a.xlsx", sheet=sheet).classes == ["c", "d"]

@@ -123,12 +123,11 @@ def test_the_load_report(write):
     ]
 
 
-def test_signs_survive_as_classes_and_formulas_are_escaped_on_request(write):
+def test_signs_survive_as_classes_and_formulas_are_escaped(write):
     tree = grown(write("x,y\n1,+\n2,-\n"))
     path = write("x,note\n1,=1+1\n2,-5\n", "new.csv")
-    with pytest.warns(SqlTreeWarning, match="'note'.*spreadsheet_safe"):
-        tree.score_into(path, "plain.csv")
-    tree.score_into(path, "safe.csv", spreadsheet_safe=True)
+    tree.score_into(path, "plain.csv", spreadsheet_safe=False)
+    tree.score_into(path, "safe.csv")
     assert Path("plain.csv").read_text() == "x,note,prediction\n1,=1+1,+\n2,-5,-\n"
     assert Path("safe.csv").read_text() == "x,note,prediction\n1,'=1+1,+\n2,-5,-\n"
 
@@ -136,7 +135,7 @@ def test_signs_survive_as_classes_and_formulas_are_escaped_on_request(write):
 def test_a_multiway_split_has_a_limit():
     query = sqltree.Query("SELECT 's' || i % 10001 AS shop, i % 2 AS y FROM range(30000) t(i)")
     with pytest.raises(SqlTreeError, match=r"'shop' has 10,001 categories.*10,000.*an id"):
-        grown(query)
+        grown(query, features=["shop"])
 
 
 def test_a_large_parquet_file_of_floats_trains_as_its_rows_do():

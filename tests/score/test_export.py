@@ -122,4 +122,4 @@ def test_a_csv_file_whose_words_duckdb_reads_as_booleans(con, tmp_path, words):
 def test_true_is_a_category_of_its_own_beside_others():
     column = Column("x", "categorical", "VARCHAR")
     root = split(0, [("Yes",), ("No", "true")], leaf(1, 0), leaf(0, 2))
-    assert "= 'Yes' THEN" in Tree(build(root, [column])).to_sql()
+    assert "IN ('Yes', 'yes', 'YES') THEN" in Tree(build(root, [column])).to_sql()

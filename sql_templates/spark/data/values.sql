@@ -62,6 +62,8 @@ CASE WHEN {{ value }} NOT IN ({% for each in sentinels %}CAST({{ each | literal 
 CASE WHEN collate({{ text }}, 'UTF8_BINARY') NOT IN ({{ words | map("literal") | join(", ") }}) THEN {{ text }} END
 {%- endmacro %}
 
+{% macro words(cell) %}{{ cell }}{% endmacro %}
+
 {% macro digits(cell, mark) -%}
 replace(regexp_replace(regexp_replace({{ cell }}, '^[−(](.*)|^(.*)-$', '-$1$2'), '[^0-9A-Za-z+{{ mark }}-]', ''), ',', '.')
 {%- endmacro %}

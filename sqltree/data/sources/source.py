@@ -36,8 +36,6 @@ class Source:
     index: "pd.Index[Any] | None" = None
     quotes_text: bool = False
     """Whether it is a CSV file that puts all its text, and nothing else, in quotes."""
-    keeps_text: bool = False
-    """Whether its text is meant as text, however much it looks like numbers."""
 
     @cached_property
     def marks_of_numbers(self) -> set[str]:

@@ -5,23 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sqltree.data.sources.source import Source, listed
-from sqltree.data.types.cells import AmbiguityError, Cells, ParseError
-from sqltree.data.types.dates import read_date
+from sqltree.data.types.cells import Cells, ParseError
+from sqltree.data.types.dates import read_date, read_duration, read_time
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, expression, kind_of, stored
 from sqltree.data.types.held import surveyed_as_held
 from sqltree.data.types.missing import missing_words, without
-from sqltree.data.types.numbers import numbers_among, read_number
+from sqltree.data.types.numbers import check_unit, numbers_among, read_number
 from sqltree.data.types.shapes import DATES, DURATIONS, NUMBERS, TIMES
 from sqltree.data.types.survey import surveyed_with
-from sqltree.data.types.times import read_duration, read_time
 from sqltree.engines.base import Engine
-from sqltree.errors import SqlTreeError, warn
+from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.model.spellings import Spellings
 
 _FAMILIES = {"numeric": "numbers", "date": "dates", "timestamp": "dates", "time": "times of day"}
 _SHAPES = {"numbers": NUMBERS, "dates": DATES, "times of day": TIMES, "durations": DURATIONS}
-_FEW_SPELLINGS = 12
+_FEW_SPELLINGS = 16
 
 Known = Mapping[str, Collection[str]]
 """By a column's name, its categories or classes."""
@@ -39,8 +38,8 @@ def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
 def surveyed_for(engine: Engine, source: Source, columns: Sequence[Column], known: Known) -> Source:
     """The source, with the text of these columns surveyed under the words for missing that training had."""
     here = {source.require(column.name): column for column in columns}
-    texts = [name for name, column in here.items() if column.is_ordered and source.types[name] == "VARCHAR"]
-    source = surveyed_as_held(engine, source, [name for name in texts if name not in source.surveys])
+    parsed = [name for name, column in here.items() if column.is_ordered or column.notation.held_as]
+    source = surveyed_as_held(engine, source, parsed)
     missing = {
         name: missing_words(source, name, column, {*known.get(column.name, ()), *column.categories})
         for name, column in here.items()
@@ -68,7 +67,8 @@ def conformed(
     text = _category(engine, _without_sentinels(engine, source, value, column), column)
     if column.sql_type == "VARCHAR" or (value.sql_type == "VARCHAR" and name in source.surveys):
         spellings = Spellings([*column.categories, *known])
-        if spellings.exist and (found := _other_spellings(engine, source, name, text, spellings)):
+        found = _other_spellings(engine, source, name, text, spellings) if spellings.exist else {}
+        if found := found | column.notation.respelled:
             return expression(engine, "respelled", text, dict(sorted(found.items())))
     return text
 
@@ -76,28 +76,14 @@ def conformed(
 def read_as(engine: Engine, source: Source, column: Column) -> Typed:
     """Text is parsed as what the model expects, whatever else it may look like."""
     name = source.require(column.name)
-    found = source.surveys.get(name)
-    if found is None or (found.origin == "table" and not column.is_ordered):
+    if name not in source.surveys:
         return stored(engine, name, source.types[name])
     cells, family = Cells.of(engine, source, name, column.notation), _family(column)
-    was_text = column.notation.held_as == "text" and not source.options.date_format
-    if family and was_text and (strays := cells.shapes - _SHAPES[family]):
-        n_rows = cells.count(strays)
-        warn(
-            f"Column {name!r} of {source.label} holds text such as {cells.example(strays)!r} where training "
-            f"had {family}. It counts as missing, in {n_rows:,} row{'s' * (n_rows > 1)}."
-        )
-        cells = cells.only(_SHAPES[family])
     if not cells.shapes:
         return Typed("NULL", NO_TYPE)
-    try:
-        if family:
-            return (_parsed if column.is_ordered else _parsed_labels)(cells, column, family)
-    except AmbiguityError as error:
-        if cells.takes_options:
-            raise
-        raise SqlTreeError(f"{error.fault} Convert the column.") from None
-    return cells.as_written()
+    if family is None:
+        return cells.as_written()
+    return (_parsed if column.is_ordered else _parsed_labels)(cells, column, family)
 
 
 def _family(column: Column | Typed) -> str | None:
@@ -110,6 +96,7 @@ def _parsed(cells: Cells, column: Column, family: str) -> Typed:
     if family != "numbers":
         return read_duration(cells) if family == "durations" else read_time(cells)
     value = read_number(cells, exact=column.is_ordered and column.sql_type.startswith("DECIMAL"))
+    check_unit(cells, value.notation.unit)
     # Printed digits mean the FLOAT that they were printed from, not the DOUBLE nearest to them.
     return cast(cells.engine, value, "FLOAT") if column.sql_type == "FLOAT" else value
 
@@ -134,7 +121,8 @@ def _without_sentinels(engine: Engine, source: Source, value: Typed, column: Col
     if options.null_values is None:
         return without(engine, value, column.notation.sentinels)
     mark = options.decimal or value.notation.decimal or column.notation.decimal
-    return without(engine, value, numbers_among(options.missing_words, mark) if family == "numbers" else ())
+    words = numbers_among(options.given_words, mark) if family == "numbers" else options.given_words
+    return without(engine, value, words) if family in ("numbers", None) else value
 
 
 def _category(engine: Engine, value: Typed, column: Column) -> str:
@@ -159,15 +147,10 @@ def _other_spellings(
     is_exact = found is None and sql_type == "VARCHAR"
     if is_exact and len(spellings.listed) <= _FEW_SPELLINGS:
         return spellings.listed
-    texts = ["true", "True", "TRUE", "false", "False", "FALSE"]
+    texts = ["true", "True", "TRUE", "false", "False", "FALSE", *spellings.in_other_case]
     if sql_type != "BOOLEAN" and (found is None or found.shapes.keys() & NUMBERS):
-        pattern = Spellings.PATTERN
-        texts = [
-            each
-            for (each,) in engine.run(
-                "data/spellings.sql", relation=source.relation, text=text, pattern=pattern
-            )
-        ]
+        query = engine.render("data/spellings.sql", source=source, text=text, pattern=Spellings.PATTERN)
+        texts = [*spellings.in_other_case, *(each for (each,) in engine.rows(query))]
     match = spellings.listed.get if is_exact else spellings.match
     return {each: category for each in texts if (category := match(each))}
 
@@ -178,9 +161,8 @@ def _ordered(engine: Engine, source: Source, name: str, value: Typed, column: Co
         return cast(engine, value, column.sql_type)
     if _family(value) != family:
         # An empty column takes whatever type its library falls back on.
-        if value.sql_type != NO_TYPE and engine.run(
-            "data/any_value.sql", relation=source.relation, value=value.sql
-        ):
+        query = engine.render("data/any_value.sql", relation=source.relation, value=value.sql)
+        if value.sql_type != NO_TYPE and engine.rows(query):
             held = "INTERVAL" if value.notation.is_duration else value.sql_type
             raise SqlTreeError(
                 f"Column {name!r} of {source.label} holds {held} values, "

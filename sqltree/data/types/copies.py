@@ -19,34 +19,25 @@ _COLUMNS_PER_QUERY = 500
 
 
 def faithful_copies(
-    engine: Engine, source: Source, names: Sequence[str], typed_in_training: Collection[str]
+    engine: Engine, source: Source, names: Sequence[str], trained: Collection[str]
 ) -> dict[str, str]:
     """For those columns that have one, a type in which each value prints as it was written.
 
-    The usual words for missing become NULL only in the columns that were `typed_in_training`.
+    The usual words for missing become NULL only in the columns that were `trained` with a type.
     Where commas may start fractions, 1.234 is no DOUBLE.
     """
-    copies: dict[str, str] = {}
     options, typed = source.options, {}
     has_commas = options.decimal == "," or options.delimiter == ";" or "," in source.marks_of_numbers
     for name in names:
         shapes = source.surveys[name].shapes.keys()
         sql_type = next((each for each, fitting in _TYPES.items() if shapes and shapes <= fitting), None)
         if sql_type and not (has_commas and "point_or_thousands" in shapes and "point" not in shapes):
-            missing = ["", *NULL_VALUES] if name in typed_in_training else [""]
-            cell = expression(engine, "unless_word", expression(engine, "cell", name, []), missing)
-            typed[name] = {
-                "cell": cell,
-                "value": expression(engine, "attempted", cell, sql_type),
-                "type": sql_type,
-            }
-    pending = list(typed)
-    for start in range(0, len(pending), _COLUMNS_PER_QUERY):
-        some = pending[start : start + _COLUMNS_PER_QUERY]
-        [are_faithful] = engine.run(
-            "data/faithful.sql", relation=source.relation, columns=[typed[n] for n in some]
-        )
-        copies |= {
-            name: typed[name]["value"] for name, holds in zip(some, are_faithful, strict=True) if holds
-        }
-    return copies
+            missing = {"", *(source.surveys[name].absent.keys() & NULL_VALUES if name in trained else ())}
+            cell = expression(engine, "unless_word", expression(engine, "cell", name, []), sorted(missing))
+            value = expression(engine, "attempted", cell, sql_type)
+            typed[name] = {"cell": cell, "value": value, "type": sql_type}
+    columns, are_faithful = list(typed.values()), list[bool]()
+    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+        some = columns[start : start + _COLUMNS_PER_QUERY]
+        are_faithful += engine.run("data/faithful.sql", relation=source.relation, columns=some)[0]
+    return {name: typed[name]["value"] for name, holds in zip(typed, are_faithful, strict=True) if holds}

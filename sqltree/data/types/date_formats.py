@@ -2,19 +2,11 @@
 
 import itertools
 import re
+from collections.abc import Collection
+from datetime import date
 
-from sqltree.data.types.shapes import (
-    BEFORE_CLOCK,
-    CLOCK,
-    COMPACT,
-    DAY,
-    HALF_DAY,
-    MONTH,
-    OFFSET,
-    WEEKDAY,
-    ZONE,
-    pattern_of,
-)
+from sqltree.data.types import shapes
+from sqltree.model.notation import default_latest_year
 
 ORDERS = ("dmy", "mdy", "ymd")
 
@@ -22,19 +14,20 @@ CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"
 """What may follow a date whose format the user gave."""
 
 _MOMENT = re.compile(
-    rf"((?P<weekday>{WEEKDAY})(?P<comma>,?) )?(?P<day>{DAY})"
-    rf"((?P<gap>{BEFORE_CLOCK})(?P<clock>{CLOCK})(?P<half>{HALF_DAY})?(?P<zone>{ZONE})?)?"
+    rf"((?P<weekday>{shapes.WEEKDAY})(?P<comma>,?) )?(?P<day>{shapes.DAY})"
+    rf"((?P<gap>{shapes.BEFORE_CLOCK})(?P<clock>{shapes.CLOCK})"
+    rf"(?P<half>{shapes.HALF_DAY})?(?P<zone>{shapes.ZONE})?)?"
 )
-_FIELD = re.compile(rf"\d+|(?<![a-zA-Z]){MONTH}(?![a-zA-Z])")
+_FIELD = re.compile(rf"\d+|(?<![a-zA-Z]){shapes.MONTH}(?![a-zA-Z])")
 
 
 def formats_of(text: str, order: str) -> list[str]:
     """Empty where the text is no date, or has no reading in which its numbers have that order."""
-    if re.fullmatch(COMPACT, text):
+    if re.fullmatch(shapes.COMPACT, text):
         return ["%Y%m%dT%H%M%SZ" if text.endswith("Z") else "%Y%m%dT%H%M%S"]
     found = _MOMENT.fullmatch(text)
     if not found:
-        return _day_formats(text, order) if re.fullmatch(pattern_of({"month"}), text) else []
+        return _day_formats(text, order) if re.fullmatch(shapes.pattern_of({"month"}), text) else []
     before = [f"{name}{found['comma']} " for name in ("%a", "%A")] if found["weekday"] else [""]
     after = (
         found["gap"] + _clock_format(found["clock"], found["half"], found["zone"]) if found["clock"] else ""
@@ -70,10 +63,30 @@ def _clock_format(clock: str, half: str | None, zone: str | None) -> str:
     numbers = re.findall(r"\d+", clock)
     names = ["%I" if half else "%H", "%M", "%S", "%f" if len(numbers[-1]) <= 6 else "%n"]
     form = re.sub(r"\d+", "{}", clock).format(*names) + (half[:-2] + "%p" if half else "")
-    return form + re.sub(OFFSET, "%z", zone or "")
+    return form + re.sub(shapes.OFFSET, "%z", zone or "")
 
 
 def order_of(form: str) -> str | None:
     """The order that a format shows for three numbers of which none is a leading year of four digits."""
     order = "".join(re.findall(r"%-?([dmyY])", form))
     return order.lower() if order.lower() in ORDERS and order[0] != "Y" else None
+
+
+def latest_year_for(years: Collection[int], name: str) -> int | None:
+    """The pivot that keeps two-digit years together: the middle of their widest gap. None if it is unclear.
+
+    They lie in the past, unless they run on from the present for up to 40 years, as maturities do.
+    """
+    now, usual = date.today().year, default_latest_year()
+    if re.search(r"(?i)birth|born|(?<![a-z])dob(?![a-z])", name):
+        return now
+    ring = sorted(years)
+    gaps = sorted((after - before, after) for before, after in itertools.pairwise([*ring, ring[0] + 100]))
+    width, after = gaps[-1]
+    first = usual - (usual - after) % 100
+    last = first + 100 - width
+    is_ahead = usual < last <= now + 40
+    has_rival = last > usual and len(gaps) > 1 and 2 * gaps[-2][0] > width
+    if width < 10 or has_rival or (is_ahead and first > now + 1):
+        return None
+    return last + width // 2 - (100 if last > now + 40 else 0)

@@ -6,27 +6,27 @@ from datetime import date
 
 from sqltree.data.sources.source import Source
 from sqltree.data.specs import NULL_VALUES, Csv
-from sqltree.data.types.cells import Cells
 from sqltree.data.types.expressions import Typed, expression
 from sqltree.data.types.numbers import numbers_among
 from sqltree.engines.base import Engine
 from sqltree.model import Column
 
 
-def with_missing_words(cells: Cells, value: Typed) -> Typed:
+def with_missing_words(engine: Engine, source: Source, name: str, value: Typed) -> Typed:
     """A column of training data, with the words that new data must know of in its notation."""
-    found, options = cells.source.surveys[cells.name], cells.source.options
-    if options.null_values is None:
-        return replace(value, notation=replace(value.notation, bare_word=found.quoted_and_bare))
-    words = (options.null_values,) if isinstance(options.null_values, str) else tuple(options.null_values)
+    found, words = source.surveys.get(name), tuple(source.options.given_words)
+    if source.options.null_values is None:
+        bare_word = found.quoted_and_bare if found else None
+        return replace(value, notation=replace(value.notation, bare_word=bare_word))
+    sentinels: tuple[str, ...] = ()
     if value.kind == "numeric" and not value.notation.is_duration:
-        sentinels = numbers_among(map(str.strip, words), value.notation.decimal)
-        value = without(cells.engine, value, sentinels)
+        sentinels = numbers_among(words, value.notation.decimal)
     elif value.sql_type == "DATE":
         sentinels = tuple(word for word in words if _is_day(word))
-    else:
-        sentinels = tuple(sorted(filter(None, found.absent))) if value.sql_type == "VARCHAR" else ()
-    return replace(value, notation=replace(value.notation, null_values=words, sentinels=sentinels))
+    elif value.sql_type == "VARCHAR":
+        sentinels = tuple(sorted(filter(None, found.absent if found else words)))
+    notation = replace(value.notation, null_values=words, sentinels=sentinels)
+    return replace(without(engine, value, sentinels), notation=notation)
 
 
 def _is_day(word: str) -> bool:

@@ -1,14 +1,15 @@
-"""Reads text as numbers: their decimal mark, and the type that keeps them apart."""
+"""Reads text as numbers: their unit, their decimal mark, and the type that keeps them apart."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sqltree.data.types.cells import AmbiguityError, Cells
+from sqltree.data.specs import Excel
+from sqltree.data.types.cells import Cells, ParseError
 from sqltree.data.types.expressions import Typed, expression
-from sqltree.data.types.shapes import COMMA, EITHER, NUMBERS, PLAIN, POINT, decimal_marks
-from sqltree.errors import warn
-from sqltree.model.notation import Notation, is_number_text
+from sqltree.data.types.shapes import AMOUNT, COMMA, EITHER, NUMBERS, PLAIN, POINT, decimal_marks
+from sqltree.model.notation import Notation, is_number_text, unit_stems
 from sqltree.model.rounding import as_float32, as_printed
 
 _FRACTIONS = {
@@ -20,21 +21,26 @@ _FRACTIONS = {
 def is_code(cells: Cells) -> bool:
     """A leading zero marks a code. So does a row of digits too long for any number type."""
     is_address = cells.shapes == {"address"} and cells.source.options.decimal != ","
-    return "code" in cells.shapes or cells.longest("whole") > 38 or is_address
+    return ("code" in cells.shapes and not any(cells.units)) or cells.longest("whole") > 38 or is_address
 
 
 def read_number(cells: Cells, exact: bool = False) -> Typed:
     """`exact` asks for a DECIMAL where there are fractions."""
     cells.require(NUMBERS, "a number")
-    source, shown = cells.source, _decimal_mark(cells)
+    if unit := _unit(cells):
+        cells = replace(cells, sql=cells.expression("amount_number", AMOUNT))
+    source, shown = cells.source, _decimal_mark(cells, unit)
     mark = shown or "."
     if others := cells.shapes & (COMMA if mark == "." else POINT):
         error = cells.parse_error(cells.example(others), f"a number with decimal={mark!r}")
-        raise AmbiguityError(str(error), "Correct it, change `decimal`, or list the column in `categorical`.")
+        raise cells.ambiguity(
+            str(error), "Correct it, change `decimal`, or list the column in `categorical`."
+        )
     is_plain = cells.shapes <= (PLAIN if mark == "." else PLAIN - EITHER)
     digits = cells.sql if is_plain else cells.expression("digits", mark)
     sql_type = _number_type(cells, digits, bool(cells.shapes & _FRACTIONS[mark]), exact)
     notation = Notation(
+        unit=unit,
         decimal=shown,
         is_decimal_shared=shown is None or source.marks_anywhere <= {shown},
         delimiter=source.options.delimiter if shown else None,
@@ -42,15 +48,30 @@ def read_number(cells: Cells, exact: bool = False) -> Typed:
     return Typed(expression(cells.engine, "converted", digits, "VARCHAR", sql_type), sql_type, notation)
 
 
-def with_style(cells: Cells, value: Typed) -> Typed:
-    """The numbers, with what exported SQL must know to read their text."""
-    if value.sql_type != "DOUBLE" and cells.longest(*cells.shapes) > 15:
-        return replace(value, notation=replace(value.notation, style="other"))
-    if cells.shapes <= PLAIN - {"float"}:
-        return value
-    is_usual = cells.all_match(r"[+-]?[\d.,]+([eE][+-]?\d+)?")
-    style = "other" if not is_usual else "plain" if cells.shapes <= PLAIN else "grouped"
-    return replace(value, notation=replace(value.notation, style=style))  # type: ignore[arg-type]
+def _unit(cells: Cells) -> str | None:
+    """A bare number may stand among amounts of money. Beside 5% or 10k it could mean a fraction or 1,000."""
+    by_stems = {tuple(unit_stems(unit)): unit for unit in sorted(cells.units, key=len)}
+    units = [unit for unit in by_stems.values() if unit]
+    if len(units) > 1 or (units and () in by_stems and not _is_money(units[0])):
+        first, second, *_ = (cells.units[unit] for unit in by_stems.values())
+        raise ParseError(
+            f"The amounts in {cells.where} have different units, as in {first!r} and {second!r}."
+        )
+    return " ".join(units[0].split()) if units else None
+
+
+def check_unit(cells: Cells, unit: str | None) -> None:
+    """New data has training's unit, or none."""
+    trained, is_workbook = cells.trained.unit, isinstance(cells.source.options, Excel)
+    if unit and unit_stems(unit) != unit_stems(trained):
+        example = cells.units[max(cells.units, key=len)]
+        raise cells.parse_error(example, f"in {trained}" if trained else "a bare number")
+    if is_workbook and trained == "%" and not unit and cells.all_match(r"-?0.*|1"):
+        raise cells.parse_error(cells.example(cells.shapes), "in %: a cell that shows 5% holds 0.05")
+
+
+def _is_money(unit: str | None) -> bool:
+    return unit is not None and " " not in unit and unicodedata.category(unit[-1]) == "Sc"
 
 
 def numbers_among(words: Iterable[str], mark: str | None) -> tuple[str, ...]:
@@ -81,11 +102,11 @@ def _number_type(cells: Cells, digits: str, has_fractions: bool, exact: bool) ->
     return "DOUBLE" if is_double or before + after > 38 else f"DECIMAL(38,{after})"
 
 
-def _decimal_mark(cells: Cells) -> str | None:
+def _decimal_mark(cells: Cells, unit: str | None) -> str | None:
     """The option; else what this column shows, then other columns, then training. None if nothing says."""
     options, trained = cells.source.options, cells.trained
-    if options.decimal:
-        return options.decimal
+    if options.decimal or isinstance(options, Excel):  # A workbook's numbers were saved with a point.
+        return options.decimal or "."
     own, ambiguous = decimal_marks(cells.shapes), cells.shapes & EITHER
     if "." in own:
         return "."
@@ -98,22 +119,19 @@ def _decimal_mark(cells: Cells) -> str | None:
         return min(marks)
     if not ambiguous:
         return trained.decimal
-    example = cells.example(ambiguous)
-    readings = {example[-4]: example.replace(",", "."), None: re.sub("[.,]", "", example)}
     if trained.decimal:
-        is_foreign = (
-            options.delimiter == {".": ";", ",": ","}[trained.decimal] and len(cells.source.types) > 1
+        has_other_delimiter = (
+            trained.delimiter not in (None, options.delimiter) and len(cells.source.types) > 1
         )
-        if is_foreign and trained.delimiter not in (None, options.delimiter):
-            warn(
-                f"{example!r} in {cells.where} was read as {readings.get(trained.decimal, readings[None])}, "
-                f"with training's decimal={trained.decimal!r}, though this file has another delimiter. "
-                "Say which mark starts the fraction with `decimal`."
-            )
-        return trained.decimal
-    if ambiguous == {"point_or_thousands"} and options.delimiter != ";":
+        if not has_other_delimiter or options.delimiter != {".": ";", ",": ","}[trained.decimal]:
+            return trained.decimal
+    elif ambiguous == {"point_or_thousands"} and options.delimiter != ";" and unit != "€":
         return "."
-    raise AmbiguityError(
-        f"{example!r} in {cells.where} could be {' or '.join(readings.values())}.",
+    elif ambiguous == {"comma_or_thousands"} and (_is_money(unit) or "DOUBLE" in cells.source.types.values()):
+        return "."  # Money has no third place, and a loader that read 1.5 as a number would have read 1,500.
+    example = cells.example(ambiguous)
+    digits = re.sub(r"^\D+|\D+$", "", example).replace(",", ".")
+    raise cells.ambiguity(
+        f"{example!r} in {cells.where} could be {digits} or {digits.replace('.', '')}.",
         "Say which mark starts the fraction with decimal='.' or decimal=','.",
     )

@@ -1,8 +1,8 @@
-"""What a cell of text can look like. The patterns mean the same to DuckDB, to Spark and to Python."""
+"""What a cell of text can look like. The patterns mean the same to DuckDB and to Spark."""
 
 from collections.abc import Iterable
 
-from sqltree.sql.dates import CLOCK_DURATION, DAYS
+from sqltree.sql.dates import CLOCK_DURATION
 
 _EXPONENT = r"([eE][+-]?\d+)?"
 _SIGN = "[+\u2212-]?"
@@ -32,6 +32,14 @@ HALF_DAY = f"{_SPACE}?[AaPp][Mm]"
 OFFSET = r"[+-]\d\d(:?\d\d)?"
 ZONE = f" ?(Z|UTC|GMT|{OFFSET})"
 COMPACT = r"\d{8}T\d{6}Z?"
+
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|BRL|ZAR|Rs\.?|kr\.?"
+_SYMBOL = r"[%‰°]|°[CF]|[kmc]?m[²³23]?|[km]?g|lbs?|oz|ft|mi|ml|h|hrs?|min|m?s|yrs?|[kKM]|[KMGT]B|kWh?|[元円]"
+_WORD = "[a-zA-ZµÀ-žА-я]+"
+_UNIT = rf"(?:{_GAP}?(?:{_CURRENCY}|{_SYMBOL})|{_GAP}(?:sq\.? )?{_WORD}[²³23.]?)?(?:/{_WORD})?"
+AMOUNT = rf"([(+−-]?)({_CURRENCY})?{_GAP}?(-?[\d.,]*\d(?:{_GAP}[\d.,]*\d)*)({_UNIT})\)?"
+"""Its groups are the sign, the currency, the number and the unit. It needs a currency or a unit."""
+NO_AMOUNT = rf".*\d.?([AaPp]\.?[Mm]\.?|{MONTH}\.?)"
 
 
 def _negative(thousands: str, mark: str) -> str:
@@ -71,11 +79,9 @@ SHAPES = {
     ),
     "half_day": rf"\d\d?(:\d\d(:\d\d)?)?{_SPACE}?[AaPp]\.?[Mm]\.?",
     "duration": CLOCK_DURATION,
-    "days": DAYS,
-    "amount": r"[(+-]?\p{Sc}? ?-?\p{Nd}[\p{Nd}., ]*([)%-]|\p{Sc}| [\p{L}°/²³]{1,5})?",
     "total": "(?i:(grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合计|总计|合計):?",
 }
-"""A cell has the first shape that matches all of it, or else the shape "word"."""
+"""A cell has the first shape that matches all of it, or else the shape "word". An amount has its number's."""
 
 N_COMMON = 7
 """The first shapes are those that fill columns with millions of different values."""
@@ -89,10 +95,10 @@ NUMBERS = PLAIN | POINT | COMMA | EITHER | {"styled_whole"}
 ISO_DATES = frozenset({"date", "timestamp", "instant"})
 DATES = ISO_DATES | {"local_date", "rare_date", "season", "month"}
 TIMES = frozenset({"time", "half_day"})
-DURATIONS = frozenset({"time", "duration", "days"})
+DURATIONS = frozenset({"time", "duration"})
 TYPED = NUMBERS | DATES | TIMES | DURATIONS
 
-LEFT_BY_LOADERS = frozenset({"rare_date", "season", "month", "half_day", "duration", "days"})
+LEFT_BY_LOADERS = frozenset({"rare_date", "season", "month", "half_day", "duration"})
 """What a database loads from CSV as text, and what reads best as it is written where it is a label."""
 
 

@@ -16,6 +16,7 @@ import pandas as pd
 
 from sqltree.data import Data, Output
 from sqltree.data.sources.source import Request, Source
+from sqltree.data.specs import without_options
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.engines.duckdb import writing
 from sqltree.engines.duckdb.failures import translated
@@ -75,11 +76,11 @@ class DuckDBEngine(Engine):
         """Where the database is sqltree's own, the folder that it spills to."""
         self.may_limit_memory = False
         """Whether the database is sqltree's own, with a memory limit that the user did not choose."""
-        self.inputs: list[Data] = []
+        self.inputs: list[object] = []
         self._files: dict[str, Path] = {}
 
     def open(self, data: Data, request: Request) -> Source:
-        self.inputs.append(data)
+        self.inputs.append(without_options(data))
         return open_source(self, data, request)
 
     def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sqltree.data import Data, Output
 from sqltree.data.sources.source import Request, Source
+from sqltree.data.specs import without_options
 from sqltree.engines.base import Columns, Engine, Row, Statement, Trace, Tuning, by_column
 from sqltree.engines.spark import reading, sessions, settings, writing
 from sqltree.engines.spark.failures import translated
@@ -77,7 +78,7 @@ class SparkEngine(Engine):
             self._settings = settings.Settings(self.session, self.tuning.small_rows)
 
     def open(self, data: Data, request: Request) -> Source:
-        return reading.open_source(self, data)
+        return reading.open_source(self, without_options(data))
 
     def check_output(self, output: Output, replace: bool, source: Source | None = None) -> None:
         writing.check_output(self, output, replace, source)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqltree.data.sources.lakes import lake_error, refuse_lake_files
 from sqltree.data.sources.source import Source, refuse_repeated
-from sqltree.data.specs import Csv, PathLike, Query, Table, label_of, select_of, tables_in
+from sqltree.data.specs import PathLike, Query, Table, label_of, select_of, tables_in
 from sqltree.engines.spark.failures import translated
 from sqltree.engines.spark.sessions import is_spark
 from sqltree.errors import SqlTreeError, StatementError
@@ -77,7 +77,7 @@ def _label(data: Any) -> str:
 def _names(data: Any) -> list[str]:
     items = list(data) if isinstance(data, list | tuple) else [data]
     names = [os.fspath(item) if isinstance(item, str | os.PathLike) else "" for item in items]
-    if isinstance(data, Csv) or any(re.fullmatch(_TEXT_FILE, name) for name in names):
+    if any(re.fullmatch(_TEXT_FILE, name) for name in names):
         raise SqlTreeError(
             "On Spark, files must be Parquet. Read text with spark.read and pass the DataFrame, "
             "or leave Spark out."

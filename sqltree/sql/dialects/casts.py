@@ -1,7 +1,8 @@
 """A table's column as the model read it: values out of text, seconds out of intervals, days out of
 timestamps, -999 as NULL.
 
-Text that is no value of the kind becomes NULL, as it does in `predict`.
+Text that is no value of the kind becomes NULL, since not every engine can raise an error.
+`predict` refuses it.
 """
 
 import re
@@ -9,7 +10,7 @@ from decimal import Decimal
 
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
-from sqltree.model.notation import default_latest_year
+from sqltree.model.notation import default_latest_year, unit_stems
 from sqltree.sql.dates import DURATION, parsed_type, parsing_steps
 from sqltree.sql.dialects.base import ZONED, Dialect, is_number, temporal_type
 from sqltree.sql.dialects.embedded import DuckDB
@@ -23,6 +24,13 @@ def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
     if notation.held_as:
         read = (_in_duckdb if isinstance(dialect, DuckDB) else _elsewhere)(dialect, column, sql)
     sql = dialect.day(sql, read) if column.sql_type == "DATE" else read or sql
+    if notation.spellings:
+        text = dialect.operand(column, sql)
+        arms = (
+            f"WHEN {dialect.category(column, a)} THEN {dialect.text(b)}"
+            for a, b in notation.respelled.items()
+        )
+        sql = f"(CASE {text} {' '.join(arms)} ELSE {sql} END)"
     if notation.sentinels and is_number(column):
         for number in map(Decimal, notation.sentinels):
             is_whole = number == int(number) and abs(number) < 2**63
@@ -43,12 +51,13 @@ def _in_duckdb(dialect: Dialect, column: Column, sql: str) -> str:
     if sql_type == "BIGINT":  # New data may have fractions.
         sql_type = "DECIMAL(38,9)" if notation.style == "other" else "DOUBLE"
     is_simple = notation.style == "plain" and notation.decimal != "," and not notation.formats
-    is_simple &= not notation.is_duration
+    is_simple &= not (notation.is_duration or notation.unit)
     if dialect.is_plain and is_simple and "ZONE" not in sql_type:
         return f"TRY_CAST({sql} AS {sql_type})"
     return render(
         "dialects/from_text.sql",
         value=sql,
+        text=_without_unit(dialect, f"trim({sql}::VARCHAR)", notation.unit),
         kind="duration" if notation.is_duration else column.kind,
         type=sql_type,
         notation=notation,
@@ -75,7 +84,7 @@ def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str | None:
     if notation.style == "other" or (notation.formats and not fields) or loses_zone:
         what = "numbers" if column.kind == "numeric" else "dates or times"
         raise _refusal(dialect, column, f"{what} as text in a form of their own", what)
-    text = dialect.trimmed_text.format(sql)
+    text = _without_unit(dialect, dialect.trimmed_text.format(sql), notation.unit)
     if notation.is_duration:
         return _parse_duration(dialect, text)
     if column.kind == "numeric" and notation.decimal == ",":
@@ -88,6 +97,23 @@ def _elsewhere(dialect: Dialect, column: Column, sql: str) -> str | None:
     return (
         f"COALESCE({iso}, {dialect.parse_moment(_reordered(dialect, text, *fields), temporal_type(column))})"
     )
+
+
+def _without_unit(dialect: Dialect, text: str, unit: str | None) -> str:
+    """The number in an amount such as `($1,200)` or `36 Months`. Some engines have no regular expressions."""
+    if unit is None:
+        return text
+    if unit.lower() != unit.upper():
+        text = f"LOWER({text})"
+    removed = [
+        form for stem in unit_stems(unit) for form in ([stem + "s", stem] if len(stem) > 1 else [stem])
+    ]
+    if not unit.isascii():  # Not every engine lowers such letters.
+        removed += unit.split()
+    changes = dict.fromkeys([*removed, " ", "\u00a0", ")"], "") | {"(": "-"}
+    for old, new in changes.items():
+        text = f"REPLACE({text}, {dialect.text(old)}, '{new}')"
+    return text
 
 
 def _parse_duration(dialect: Dialect, text: str) -> str:

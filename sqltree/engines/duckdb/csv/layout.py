@@ -21,7 +21,7 @@ from sqltree.engines.duckdb.csv.records import (
     text_of,
     wrong_encoding,
 )
-from sqltree.errors import SqlTreeError, warn
+from sqltree.errors import SqlTreeError
 
 HEAD_LINES = 100
 
@@ -50,7 +50,7 @@ def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) ->
     while not names[-1] and all(is_blank(row[len(names) - 1 :]) for _, row in rows):
         names.pop()
     if options.header:
-        _check_header(names, [row for _, row in rows], keys, shown)
+        _check_header(names, [row for _, row in rows], keys, shown, options.skip is None)
         skip += last_line
     is_plain = (
         codecs.lookup(options.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
@@ -145,7 +145,9 @@ def _has_row_names(head: list[Record], lines: list[str], delimiter: str) -> bool
     return is_numbered and (delimiter == " " or (delimiter == ALIGNED and lines[0].startswith(" ")))
 
 
-def _check_header(names: list[str], rows: list[list[str]], keys: set[str], shown: Path) -> None:
+def _check_header(
+    names: list[str], rows: list[list[str]], keys: set[str], shown: Path, is_guessed: bool
+) -> None:
     found = [at for at, name in enumerate(names) if folded(name) in keys]
     if not found and re.match(r'\[?\{"|[{\[]$|<[!?]', names[0]):
         raise SqlTreeError(f"{shown} does not hold CSV. If it holds JSON Lines, rename it to end in .jsonl.")
@@ -165,8 +167,8 @@ def _check_header(names: list[str], rows: list[list[str]], keys: set[str], shown
     is_asked_by_place = any(re.fullmatch(r"column\d+", key) for key in keys - {"column0"})
     if keys and not found and (is_asked_by_place or any(map(is_like_data, range(len(names))))):
         raise SqlTreeError(f"There is no column {listed(sorted(keys), 3)}. {advice}")
-    if found and all(map(recurs, found)) and any(map(_NUMBER.fullmatch, names)):
-        warn(advice)
+    if is_guessed and found and all(map(recurs, found)) and any(map(_NUMBER.fullmatch, names)):
+        raise SqlTreeError(f"{advice} If it is the header, say where it is with `skip`, such as skip=0.")
     refuse_repeated(filter(None, names), str(shown))
 
 

@@ -177,7 +177,7 @@ def _unused_name(at: int, names: Sequence[str]) -> str:
 def _refuse_totals(engine: Engine, source: Source, files: list[_File], known: Collection[str]) -> None:
     """A last row that says "Total" and holds a column's sum would otherwise be taken for data."""
     labels = [found.shapes["total"] for found in source.surveys.values() if "total" in found.shapes]
-    if not any(each.count <= len(files) for each in labels):
+    if not any(each.n_cells <= len(files) for each in labels):
         return
     for file in files:
         last = deque(records(file.path, source.options, file.layout, file.shown), maxlen=1)

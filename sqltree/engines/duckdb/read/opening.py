@@ -7,7 +7,7 @@ import duckdb
 from sqltree.data.sources.files import expand, format_of
 from sqltree.data.sources.lakes import refuse_lake_files
 from sqltree.data.sources.source import Request, Source, listed, refuse_repeated
-from sqltree.data.specs import Csv, Data, Excel, Query, Table, label_of, select_of
+from sqltree.data.specs import Csv, Data, Excel, Query, Table, label_of, select_of, without_options
 from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.csv.reader import open_csv
 from sqltree.engines.duckdb.read.frames import open_frame
@@ -33,14 +33,12 @@ def open_source(engine: Engine, data: Data, request: Request) -> Source:
 
 
 def _open_files(engine: Engine, data: object, request: Request) -> Source:
-    paths, label = expand(data.path if isinstance(data, Csv) else data)
+    paths, label = expand(without_options(data))
     by_format = {format_of(path): path for path in paths}
-    if typed := min(by_format.keys() & {"Parquet", "JSON"}, default=None):
+    if by_format.keys() & {"Parquet", "JSON"}:
         refuse_lake_files(paths)
     if isinstance(data, Excel) and (other := min(by_format.keys() - {"Excel"}, default=None)):
         raise SqlTreeError(f"{by_format[other]} is a {other} file, and `sheet` is for Excel workbooks.")
-    if isinstance(data, Csv) and typed:
-        raise SqlTreeError(f"{by_format[typed]} is a {typed} file, so the options for CSV do not apply.")
     if len(by_format) > 1:
         raise SqlTreeError(
             f"There are files of different formats in {label}: {listed(map(str, by_format.values()))}. "

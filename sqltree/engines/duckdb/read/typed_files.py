@@ -94,7 +94,7 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
         for name, found in survey(engine, relation, texts, Csv(()).missing_words).items()
         if name in mixed or (found.shapes and found.shapes.keys() <= {"date", "timestamp", "instant"})
     }
-    return Source(relation, types, label, surveys | keys, paths=tuple(paths), keeps_text=True)
+    return Source(relation, types, label, surveys | keys, paths=tuple(paths))
 
 
 def _long_integers(

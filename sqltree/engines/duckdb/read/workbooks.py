@@ -1,6 +1,7 @@
 """Opens a sheet of an Excel workbook, by way of the CSV file that it would be saved as."""
 
 import csv
+import itertools
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,10 +16,13 @@ from sqltree.engines.base import Engine
 from sqltree.engines.duckdb.csv.layout import HEAD_LINES
 from sqltree.engines.duckdb.csv.reader import open_csv
 from sqltree.engines.duckdb.failures import SPILL_PREFIX
-from sqltree.errors import SqlTreeError, unknown, warn
+from sqltree.errors import SqlTreeError, unknown
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
+
+_Range = tuple[range, range]
+"""The rows and the columns of a merged cell."""
 
 
 def open_workbooks(
@@ -27,7 +31,8 @@ def open_workbooks(
     for option in ("delimiter", "encoding"):
         if getattr(options, option) is not None:
             raise SqlTreeError(f"`{option}` is for text files, and {label} is a workbook. Leave it out.")
-    options = replace(options, delimiter=",", decimal=options.decimal or ".")
+    options = options if isinstance(options, Excel) else options.on_sheet(None)
+    options = replace(options, delimiter=",")
     with tempfile.TemporaryDirectory(prefix=SPILL_PREFIX) as scratch:
         copies = {}
         for at, path in enumerate(paths):
@@ -57,7 +62,10 @@ def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) ->
         copy.parent.mkdir(parents=True)
         with CalamineWorkbook.from_path(path) as book, copy.open("w", encoding="utf-8", newline="") as file:
             sheet = _chosen(book, path, options.sheet if isinstance(options, Excel) else None, wanted)
-            rows = ([_text(cell, options.decimal or ".") for cell in row] for row in _rows(sheet))
+            rows = (
+                [_text(cell, options.decimal or ".") for cell in row]
+                for row in _rows(sheet, wanted if options.header else ())
+            )
             csv.writer(file, lineterminator="\n").writerows(rows)
     except CalamineError as error:
         raise SqlTreeError(
@@ -71,7 +79,7 @@ def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) ->
 def _chosen(
     book: "CalamineWorkbook", path: Path, asked: str | int | None, wanted: Sequence[str]
 ) -> "CalamineSheet":
-    """By default, the first visible sheet among those that name the most `wanted` columns."""
+    """By default, the visible sheet that names the most `wanted` columns."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -87,8 +95,10 @@ def _chosen(
     if not scores:
         raise SqlTreeError(f"{path} is empty.")
     first, *others = (name for name, score in scores.items() if score == max(scores.values()))
-    if others:
-        warn(f"The sheet {first!r} of {path} was read, and not {listed(others)}. Choose with `sheet`.")
+    if others and scores[first]:
+        raise SqlTreeError(
+            f"The sheets {listed([first, *others])} of {path} could each hold the data. Choose with `sheet`."
+        )
     return sheet if sheet.name == first else _sheet(book, first)
 
 
@@ -111,22 +121,55 @@ def _named(names: list[str], path: Path, asked: str | int) -> str:
     raise SqlTreeError(f"Cannot read {path}. {unknown('sheet', asked, names)}")
 
 
-def _rows(sheet: "CalamineSheet") -> Iterator[list[Any]]:
+def _rows(sheet: "CalamineSheet", wanted: Sequence[str]) -> Iterator[list[Any]]:
     """A cell that is merged over several rows holds its value in the first alone, and means it for all."""
     from python_calamine import MergedCellsNotSupported
 
     first_column = sheet.start[1] if sheet.start else 0
-    merged: dict[int, list[int]] = {}
+    ranges: list[_Range] = []
     with suppress(MergedCellsNotSupported):
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
-            for number in range(top + 1, bottom + 1):
-                merged.setdefault(number, []).append(left - first_column)
-    above: list[Any] = []
-    for number, row in enumerate(sheet.iter_rows()):
-        for at in merged.get(number, ()):
-            if 0 <= at < len(row):
-                row[at] = above[at]
-        yield (above := row)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            ranges.append((range(top, bottom + 1), range(left - first_column, right - first_column + 1)))
+    merged: dict[int, list[int]] = {}
+    for numbers, columns in ranges:
+        for number in numbers[1:]:
+            merged.setdefault(number, []).append(columns[0])
+
+    def filled() -> Iterator[list[Any]]:
+        above: list[Any] = []
+        for number, row in enumerate(sheet.iter_rows()):
+            for at in merged.get(number, ()):
+                if 0 <= at < len(row):
+                    row[at] = above[at]
+            yield (above := row)
+
+    rows = filled()
+    yield from _with_one_header(list(itertools.islice(rows, HEAD_LINES)), ranges, wanted)
+    yield from rows
+
+
+def _with_one_header(head: list[list[Any]], ranges: list[_Range], wanted: Sequence[str]) -> list[list[Any]]:
+    """Joins a header of several rows, which its cells that are merged down reveal, into the last of them.
+
+    A column has its lowest name, or all its names where another column has that one too.
+    """
+    keys = set(map(folded, wanted))
+    at = next((at for at, row in enumerate(head) if keys & {folded(_text(cell)) for cell in row}), None)
+    spanned = sorted(
+        {number for numbers, _ in ranges if at in numbers for number in numbers if number < len(head)}
+    )
+    if len(spanned) < 2:
+        return head
+    for numbers, columns in ranges:
+        if numbers[0] in spanned and columns[0] >= 0:
+            row = head[numbers[0]]
+            row[columns[0] : columns.stop] = [row[columns[0]]] * len(row[columns[0] : columns.stop])
+    stacks = zip(*(head[number] for number in spanned), strict=True)
+    names = [list(dict.fromkeys(filter(None, map(_text, stack)))) or [""] for stack in stacks]
+    lowest = [each[-1] for each in names]
+    head[spanned[0] : spanned[-1]] = [[] for _ in spanned[1:]]
+    head[spanned[-1]] = [" ".join(each) if lowest.count(each[-1]) > 1 else each[-1] for each in names]
+    return head
 
 
 def _text(cell: object, decimal: str = ".") -> str:
