@@ -60,6 +60,9 @@ class Tuning:
     """Only an ensemble of fewer splits may be scored by CASEs. Any other is packed into lists."""
     inlined_splits_per_tree: int = 0
     """A larger CASE divides the batches of rows too finely to be quicker than a packed tree."""
+    unrolled_levels: int = 0
+    unrolled_rows: int = 50_000
+    """A packed ensemble of fewer levels in all is traversed without a loop, on so many rows or more."""
     inlined_terms: int = 600
     """A fractional tree of more nodes times classes is packed."""
 

@@ -76,3 +76,8 @@ def _override(loader: jinja2.BaseLoader, dialect: str, name: str) -> str:
 
 def render(template: str, dialect: str = "duckdb", /, **values: Any) -> str:
     return _environment(dialect).get_template(template).render(values).strip()
+
+
+def macros(template: str, dialect: str = "duckdb") -> Any:
+    """A template's macros, as functions that give text."""
+    return _environment(dialect).get_template(template).module

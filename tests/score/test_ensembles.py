@@ -27,9 +27,10 @@ T = Table("t")
 each_kind = pytest.mark.parametrize("model", KINDS, ids=range(len(KINDS)))
 
 
-@pytest.fixture(params=["packed", "inlined"])
+@pytest.fixture(params=["packed", "unrolled", "inlined"])
 def either_way(request, tune):
-    tune(rows_per_inlined_split=10**6 if request.param == "packed" else 0)
+    rows = {"packed": (10**6, 10**6), "unrolled": (10**6, 0), "inlined": (0, 0)}[request.param]
+    tune(rows_per_inlined_split=rows[0], unrolled_rows=rows[1])
 
 
 def loaded(con, model, n=120):
@@ -74,6 +75,23 @@ def test_subsets_of_many_categories(con, engine, count, either_way):
     rows = [{"x": x} for x in (*names, "new", None)]
     models.load(con, "t", [column], rows)
     check(engine, boosted(roots, link="identity", features=[column]), rows)
+
+
+@pytest.mark.parametrize("n_present", [2, 100])
+def test_a_forest_of_many_classes(con, engine, n_present, either_way):
+    """Few classes to a leaf are stored sparsely, and many densely."""
+    rng = np.random.default_rng(0)
+
+    def grown(low, high):
+        if high - low == 1:
+            return leaf(*rng.permutation([*rng.integers(1, 9, n_present), *[0] * (100 - n_present)]))
+        return split(0, (middle := (low + high) // 2) - 0.5, grown(low, middle), grown(middle, high))
+
+    model = forest([grown(0, 64), grown(0, 50)], classes=ensembles.class_names(100))
+    rows = [{"x": float(x)} for x in range(0, 64, 3)]
+    models.load(con, "t", model.features, rows)
+    check(engine, model, rows)
+    assert ("sqltree_spans" in score.macro_body(model, "r")) == (n_present == 2)
 
 
 def test_a_forest_averages_probabilities_and_not_labels(engine, either_way):

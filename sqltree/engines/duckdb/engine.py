@@ -64,6 +64,7 @@ class DuckDBEngine(Engine):
         rows_per_inlined_split=400,
         inlined_splits=50_000,
         inlined_splits_per_tree=300,
+        unrolled_levels=5_000,  # Each holds buffers that lie outside the memory limit.
     )
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, trace: Trace | None = None) -> None:

@@ -11,6 +11,7 @@ class _Binding(NamedTuple):
     name: str
     values: dict[str, str] | str
     """Expressions by their names, or one expression for the list of them."""
+    replace: bool = False
 
 
 class Bindings:
@@ -35,6 +36,10 @@ class Bindings:
         self._bindings.append(_Binding(f"{self._prefix}_{purpose}", listed))
         return self._names(purpose, count, self.dialect.list_item)
 
+    def bind_columns(self, columns: dict[str, str], *, replace: bool = False) -> None:
+        """In a query, adds columns of these very names. Only DuckDB can `replace` those that it has."""
+        self._bindings.append(_Binding("", columns, replace))
+
     def _names(self, purpose: str, count: int, form: str | None) -> list[str]:
         return [(form or "{0}_{2}").format(f"{self._prefix}_{purpose}", at, at + 1) for at in range(count)]
 
@@ -43,13 +48,15 @@ class Bindings:
 
     def query(self, source: str, columns: dict[str, str] | None = None) -> str:
         """The rows of the query `source`, with all that is bound and further `columns` over it."""
-        layers = [{name: values} if isinstance(values, str) else values for name, values in self._bindings]
-        layers += [columns] if columns else []
+        layers = [
+            ({name: sql} if isinstance(sql, str) else sql, replace) for name, sql, replace in self._bindings
+        ]
+        layers += [(columns, False)] if columns else []
         return render("score/compile/bindings.sql", self.dialect.name, source=source, layers=layers)
 
     def expression(self, body: str, sql_type: str = "FLOAT") -> str:
         """The `body`, which is over the bound names, as one expression over the row."""
-        for name, values in reversed(self._bindings):
+        for name, values, _ in reversed(self._bindings):
             body = self.dialect.let(name, values, body, sql_type)
         return body
 

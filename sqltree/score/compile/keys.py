@@ -7,12 +7,31 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from sqltree.model import Column, Threshold
+from sqltree.model import Column, Model, Threshold
 from sqltree.model.rules import Constraint
 from sqltree.model.values import threshold_text
 from sqltree.score.compile.conditions import Conditions, TypedConditions, comparable
 from sqltree.sql.dialects.base import is_integer, is_text, temporal_type
 from sqltree.sql.render import render
+
+MISSING, UNSEEN, FIRST = range(3)
+"""An ensemble's keys. The first category has FIRST, as have values up to the first threshold."""
+
+
+def keys_by_level(model: Model) -> dict[Column, dict[Any, int]]:
+    """For each tested feature, the key of each category that a split names, or of each threshold."""
+    thresholds: dict[int, set[Any]] = {feature: set() for feature in model.tested_features}
+    for tree in model.trees:
+        for node in tree.nodes:
+            if node.feature is not None and node.threshold is not None:
+                thresholds[node.feature].add(node.threshold)
+    columns = {model.features[at]: cuts for at, cuts in thresholds.items()}
+    return {
+        column: {
+            level: at for at, level in enumerate(model.named_categories.get(column) or sorted(cuts), FIRST)
+        }
+        for column, cuts in columns.items()
+    }
 
 
 def key_spec(conditions: Conditions, column: Column, levels: Sequence[Any]) -> dict[str, Any]:

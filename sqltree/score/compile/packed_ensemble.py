@@ -4,170 +4,195 @@ The text grows by some 15 characters a node, and an engine plans it at once, whe
 would take minutes. Only DuckDB and Spark run it. packed_ensemble.sql says how nodes are encoded.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from sqltree.model import Model, Node, TreeData
+from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.conditions import Conditions
-from sqltree.score.compile.keys import key_spec
+from sqltree.score.compile.keys import FIRST, MISSING, key_spec, keys_by_level
 from sqltree.score.compile.raw_score import raw_score, scored_classes
-from sqltree.sql.render import render
+from sqltree.sql.render import macros, render
 
-_MISSING, _FIRST = 0, 2
-"""Keys. The first category has `_FIRST`, as have values up to the first threshold; 1 is unseen."""
-_WORD = 32
+_MAX_ZEROS = 12
+"""A forest's probabilities are stored densely, unless that takes this many numbers for each that is not 0."""
+
+
+class _Table(NamedTuple):
+    codes: list[int]
+    bits: str
+    slot_bits: int
+    cut_bits: int
+    highest: int
+    roots: list[int]
+    heights: list[int]
 
 
 class PackedEnsemble:
     def __init__(self, model: Model, conditions: Conditions) -> None:
-        self._model, self._conditions = model, conditions
-        thresholds: dict[int, set[Any]] = {feature: set() for feature in model.tested_features}
-        for tree in model.trees:
-            for node in tree.nodes:
-                if node.feature is not None and node.threshold is not None:
-                    thresholds[node.feature].add(node.threshold)
-        self._keys = {
-            feature: {
-                level: at
-                for at, level in enumerate(
-                    model.named_categories.get(model.features[feature]) or sorted(cuts), _FIRST
-                )
-            }
-            for feature, cuts in thresholds.items()
-        }
-        self._slots = {feature: at for at, feature in enumerate(self._keys)}
+        self._model, self._dialect = model, conditions.dialect.name
+        self._keys = keys_by_level(model)
+        self._specs = [key_spec(conditions, column, list(levels)) for column, levels in self._keys.items()]
 
-    def scores(self, classes: Sequence[int | None]) -> str:
-        """The list of the scores of one class, or of all the `scored_classes`."""
+    def scores(self, classes: Sequence[int | None], unrolled_into: Bindings | None = None) -> str:
+        """The list of the scores of one class, or of all the `scored_classes`. Each leaf is found once.
+
+        Given the bindings of a DuckDB query, the trees are traversed by those, and not by a loop.
+        """
         scores = [raw_score(self._model, each) for each in classes]
-        values = {"starts": [each.intercept for each in scores], "divisor": scores[0].divisor}
+        values: dict[str, Any] = dict.fromkeys(("offsets", "spans", "classes"))
         if self._shares_trees(classes):
-            vectors = _SparseVectors(len(classes))
-            table = self._table([scores[0].trees], lambda node: vectors.span(node.probabilities))
-            return self._render("score/compile/packed_scores.sql", table | values | vectors.values())
-        places: dict[float, int] = {}
-        value = scores[0].value
-        table = self._table(
-            [each.trees for each in scores], lambda node: places.setdefault(value(node), len(places))
+            trees = scores[0].trees
+            values |= _class_vectors([node for node, _ in _edges(trees)])
+        else:
+            trees, value = [tree for each in scores for tree in each.trees], scores[0].value
+            values["figures"] = [(value(node) or 0) if node.is_leaf else 0 for node, _ in _edges(trees)]
+        table = self._table(trees)
+        if unrolled_into:
+            leaves = self._unrolled(table, unrolled_into)
+        else:
+            leaves = render("score/compile/packed_leaves.sql", self._dialect, keys=self._specs, table=table)
+        values |= {"starts": [each.intercept for each in scores], "divisor": scores[0].divisor}
+        return render(
+            "score/compile/packed_scores.sql", self._dialect, leaves=leaves, n_trees=len(trees), **values
         )
-        return self._render(
-            "score/compile/packed_scores.sql", table | values | {"figures": list(places), "classes": None}
+
+    def _unrolled(self, table: _Table, bindings: Bindings) -> str:
+        """A column for each tree, and a projection for each level. That takes longer to plan than a loop,
+        and half the time to run."""
+        sql, lists = (macros(f"score/compile/{name}.sql") for name in ("packed_ensemble", "lists"))
+        constants = {
+            "sqltree_keys": sql.key_list(table, sql.plain_keys(self._specs)),
+            "sqltree_codes": lists.number_list(table.codes, "BIGINT"),
+        }
+        bindings.bind_columns(
+            constants | ({"sqltree_bits": lists.bit_list(table.bits)} if table.bits else {})
         )
+        nodes = bindings.bind("node", [f"CAST({root} AS BIGINT)" for root in table.roots])
+        step = sql.child(table, "{0}")
+        for depth in range(1, max(table.heights) + 1):
+            # At a tree's last level, the column takes the leaf's position in place of its code.
+            level = {
+                node: (step if depth == height else f"sqltree_codes[{step}]").format(node)
+                for node, height in zip(nodes, table.heights, strict=True)
+                if depth <= height
+            }
+            bindings.bind_columns(level, replace=True)
+        return str(lists.list_of(nodes))
 
     def contributions(self, about: int | None, chosen: str | None = None) -> str:
         """A list with a figure for each of the tested features.
 
         They are for the class `about`, or for the one whose position the expression `chosen` gives.
         """
-        model = self._model
-        classes = scored_classes(model) if chosen else [about]
-        scores = [raw_score(model, each) for each in classes]
-        values: dict[str, Any] = {"divisor": scores[0].divisor, "chosen": chosen, "classes": None}
+        classes = scored_classes(self._model) if chosen else [about]
+        scores = [raw_score(self._model, each) for each in classes]
+        values: dict[str, Any] = {
+            "divisor": scores[0].divisor,
+            "chosen": chosen,
+            "classes": None,
+            "spans": None,
+        }
         if self._shares_trees(classes):
-            groups, vectors = [scores[0].trees], _SparseVectors(len(classes))
-            values["spans"] = [
-                vectors.span(tuple(map(float.__sub__, node.probabilities, parent.probabilities)))
-                for node, parent in _edges(groups)
-            ]
-            values |= vectors.values()
+            trees, values["n_groups"] = scores[0].trees, 1
+            values |= _sparse(
+                [
+                    tuple(map(float.__sub__, node.probabilities, parent.probabilities))
+                    for node, parent in _edges(trees)
+                ]
+            )
         else:
-            groups, value = [each.trees for each in scores], scores[0].value
-            values["figures"] = [value(node) - value(parent) or 0 for node, parent in _edges(groups)]
-        return self._render(
-            "score/compile/packed_contributions.sql", self._table(groups, lambda node: 0) | values
-        )
+            trees, value = [tree for each in scores for tree in each.trees], scores[0].value
+            values["figures"] = [value(node) - value(parent) or 0 for node, parent in _edges(trees)]
+            values["n_groups"] = len(scores)
+        values |= {"keys": self._specs, "table": self._table(trees)}
+        return render("score/compile/packed_contributions.sql", self._dialect, **values)
 
     def _shares_trees(self, classes: Sequence[int | None]) -> bool:
         return len(classes) > 1 and self._model.ensemble is not None and self._model.ensemble.kind == "forest"
 
-    def _render(self, template: str, values: dict[str, Any]) -> str:
-        features, conditions = self._model.features, self._conditions
-        keys = [key_spec(conditions, features[at], list(levels)) for at, levels in self._keys.items()]
-        return render(template, conditions.dialect.name, keys=keys, **values)
-
-    def _table(self, groups: Sequence[Sequence[TreeData]], leaf: Callable[[Node], int]) -> dict[str, Any]:
-        """The nodes are listed tree by tree, in the order of `_edges`. Each group has as many trees."""
-        trees = [tree for group in groups for tree in group]
-        n_nodes = sum(len(tree.nodes) for tree in trees)
-        words: list[int] = []
-        sets: dict[tuple[int, int], int] = {}
-        splits: list[tuple[int, int, int, int]] = []
-        codes: list[int] = []
+    def _table(self, trees: Sequence[TreeData]) -> _Table:
+        """The nodes are listed tree by tree, in the order of `_edges`."""
+        slots = {column: at for at, column in enumerate(self._keys, 2)}
+        by_feature = {
+            at: (self._keys[c], slots[c]) for at, c in enumerate(self._model.features) if c in slots
+        }
+        highest = FIRST + 1 + max(map(len, self._keys.values()), default=0)
+        # The bits start with a run of 0 and a run of 1, and a threshold's offset puts its cut between them.
+        offsets: dict[str, int] = {}
+        n_bits = 2 * highest
+        nodes: list[tuple[int, int, int | None, int]] = []
+        """Each node's first child, its cut, its subset's offset, and its slot."""
         roots = []
         for tree in trees:
-            roots.append(first := len(codes) + 1)
+            roots.append(first := len(nodes) + 1)
             for node in tree.nodes:
                 if node.feature is None:
-                    codes.append(-1 - leaf(node))
+                    nodes.append((first + node.id, highest - 1, None, 1))
                     continue
-                keys, slot = self._keys[node.feature], self._slots[node.feature]
-                right = tree.nodes[node.children[1]]
+                (keys, slot), right = by_feature[node.feature], tree.nodes[node.children[1]]
                 if node.split == "subset":
-                    n_words = (len(keys) + _FIRST) // _WORD + 1
                     bits = _going_right(keys, tree.nodes[node.children[0]], right)
-                    cut = sets.setdefault((bits, n_words), len(words))
-                    if cut == len(words):
-                        words += [(bits >> (_WORD * at)) % 2**_WORD for at in range(n_words)]
+                    if offsets.setdefault(bits, n_bits) == n_bits:
+                        n_bits += len(bits)
+                    nodes.append((first + node.children[0], 0, offsets[bits], slot))
                 else:
-                    cut = len(keys) + _FIRST if node.threshold is None else keys[node.threshold]
-                    slot += len(self._keys) * right.takes_missing
-                splits.append(
-                    (len(codes), first + node.children[0], cut, 2 * slot + (node.split == "subset"))
-                )
-                codes.append(0)
-        slot_bits = (4 * len(self._keys)).bit_length()
-        cut_bits = max((cut for _, _, cut, _ in splits), default=0).bit_length()
-        for at, child, cut, slot in splits:
-            codes[at] = (child << cut_bits | cut) << slot_bits | slot
-        return {
-            "table": {
-                "codes": codes + words,
-                "n_nodes": n_nodes,
-                "slot_bits": slot_bits,
-                "cut_bits": cut_bits,
-            },
-            "roots": [codes[at - 1] for at in roots],
-            "heights": [max(1, tree.depth) for tree in trees],
-            "n_groups": len(groups),
-        }
+                    cut = highest - 1 if node.threshold is None else keys[node.threshold]
+                    nodes.append(
+                        (first + node.children[0], cut, None, slot + len(slots) * right.takes_missing)
+                    )
+        slot_bits, cut_bits = (2 * len(slots) + 1).bit_length(), (n_bits if offsets else highest).bit_length()
+        top = highest - 1 if offsets else 2**cut_bits - 1
+        codes = [
+            (child << cut_bits | (offset or top - cut)) << slot_bits | slot
+            for child, cut, offset, slot in nodes
+        ]
+        bits = "".join(["0" * highest, "1" * highest, *offsets, "0" * (32 - n_bits % 32)]) if offsets else ""
+        heights = [max(1, tree.depth) for tree in trees]
+        return _Table(codes, bits, slot_bits, cut_bits, highest, [codes[at - 1] for at in roots], heights)
 
 
-class _SparseVectors:
-    """Vectors with a number for each class, in compressed sparse rows. Equal vectors are held once."""
-
-    def __init__(self, n_classes: int) -> None:
-        self._bits = n_classes.bit_length()
-        self._n_classes = n_classes
-        self._spans: dict[Sequence[float], int] = {}
-        self._classes: list[int] = []
-        self._figures: list[float] = []
-
-    def span(self, numbers: Sequence[float]) -> int:
-        """Where the entries start, and in the low bits how many follow the first."""
-        if (span := self._spans.get(numbers)) is None:
-            kept = [at for at, number in enumerate(numbers) if number] or [0]
-            span = self._spans[numbers] = (len(self._classes) + 1) << self._bits | len(kept) - 1
-            self._classes += kept
-            self._figures += [numbers[at] for at in kept]
-        return span
-
-    def values(self) -> dict[str, Any]:
-        return {
-            "classes": self._classes,
-            "figures": self._figures,
-            "span_bits": self._bits,
-            "n_classes": self._n_classes,
-        }
+def _class_vectors(nodes: Sequence[Node]) -> dict[str, Any]:
+    """The leaves' probabilities, as packed_scores.sql takes them. Equal vectors are held once."""
+    vectors = [node.probabilities if node.is_leaf else () for node in nodes]
+    distinct = {vector: at for at, vector in enumerate(dict.fromkeys(filter(None, vectors)))}
+    figures = [figure or 0 for vector in distinct for figure in vector]
+    if len(figures) > max(10_000, _MAX_ZEROS * (len(figures) - figures.count(0))):
+        return _sparse(vectors)
+    return {"figures": figures, "offsets": [distinct[each] * len(each) if each else 0 for each in vectors]}
 
 
-def _going_right(keys: dict[Any, int], left: Node, right: Node) -> int:
-    """A bit for each key. It is negative where all but a few are set."""
-    named = left if right.takes_unseen else right
-    bits = sum(1 << keys[category] for category in named.categories) | named.takes_missing << _MISSING
-    return ~bits if right.takes_unseen else bits
+def _sparse(vectors: Sequence[tuple[float, ...]]) -> dict[str, Any]:
+    """Compressed sparse rows. A span holds where its items start, and in the low bits how many follow."""
+    span_bits = max(map(len, vectors)).bit_length()
+    spans: dict[tuple[float, ...], int] = {(): 0}
+    classes: list[int] = []
+    figures: list[float] = []
+    for vector in vectors:
+        if vector not in spans:
+            kept = [at for at, number in enumerate(vector) if number] or [0]
+            spans[vector] = (len(classes) + 1) << span_bits | len(kept) - 1
+            classes += kept
+            figures += [vector[at] for at in kept]
+    return {
+        "spans": [spans[each] for each in vectors],
+        "classes": classes,
+        "figures": figures,
+        "span_bits": span_bits,
+    }
 
 
-def _edges(groups: Sequence[Sequence[TreeData]]) -> Iterator[tuple[Node, Node]]:
+def _going_right(keys: dict[Any, int], left: Node, right: Node) -> str:
+    """For each key, 1 if it takes the second child, and else 0."""
+    named, usual, other = (left, "1", "0") if right.takes_unseen else (right, "0", "1")
+    bits = [usual] * (FIRST + len(keys))
+    for category in named.categories:
+        bits[keys[category]] = other
+    bits[MISSING] = str(int(right.takes_missing))
+    return "".join(bits)
+
+
+def _edges(trees: Sequence[TreeData]) -> Iterator[tuple[Node, Node]]:
     """Each node with its parent, and a root with itself."""
-    for tree in (tree for group in groups for tree in group):
+    for tree in trees:
         yield from ((node, tree.nodes[node.parent or 0]) for node in tree.nodes)

@@ -60,7 +60,8 @@ class EnsembleScorer(Scorer):
     def _scores(self, bindings: Bindings) -> list[str]:
         model, classes = self.model, scored_classes(self.model)
         if not self._is_inlined:
-            return bindings.bind_list("scores", self.packed.scores(classes), len(classes))
+            listed = self.packed.scores(classes, bindings if self._is_unrolled else None)
+            return bindings.bind_list("scores", listed, len(classes))
         scores, inlined = [raw_score(model, each) for each in classes], self._inlined(bindings)
         return _totals(bindings, inlined, scores, list(map(inlined.terms, scores)))
 
@@ -81,11 +82,20 @@ class EnsembleScorer(Scorer):
         per_tree = count / len(self.model.trees)
         if count >= tuning.inlined_splits or per_tree > tuning.inlined_splits_per_tree:
             return False
-        enough = round(tuning.rows_per_inlined_split * per_tree)
-        ((n_rows,),) = self.engine.rows(
-            self.engine.render("score/run/few_rows.sql", relation=self.relation, most=enough)
+        return self._has_rows(tuning.rows_per_inlined_split * per_tree)
+
+    @cached_property
+    def _is_unrolled(self) -> bool:
+        tuning, depths = self.engine.tuning, [tree.depth for tree in self.model.trees]
+        return (
+            sum(depths) < tuning.unrolled_levels
+            and max(depths) <= 100
+            and self._has_rows(tuning.unrolled_rows)
         )
-        return bool(n_rows == enough)
+
+    def _has_rows(self, count: float) -> bool:
+        ((n_rows,),) = self.engine.run("score/run/few_rows.sql", relation=self.relation, most=round(count))
+        return bool(n_rows == round(count))
 
 
 def _totals(
