@@ -78,8 +78,3 @@ coalesce(list_inner_product({{ values }}, list_transform({{ groups }}, lambda sq
 
 {# The constant `values` as a list of BIGINT or DOUBLE. #}
 {% macro number_list(values, type) %}from_json('{{ values | json | replace(" ", "") }}', '["{{ type }}"]'){% endmacro %}
-
-{# A constant string of 0 and 1, whose length is a multiple of 32, and its bit at a BIGINT `position` from 0. #}
-{% macro bit_list(bits) %}CAST(unhex('{{ "%0*x" | format(bits | length // 4, bits | int(base=2)) }}') AS BIT){% endmacro %}
-
-{% macro bit_at(bits, position) %}get_bit({{ bits }}, CAST({{ position }} AS INTEGER)){% endmacro %}

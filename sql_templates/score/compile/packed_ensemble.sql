@@ -5,28 +5,23 @@
    first key, which is always 0. So a step has no branch, and a row that has reached a leaf stays there.
 
    Where all splits are thresholds, the cut is stored as its complement, so that adding a greater key to the code
-   carries into the child's position. Otherwise the cut is an offset into the table's `bits`, from which the key
-   picks 0 for the first child or 1 for the second.
+   carries into the child's position. Otherwise the cut is an offset into the bits of the table's 32-bit `words`,
+   from which the key picks 0 for the first child or 1 for the second.
 
    Each column has two keys. A missing value is 0 in the first, and `highest` in the second. #}
 {% from "engine.sql" import shifted %}
-{% from "score/compile/lists.sql" import at_bigint, bit_at, bit_list, let, list_of, number_list, transform %}
+{% from "score/compile/lists.sql" import at_bigint, let, list_of, number_list, transform %}
 {% from "score/compile/key.sql" import key_of %}
 
-{# The list of a row's keys, from an expression for the list of those of score/compile/key.sql. #}
-{% macro key_list(table, plain) -%}
-{% set scale = "" if table.bits else " * " ~ 2 ** table.slot_bits %}
-{% set lists = [list_of(["CAST(0 AS BIGINT)"])] %}
-{% for missing in (0, table.highest) %}
-{% set _ = lists.append(transform("sqltree_all", "sqltree_k", "coalesce(sqltree_k + 2, " ~ missing ~ ")" ~ scale)) %}
-{% endfor %}
-{% call let(plain, "sqltree_all") %}flatten({{ list_of(lists) }}){% endcall %}
-{%- endmacro %}
+{# A `key` of score/compile/key.sql as the table takes it. #}
+{% macro table_key(table, key, missing) %}coalesce({{ key }} + 2, {{ missing }}){{ "" if table.words else " * " ~ 2 ** table.slot_bits }}{% endmacro %}
 
-{% macro plain_keys(keys) -%}
-{% set listed = [] %}
-{% for key in keys %}{% set _ = listed.append(key_of(key, "BIGINT")) %}{% endfor %}
-{{ list_of(listed or ["CAST(0 AS BIGINT)"]) }}
+{% macro key_list(table, keys) -%}
+{% set plain, zero = [], "CAST(0 AS BIGINT)" %}
+{% for key in keys %}{% set _ = plain.append(key_of(key, "BIGINT")) %}{% endfor %}
+{% set low = transform("sqltree_all", "sqltree_k", table_key(table, "sqltree_k", 0)) %}
+{% set high = transform("sqltree_all", "sqltree_k", table_key(table, "sqltree_k", table.highest)) %}
+{% call let(list_of(plain or [zero]), "sqltree_all") %}flatten({{ list_of([list_of([zero]), low, high]) }}){% endcall %}
 {%- endmacro %}
 
 {# The caller's expression, in which `sqltree_<name>` stands for each of the constant `lists`.
@@ -43,10 +38,8 @@
 {# The caller's expression, in which it can use `child`. #}
 {% macro with_table(table, keys) -%}
 {% set body = caller() %}
-{% call let(key_list(table, plain_keys(keys)), "sqltree_keys") %}
-{% call with_lists({"codes": table.codes}) %}
-{% if table.bits %}{% call let(bit_list(table.bits), "sqltree_bits") %}{{ body }}{% endcall %}{% else %}{{ body }}{% endif %}
-{%- endcall %}
+{% call let(key_list(table, keys), "sqltree_keys") %}
+{% call with_lists({"codes": table.codes, "words": table.words or none}) %}{{ body }}{% endcall %}
 {%- endcall %}
 {%- endmacro %}
 
@@ -57,8 +50,9 @@
 {# The position of the child that a row takes at the node of this `code`. #}
 {% macro child(table, code) -%}
 {% set key = at_bigint("sqltree_keys", slot(table, code)) %}
-{% if table.bits -%}
-{{ first_child(table, code) }} + {{ bit_at("sqltree_bits", "(" ~ shifted(code, table.slot_bits) ~ " & " ~ (2 ** table.cut_bits - 1) ~ ") + " ~ key) }}
+{% if table.words -%}
+{% set bit = "((" ~ shifted(code, table.slot_bits) ~ " & " ~ (2 ** table.cut_bits - 1) ~ ") + " ~ key ~ ")" %}
+{{ first_child(table, code) }} + ({{ shifted(at_bigint("sqltree_words", shifted(bit, 5) ~ " + 1"), bit ~ " & 31") }} & 1)
 {%- else -%}
 {{ first_child(table, code ~ " + " ~ key) }}
 {%- endif %}

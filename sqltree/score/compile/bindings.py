@@ -38,7 +38,8 @@ class Bindings:
 
     def bind_columns(self, columns: dict[str, str], *, replace: bool = False) -> None:
         """In a query, adds columns of these very names. Only DuckDB can `replace` those that it has."""
-        self._bindings.append(_Binding("", columns, replace))
+        if columns:
+            self._bindings.append(_Binding("", columns, replace))
 
     def _names(self, purpose: str, count: int, form: str | None) -> list[str]:
         return [(form or "{0}_{2}").format(f"{self._prefix}_{purpose}", at, at + 1) for at in range(count)]

@@ -8,19 +8,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqltree.model import Model, Node, TreeData
-from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.keys import FIRST, MISSING, key_spec, keys_by_level
 from sqltree.score.compile.raw_score import raw_score, scored_classes
-from sqltree.sql.render import macros, render
+from sqltree.sql.render import render
 
 _MAX_ZEROS = 12
 """A forest's probabilities are stored densely, unless that takes this many numbers for each that is not 0."""
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     codes: list[int]
-    bits: str
+    words: list[int]
     slot_bits: int
     cut_bits: int
     highest: int
@@ -31,54 +30,34 @@ class _Table(NamedTuple):
 class PackedEnsemble:
     def __init__(self, model: Model, conditions: Conditions) -> None:
         self._model, self._dialect = model, conditions.dialect.name
+        self._is_forest = model.ensemble is not None and model.ensemble.kind == "forest"
         self._keys = keys_by_level(model)
-        self._specs = [key_spec(conditions, column, list(levels)) for column, levels in self._keys.items()]
+        self.specs = [key_spec(conditions, column, list(levels)) for column, levels in self._keys.items()]
 
-    def scores(self, classes: Sequence[int | None], unrolled_into: Bindings | None = None) -> str:
-        """The list of the scores of one class, or of all the `scored_classes`. Each leaf is found once.
+    def trees(self, classes: Sequence[int | None]) -> Sequence[TreeData]:
+        """Those that the scores of one class, or of all the `scored_classes`, add up."""
+        scores = [raw_score(self._model, each) for each in classes[: 1 if self._is_forest else None]]
+        return [tree for each in scores for tree in each.trees]
 
-        Given the bindings of a DuckDB query, the trees are traversed by those, and not by a loop.
-        """
-        scores = [raw_score(self._model, each) for each in classes]
+    def scores(self, classes: Sequence[int | None], leaves: str | None = None) -> str:
+        """The list of the scores. Each tree's leaf is found once, unless the list of `leaves` is given."""
+        scores, trees = [raw_score(self._model, each) for each in classes], self.trees(classes)
         values: dict[str, Any] = dict.fromkeys(("offsets", "spans", "classes"))
-        if self._shares_trees(classes):
-            trees = scores[0].trees
+        if self._is_forest and len(classes) > 1:
             values |= _class_vectors([node for node, _ in _edges(trees)])
         else:
-            trees, value = [tree for each in scores for tree in each.trees], scores[0].value
-            values["figures"] = [(value(node) or 0) if node.is_leaf else 0 for node, _ in _edges(trees)]
-        table = self._table(trees)
-        if unrolled_into:
-            leaves = self._unrolled(table, unrolled_into)
-        else:
-            leaves = render("score/compile/packed_leaves.sql", self._dialect, keys=self._specs, table=table)
+            values["figures"] = self.leaf_values(classes)
+        if leaves is None:
+            table = self.table(trees)
+            leaves = render("score/compile/packed_leaves.sql", self._dialect, keys=self.specs, table=table)
         values |= {"starts": [each.intercept for each in scores], "divisor": scores[0].divisor}
-        return render(
-            "score/compile/packed_scores.sql", self._dialect, leaves=leaves, n_trees=len(trees), **values
-        )
+        values |= {"leaves": leaves, "n_trees": len(trees)}
+        return render("score/compile/packed_scores.sql", self._dialect, **values)
 
-    def _unrolled(self, table: _Table, bindings: Bindings) -> str:
-        """A column for each tree, and a projection for each level. That takes longer to plan than a loop,
-        and half the time to run."""
-        sql, lists = (macros(f"score/compile/{name}.sql") for name in ("packed_ensemble", "lists"))
-        constants = {
-            "sqltree_keys": sql.key_list(table, sql.plain_keys(self._specs)),
-            "sqltree_codes": lists.number_list(table.codes, "BIGINT"),
-        }
-        bindings.bind_columns(
-            constants | ({"sqltree_bits": lists.bit_list(table.bits)} if table.bits else {})
-        )
-        nodes = bindings.bind("node", [f"CAST({root} AS BIGINT)" for root in table.roots])
-        step = sql.child(table, "{0}")
-        for depth in range(1, max(table.heights) + 1):
-            # At a tree's last level, the column takes the leaf's position in place of its code.
-            level = {
-                node: (step if depth == height else f"sqltree_codes[{step}]").format(node)
-                for node, height in zip(nodes, table.heights, strict=True)
-                if depth <= height
-            }
-            bindings.bind_columns(level, replace=True)
-        return str(lists.list_of(nodes))
+    def leaf_values(self, classes: Sequence[int | None]) -> list[float]:
+        """One for each node, where no tree serves two of the `classes`."""
+        value = raw_score(self._model, classes[0]).value
+        return [(value(node) or 0) if node.is_leaf else 0 for node, _ in _edges(self.trees(classes))]
 
     def contributions(self, about: int | None, chosen: str | None = None) -> str:
         """A list with a figure for each of the tested features.
@@ -93,25 +72,20 @@ class PackedEnsemble:
             "classes": None,
             "spans": None,
         }
-        if self._shares_trees(classes):
-            trees, values["n_groups"] = scores[0].trees, 1
-            values |= _sparse(
-                [
-                    tuple(map(float.__sub__, node.probabilities, parent.probabilities))
-                    for node, parent in _edges(trees)
-                ]
-            )
+        trees, value = self.trees(classes), scores[0].value
+        if self._is_forest and len(classes) > 1:
+            pairs = ((node.probabilities, parent.probabilities) for node, parent in _edges(trees))
+            values |= _sparse([tuple(map(float.__sub__, *pair)) for pair in pairs])
         else:
-            trees, value = [tree for each in scores for tree in each.trees], scores[0].value
             values["figures"] = [value(node) - value(parent) or 0 for node, parent in _edges(trees)]
-            values["n_groups"] = len(scores)
-        values |= {"keys": self._specs, "table": self._table(trees)}
+        values |= {
+            "keys": self.specs,
+            "table": self.table(trees),
+            "n_groups": len(trees) // len(scores[0].trees),
+        }
         return render("score/compile/packed_contributions.sql", self._dialect, **values)
 
-    def _shares_trees(self, classes: Sequence[int | None]) -> bool:
-        return len(classes) > 1 and self._model.ensemble is not None and self._model.ensemble.kind == "forest"
-
-    def _table(self, trees: Sequence[TreeData]) -> _Table:
+    def table(self, trees: Sequence[TreeData]) -> Table:
         """The nodes are listed tree by tree, in the order of `_edges`."""
         slots = {column: at for at, column in enumerate(self._keys, 2)}
         by_feature = {
@@ -147,9 +121,10 @@ class PackedEnsemble:
             (child << cut_bits | (offset or top - cut)) << slot_bits | slot
             for child, cut, offset, slot in nodes
         ]
-        bits = "".join(["0" * highest, "1" * highest, *offsets, "0" * (32 - n_bits % 32)]) if offsets else ""
+        bits = "".join(["0" * highest, "1" * highest, *offsets]) if offsets else ""
+        words = [int(bits[at : at + 32][::-1], 2) for at in range(0, len(bits), 32)]
         heights = [max(1, tree.depth) for tree in trees]
-        return _Table(codes, bits, slot_bits, cut_bits, highest, [codes[at - 1] for at in roots], heights)
+        return Table(codes, words, slot_bits, cut_bits, highest, [codes[at - 1] for at in roots], heights)
 
 
 def _class_vectors(nodes: Sequence[Node]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from sqltree.score.compile.link import inverse_link
 from sqltree.score.compile.packed_ensemble import PackedEnsemble
 from sqltree.score.compile.raw_score import RawScore, raw_score, scored_classes
 from sqltree.score.run.scorer import Scorer
+from sqltree.score.run.unrolled import bind_scores, unrolled_depth
 
 _MAX_BITS = 62
 
@@ -60,8 +61,9 @@ class EnsembleScorer(Scorer):
     def _scores(self, bindings: Bindings) -> list[str]:
         model, classes = self.model, scored_classes(self.model)
         if not self._is_inlined:
-            listed = self.packed.scores(classes, bindings if self._is_unrolled else None)
-            return bindings.bind_list("scores", listed, len(classes))
+            if self._is_unrolled:
+                return bind_scores(model, self.packed, classes, _BitConditions(self, bindings), bindings)
+            return bindings.bind_list("scores", self.packed.scores(classes), len(classes))
         scores, inlined = [raw_score(model, each) for each in classes], self._inlined(bindings)
         return _totals(bindings, inlined, scores, list(map(inlined.terms, scores)))
 
@@ -86,7 +88,7 @@ class EnsembleScorer(Scorer):
 
     @cached_property
     def _is_unrolled(self) -> bool:
-        tuning, depths = self.engine.tuning, [tree.depth for tree in self.model.trees]
+        tuning, depths = self.engine.tuning, list(map(unrolled_depth, self.model.trees))
         return (
             sum(depths) < tuning.unrolled_levels
             and max(depths) <= 100

@@ -62,9 +62,3 @@ aggregate({{ items }}, {{ first }}, ({{ so_far }}, {{ item }}) -> {{ caller() }}
 {%- endmacro %}
 
 {% macro number_list(values, type) %}from_json('{{ values | json | replace(" ", "") }}', 'ARRAY<{{ type }}>'){% endmacro %}
-
-{% macro bit_list(bits) %}{{ number_list(bits | batch(32) | map("join") | map("int", base=2) | list, "BIGINT") }}{% endmacro %}
-
-{% macro bit_at(bits, position) -%}
-getbit({{ at_bigint(bits, "shiftright(" ~ position ~ ", 5) + 1") }}, CAST(31 - (({{ position }}) & 31) AS INT))
-{%- endmacro %}
