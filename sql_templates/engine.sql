@@ -43,6 +43,8 @@ CASE WHEN isfinite({{ x }}) THEN {{ x ~ " - DATE '1970-01-01'" if column.unit ==
 
 {% macro array(items) %}[{{ items | join(", ") }}]{% endmacro %}
 
+{% macro without_nulls(array) %}list_filter({{ array }}, lambda item: item IS NOT NULL){% endmacro %}
+
 {# An array's item at `index`, from 1. #}
 {% macro element(array, index) %}{{ array }}[{{ index }}]{% endmacro %}
 

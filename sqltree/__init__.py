@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sqltree.data import Csv, Excel, Query, Table
     from sqltree.score import Comparison, Evaluation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Comparison",
@@ -51,6 +51,14 @@ _HOMES = {
     "sqltree.data": ("Csv", "Excel", "Query", "Table"),
     "sqltree.score": ("Comparison", "Evaluation"),
 }
+
+
+def _unpickle(tables: Any) -> Any:
+    """Pickles name this function, so it stays here for good."""
+    from sqltree.api.ensemble import wrap
+    from sqltree.store.pickles import from_tables
+
+    return wrap(from_tables(tables))
 
 
 def __dir__() -> list[str]:

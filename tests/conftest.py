@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 from sqltree.engines.duckdb.engine import DuckDBEngine
+from sqltree.learn.core import sizes
 from tests.reference import absent
 from tests.spark.settings import SETTINGS
 
@@ -47,6 +48,12 @@ def tune(monkeypatch):
         monkeypatch.setattr(engine, "tuning", replace(engine.tuning, **changes))
 
     return tune
+
+
+@pytest.fixture
+def resize(monkeypatch):
+    """Changes the sizes of table at which the learners change their method."""
+    return lambda **changes: monkeypatch.setattr(sizes, "SIZES", replace(sizes.SIZES, **changes))
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,6 @@ def _ensemble(trees, features, classes, target, **data):
         mean=None if classes else root.value,
         judge="out_of_bag" if is_forest else "holdout",
         curve=curve,
-        held_out={"n_rows": 20, "loss": 0.3, **({"accuracy": 0.85} if classes else {"rmse": 0.3**0.5})},
         **data,
     )
     stump = models.leaf(*[1] * (len(classes) or 2))
@@ -39,6 +38,8 @@ def _ensemble(trees, features, classes, target, **data):
     return replace(
         single,
         trees=tuple(trees),
+        held_out={"method": "random rows", "n_rows": 20, "loss": 0.3}
+        | ({"accuracy": 0.85} if classes else {"rmse": 0.3**0.5}),
         options={**single.options, "ensemble": data["kind"], "n_trees": n_rounds, "seed": 0},
         report=replace(single.report, rows_read=round(root.weight)),
         positive=None,
@@ -122,7 +123,7 @@ def _terms(model, label):
         count = len(model.trees)
         return 0.0, model.trees, lambda n: (n.probabilities[label] if model.classes else n.value) / count
     output = label if ensemble.link == "softmax" else 0
-    sign = -1 if ensemble.link == "logistic" and label == 0 else 1
+    sign = -1 if ensemble.link == "logistic" and label != model.positive else 1
     members = [tree for tree in model.trees if tree.output == output]
     return sign * ensemble.base[output], members, lambda node: sign * node.value
 

@@ -5,7 +5,7 @@
       least_loss(bin, before, after, total)   no cut inside the bin leaves a smaller loss
       row_term()                              only if a node's impurity needs the mean of one more function of y
 
-    D names the columns that describe a set of rows (see sqltree/learn/statistics.py):
+    D names the columns that describe a set of rows (see sqltree/learn/matrix/statistics.py):
 
       D.w         its weight, |D|
       D.classes   with few classes, the weight c of each

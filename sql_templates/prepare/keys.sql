@@ -21,3 +21,8 @@ CAST({{ engine.floor(place) }} AS {{ sql_type }})
 CAST(CASE WHEN {{ x }} < {{ grid.low | literal }} THEN 0 WHEN {{ x }} > {{ grid.high | literal }} THEN {{ size - 1 }} ELSE {{ engine.floor(place) }} END AS {{ sql_type }})
 {%- endif %}
 {%- endmacro %}
+
+{# The bin of x: that of its cell, or else one of equal width. #}
+{% macro bin(bins, x, sql_type) -%}
+{{ engine.item(bins.lookup, cell(bins.grid, x, bins.grid.size) ~ " + 1", sql_type) if bins.lookup else cell(bins.grid, x, bins.limit, sql_type) }}
+{%- endmacro %}

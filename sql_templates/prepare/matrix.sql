@@ -8,11 +8,6 @@ SELECT 0 AS node{{ ", FALSE AS held" if has_held }}{{ ", " ~ weight ~ " AS w" if
   {%- for name in kept + encoding.value_columns %}, {{ name }}{% endfor %}
 
 {% for f, bins in encoding.binning.items() %}
-{% set small = engine.small(bins.limit) %}
-{% if bins.lookup %}
-  , {{ engine.item(bins.lookup, spell.cell(bins.grid, "x" ~ f, bins.grid.size) ~ " + 1", small) }} AS b{{ f }}
-{% else %}
-  , {{ spell.cell(bins.grid, "x" ~ f, bins.limit, small) }} AS b{{ f }}
-{% endif %}
+  , {{ spell.bin(bins, "x" ~ f, engine.small(bins.limit)) }} AS b{{ f }}
 {% endfor %}
 FROM coded

@@ -1,4 +1,4 @@
-{#- What `monotonic` asks of a cut. sqltree/learn/levelling.py does the rest, once the tree is pruned. -#}
+{#- What `monotonic` asks of a cut. sqltree/learn/tree/isotonic.py does the rest, once the tree is pruned. -#}
 {% import "criteria/terms.sql" as terms %}
 
 {# The mean target of the rows D, or their share of the second class. #}

@@ -38,6 +38,8 @@ CAST(sum(shiftright({{ fixed }}, 42)) * 4398046511104BD + sum(shiftright({{ fixe
 
 {% macro array(items) %}array({{ items | join(", ") }}){% endmacro %}
 
+{% macro without_nulls(array) %}array_compact({{ array }}){% endmacro %}
+
 {% macro element(array, index) %}element_at({{ array }}, {{ index }}){% endmacro %}
 
 {% macro each(array) %}explode({{ array }}){% endmacro %}

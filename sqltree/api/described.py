@@ -1,19 +1,30 @@
 """What a tree and an ensemble both tell without data."""
 
 import copy
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
+import sqltree
 from sqltree import present, store
-from sqltree.model import LoadReport, Model, Task, decision
+from sqltree.model import LoadReport, Model, Task, decision, migrations
 from sqltree.model.values import python_value
-from sqltree.store import schema
+from sqltree.store import pickles, schema
 
 
 class Described:
     def __init__(self, model: Model) -> None:
         self._model = model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return sqltree._unpickle, (pickles.as_tables(self._model),)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only a pickle of an earlier release has a state."""
+        self._model = migrations.from_pickle(state["_model"])
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
     def __str__(self) -> str:
         return present.to_text(self._model)
@@ -67,11 +78,20 @@ class Described:
         return self._model.report
 
     @property
+    def held_out(self) -> dict[str, Any] | None:
+        """How well the model does on rows that it has not seen; None if no row was held out.
+
+        `method` says which rows those were. `n_rows`, `baseline` and `loss` follow, and then `accuracy`,
+        `log_loss` and, for a positive class, `auc`, `recall` and `precision`; or else `rmse`, `mae` and `r2`.
+        """
+        return None if self._model.held_out is None else dict(self._model.held_out)
+
+    @property
     def nodes(self) -> pd.DataFrame:
         """A row for each node, as in the table `sqltree_nodes`."""
         return store.frame(self._model, schema.NODES)
 
     @property
     def importance(self) -> pd.DataFrame:
-        """Each feature's share of the fall in impurity, largest first, as in `sqltree_importance`."""
+        """Each feature's share of what the splits gain, on held-out rows if there were any, largest first."""
         return store.frame(self._model, schema.IMPORTANCE)

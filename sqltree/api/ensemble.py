@@ -63,14 +63,9 @@ class Ensemble(Predictor):
         return curve.astype({"round": "int64", "held_out_loss": "float64"})
 
     @property
-    def held_out(self) -> dict[str, float] | None:
-        """`n_rows`, `loss`, and `accuracy` or else `rmse` and `r2`, on held-out rows, if there were any."""
-        return None if self._whole.held_out is None else dict(self._whole.held_out)
-
-    @property
     def oob_score(self) -> float | None:
         """A forest's out-of-bag accuracy, or R-squared for numbers. None where there is no such figure."""
-        figures = self._whole.held_out if self._whole.judge == "out_of_bag" else None
+        figures = self.held_out if self._whole.judge == "out_of_bag" else None
         return (figures or {}).get("accuracy" if self._model.classes else "r2")
 
     def tree(self, k: int) -> Tree:

@@ -1,120 +1,97 @@
-"""The steps from a user's options and data to a model, for one tree and for an ensemble."""
+"""The steps from a user's options and data to a model, which all kinds of model share."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from sqltree.api.finishing import Finisher
 from sqltree.api.inputs import opened
 from sqltree.api.progress import Progress, progress_bar
-from sqltree.data import Data, read_training, read_validation, with_extent, with_levels, with_ranks
+from sqltree.data import Data, read_training, read_validation, with_extent
 from sqltree.engines.base import Engine
-from sqltree.learn.ensemble.fit import fit_ensemble
-from sqltree.learn.ensemble.options import check_task, resolve_ensemble
-from sqltree.learn.first_splits import read_first_splits
 from sqltree.learn.fit import fit_model
-from sqltree.learn.levelling import levelled
 from sqltree.learn.notices import warn_about
-from sqltree.learn.options import Options, asks_for_regression, for_task, resolve
-from sqltree.model import Model, Task, decision
+from sqltree.learn.options import SPECS, ModelKind, Options
+from sqltree.learn.options.resolve import for_task, implied_tasks, resolve
+from sqltree.model import Model, decision
 from sqltree.model.dataset import Dataset
-from sqltree.model.ensemble import EnsembleKind
 
-_READING = ("features", "exclude", "categorical", "task", "classes", "weight", "by", "ordered", "date_parts")
-_OPENING = ("con", "sheet", "threads", "memory_limit", "trace")
+Trainer = TypeVar("Trainer", bound=Callable[..., object])
 
 
-class Learner(ABC):
-    """Made before the data is opened, so that a mistake in the options costs no work."""
+@dataclass(frozen=True, slots=True)
+class Session:
+    """Data that has been read for training. The options suit its task."""
 
+    engine: Engine
+    data: Dataset
+    validation: Dataset | None
     options: Options
+    progress: Progress
 
-    def __init__(self, asked: Mapping[str, Any]) -> None:
-        decision.check(asked["threshold"], asked["costs"])
-        self.asked = asked
 
-    @contextmanager
-    def opened(self, data: Data) -> Iterator[tuple[Engine, Data, Progress]]:
-        with (
-            opened(data, **{name: self.asked.get(name) for name in _OPENING}) as (engine, data),
-            progress_bar(self.asked["progress"]) as progress,
-        ):
-            yield engine, data, progress
+def checked_options(model: ModelKind, asked: Mapping[str, Any]) -> Options:
+    """Called before the data is opened, so that a mistake in the options costs no work."""
+    options = resolve(model, asked)
+    decision.check(options.threshold, options.costs)
+    return options
 
-    def read(
-        self, engine: Engine, data: Data, target: str, fold: str | None = None
-    ) -> tuple[Dataset, Dataset | None]:
-        """The training and the validation data. The options then suit the task."""
-        reading: dict[str, Any] = {name: self.asked.get(name) for name in _READING}
-        if reading["task"] == "auto" and self._is_for_numbers():
-            reading["task"] = "regression"
-        reading["without_ids"] = self.asked.get("prune") is None and self.options.ranks
-        reading["is_multiway"] = self.options.categorical_splits == "multiway"
-        of_classes = ("class_weight", "positive", "threshold", "costs", "criterion", "pruning_risk", "loss")
-        reading["expects_classes"] = self.options.algorithm != "cart" or any(
-            self.asked.get(name) is not None for name in of_classes
+
+@contextmanager
+def training_session(data: Data, target: str, options: Options, fold: str | None = None) -> Iterator[Session]:
+    running = {"threads": options.threads, "memory_limit": options.memory_limit, "trace": options.trace}
+    with (
+        opened(data, options.con, options.sheet, **running) as (engine, rows),
+        progress_bar(options.progress) as progress,
+    ):
+        dataset = _read(engine, rows, target, options, fold)
+        validation = (
+            read_validation(engine, options.validation, dataset) if options.has_validation_data else None
         )
-        dataset = read_training(engine, data, target, fold=fold, **reading)
-        self.options = self._for_task(dataset.task)
-        if self.options.validation != "data":
-            return dataset, None
-        return dataset, read_validation(engine, self.asked["validation"], dataset)
-
-    @abstractmethod
-    def fit(
-        self, engine: Engine, data: Dataset, held: Dataset | None, positive: int | None, progress: Progress
-    ) -> Model: ...
-
-    def _is_for_numbers(self) -> bool:
-        return asks_for_regression(self.options)
-
-    def _for_task(self, task: Task) -> Options:
-        return for_task(self.options, task)
+        yield Session(engine, dataset, validation, for_task(options, dataset.task), progress)
 
 
-class TreeLearner(Learner):
-    def __init__(self, asked: Mapping[str, Any]) -> None:
-        super().__init__(asked)
-        self.options = resolve({field.name: asked.get(field.name) for field in fields(Options)})
-
-    def fit(
-        self, engine: Engine, data: Dataset, held: Dataset | None, positive: int | None, progress: Progress
-    ) -> Model:
-        first_splits = read_first_splits(self.options, data)
-        ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
-        report = progress.of_levels(self.options.max_depth)
-        model = fit_model(engine, ranked, held, self.options, first_splits, positive, report)
-        return levelled(with_levels(model, data.features))
-
-
-class EnsembleLearner(Learner):
-    def __init__(self, kind: EnsembleKind, asked: Mapping[str, Any]) -> None:
-        super().__init__(asked)
-        self._whole = resolve_ensemble(kind, asked)
-        self.options = self._whole.tree
-
-    def fit(
-        self, engine: Engine, data: Dataset, held: Dataset | None, positive: int | None, progress: Progress
-    ) -> Model:
-        ranked, held = with_ranks(engine, data), held and with_ranks(engine, held)
-        options = replace(self._whole, tree=self.options)
-        report = progress.of_rounds("Tree" if options.kind == "forest" else "Round")
-        return with_levels(fit_ensemble(engine, ranked, held, options, positive, report), data.features)
-
-    def _is_for_numbers(self) -> bool:
-        return self._whole.is_for_numbers or super()._is_for_numbers()
-
-    def _for_task(self, task: Task) -> Options:
-        return check_task(self._whole, task)
+def _read(engine: Engine, data: Data, target: str, options: Options, fold: str | None) -> Dataset:
+    task, implied = options.task or "auto", implied_tasks(options)
+    return read_training(
+        engine,
+        data,
+        target,
+        features=options.features,
+        exclude=options.exclude,
+        categorical=options.categorical,
+        task="regression" if task == "auto" and "regression" in implied else task,
+        classes=options.classes,
+        weight=options.weight,
+        by=options.by,
+        fold=fold,
+        entity=options.entity,
+        time=options.time,
+        exposure=options.exposure,
+        ordered=options.ordered,
+        date_parts=options.date_parts,
+        is_multiway=options.categorical_splits == "multiway",
+        expects_classes="classification" in implied,
+    )
 
 
-def trained(learner: Learner, data: Data, target: str) -> Model:
-    with learner.opened(data) as (engine, data, progress):
-        dataset, held = learner.read(engine, data, target)
-        finisher = Finisher(engine, dataset, learner.asked)
-        model = finisher.finish(learner.fit(engine, dataset, held, finisher.positive, progress), dataset)
-        model = with_extent(engine, model, dataset)
-    warn_about(model, dataset)
-    return model
+def trained(model: ModelKind, arguments: Mapping[str, Any]) -> Model:
+    """`arguments` are those of a public function: `data`, `target`, its options and `misspelt`."""
+    asked = {name: value for name, value in arguments.items() if name in SPECS}
+    options = checked_options(model, asked | arguments["misspelt"])
+    with training_session(arguments["data"], arguments["target"], options) as session:
+        engine, data = session.engine, session.data
+        fitted = fit_model(engine, data, session.validation, session.options, session.progress)
+        fitted = with_extent(engine, fitted, data)
+        warn_about(engine, fitted, data)
+    return fitted
+
+
+def with_options_help(trainer: Trainer) -> Trainer:
+    """Adds a line for each option to the function's docstring."""
+    names = [name for name in inspect.signature(trainer).parameters if name in SPECS]
+    trainer.__doc__ = (trainer.__doc__ or "").rstrip() + "".join(
+        f"\n        {name}: {SPECS[name].help}" for name in names
+    )
+    return trainer

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqltree.learn.ensemble.fit import RoundReport
-from sqltree.learn.fit import Report
+from sqltree.learn.histogram.boosting import RoundReport
+from sqltree.learn.tree.fit import Report
 
 _QUIET_SECONDS = 0.5
 _USUAL_DEPTH = 20

@@ -41,6 +41,10 @@ class Tree(Predictor):
         """What pruning cut and the figures that decided it, as in `sqltree_pruning`."""
         return store.frame(self._model, schema.PRUNING)
 
+    def to_text(self, *, max_nodes: int | None = None, max_depth: int | None = None) -> str:
+        """The whole tree as text, of which printing gives only the top. Limits keep its heaviest part."""
+        return present.to_text(self._model, max_nodes, max_depth)
+
     def to_dict(self) -> Any:
         """The tree as `{feature: {branch: subtree or label}}`; a tree of one leaf is just its label."""
         return present.to_dict(self._model)

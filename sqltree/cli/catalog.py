@@ -19,23 +19,22 @@ def show(
         str, typer.Option("--format", metavar="FORMAT", help="text, rules, json, dot, mermaid or svg.")
     ] = "text",
     tree: Annotated[int | None, option(None, "K", "Show this member of an ensemble, from 0.")] = None,
-    max_nodes: Annotated[int | None, option(None, "N", "Draw only so many nodes, the heaviest.")] = None,
-    max_depth: Annotated[int | None, option(None, "N", "Draw only down to this depth.")] = None,
+    max_nodes: Annotated[int | None, option(None, "N", "Show only so many nodes, the heaviest.")] = None,
+    max_depth: Annotated[int | None, option(None, "N", "Show only down to this depth.")] = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Print a tree, its rules or a drawing of it; or an ensemble's summary, or one of its members."""
     from sqltree import present
-    from sqltree.api.ensemble import wrap
 
     texts = {"rules": present.rules_text, "json": present.to_json}
     drawings = {"dot": present.to_dot, "mermaid": present.to_mermaid, "svg": present.to_svg}
     if form not in ("text", *texts, *drawings):
         raise unknown("format", form, ["text", *texts, *drawings])
-    if form not in drawings and (max_nodes, max_depth) != (None, None):
-        raise SqlTreeError("--max-nodes and --max-depth are for drawings: --format dot, mermaid or svg.")
+    if form in texts and (max_nodes, max_depth) != (None, None):
+        raise SqlTreeError("--max-nodes and --max-depth are for --format text, dot, mermaid or svg.")
     model = _chosen(db, name, tree)
     if form == "text":
-        print_model(wrap(model))
+        print_model(present.to_rich(model, max_nodes, max_depth))
     elif model.ensemble is not None:
         raise SqlTreeError(
             f"--format {form} shows one tree, and {name!r} is an ensemble. "

@@ -16,7 +16,6 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sqltree import Ensemble, Tree
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -40,7 +39,7 @@ def working(doing: str) -> Iterator[None]:
         yield
 
 
-def print_model(model: Tree | Ensemble) -> None:
+def print_model(model: object) -> None:
     if sys.stdout.isatty():
         Console().print(model, soft_wrap=True)
     else:

@@ -1,132 +1,120 @@
-"""The options of `train` and `cv`: those of `sqltree.train`, with dashes."""
+"""The options of `train` and `cv`: those of the table of options, with dashes."""
 
 import re
 import sys
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, make_dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 import sqltree
 from sqltree.cli.options import Source, assignments, given, items, option
-from sqltree.errors import SqlTreeError
+from sqltree.errors import SqlTreeError, unknown
+from sqltree.learn.options import SPECS, ModelKind
 
-_COLUMNS, _GROWING, _PRUNING, _RUN = "Columns", "Growing", "Pruning", "Resources"
+_KINDS: dict[ModelKind, str] = {
+    "tree": "a single tree",
+    "forest": "--ensemble forest",
+    "boosted": "--ensemble boosted",
+}
+_OPTION_OF = {"patience": "early_stopping", "validation_table": "validation", "no_entity": "entity"}
+"""The Python option behind each flag of another name."""
+
+
+def _flag(name: str) -> tuple[str, Any, Any]:
+    spec, dashed = SPECS[name], name.replace("_", "-")
+    flags = [f"--{dashed}/--no-{dashed}"] if spec.kind.flag_type is bool else [f"--{dashed}"]
+    annotated: Any = Annotated
+    annotation = annotated[
+        spec.kind.flag_type | None, option(spec.panel, spec.kind.metavar, spec.help, *flags)
+    ]
+    return name, annotation, field(default=None)
+
+
+if TYPE_CHECKING:
+    _Flags = object
+else:
+    _Flags = make_dataclass("_Flags", [_flag(name) for name, spec in SPECS.items() if spec.panel])
 
 
 @dataclass
-class Learning:
-    features: Annotated[
-        list[str] | None, option(_COLUMNS, "LIST", "Columns to use; default: all. Their order breaks ties.")
+class Learning(_Flags):
+    no_entity: Annotated[
+        bool | None, option("Holding out", None, "Take no column for a customer's key.", "--no-entity")
     ] = None
-    exclude: Annotated[list[str] | None, option(_COLUMNS, "LIST", "Columns to leave out.")] = None
-    categorical: Annotated[
-        list[str] | None,
-        option(_COLUMNS, "LIST", "Columns to treat as categories although they hold numbers."),
-    ] = None
-    ordered: Annotated[
-        list[str] | None,
-        option(_COLUMNS, "COL=LIST", "A column's categories from the lowest, as in grade=A,B,C. Repeatable."),
-    ] = None
-    date_parts: Annotated[
-        list[str] | None,
-        option(_COLUMNS, "[COL=]LIST", "Add quarter, month, day, weekday or hour of dates as features."),
-    ] = None
-    task: Annotated[str | None, option(_COLUMNS, "TASK", "auto (default), classification or regression.")] = (
+    validation_table: Annotated[str | None, option("Holding out", "NAME", "A table of validation data.")] = (
         None
     )
-    classes: Annotated[
-        list[str] | None, option(_COLUMNS, "LIST", "The class order; default: sorted. Ties go to the first.")
+    ensemble: Annotated[
+        str | None, option("Ensembles", "KIND", "forest or boosted; default: a single tree.")
     ] = None
-    weight: Annotated[str | None, option(_COLUMNS, "COL", "A column of row weights.")] = None
-    class_weight: Annotated[
-        str | None, option(_COLUMNS, "WEIGHTS", "balanced, or a list such as yes=5,no=1.")
+    patience: Annotated[
+        int | None, option("Boosting", "N", "Stop after so many rounds without progress.")
     ] = None
-    by: Annotated[str | None, option(_COLUMNS, "COL", "Grow a tree for each value of this column.")] = None
-
-    algorithm: Annotated[str | None, option(_GROWING, "NAME", "The preset: cart (default), c45 or id3.")] = (
-        None
-    )
-    criterion: Annotated[
-        str | None, option(_GROWING, "NAME", "gini, gain (or entropy), gain_ratio, squared_error or poisson.")
-    ] = None
-    categorical_splits: Annotated[str | None, option(_GROWING, "KIND", "binary or multiway.")] = None
-    missing: Annotated[str | None, option(_GROWING, "RULE", "learn or fractional.")] = None
-    max_depth: Annotated[int | None, option(_GROWING, "N", "The most edges from the root to a leaf.")] = None
-    max_leaves: Annotated[int | None, option(_GROWING, "N", "Keep the best-first tree of this size.")] = None
-    min_gain: Annotated[float | None, option(_GROWING, "X", "The least fall in impurity for a split.")] = None
-    min_samples_split: Annotated[
-        str | None, option(_GROWING, "SIZE", "The least weight to split, or a share such as 5%.")
-    ] = None
-    min_samples_leaf: Annotated[
-        str | None, option(_GROWING, "SIZE", "The least weight in a branch, or a share such as 5%.")
-    ] = None
-    first_splits: Annotated[
-        list[str] | None, option(_GROWING, "LIST", "Force the top levels, as in region,income:50000.")
-    ] = None
-    monotonic: Annotated[
-        list[str] | None, option(_GROWING, "LIST", "The prediction only rises, or falls: income:+,debt:-.")
-    ] = None
-    max_bins: Annotated[
-        int | None, option(_GROWING, "N", "Try only so many thresholds; a single tree tries all.")
-    ] = None
-    seed: Annotated[int | None, option(_GROWING, "N", "Decides folds, holdouts and draws.")] = None
-
-    prune: Annotated[str | None, option(_PRUNING, "WAY", "none, pre, post, error or cost_complexity.")] = None
-    validation: Annotated[
-        str | None, option(_PRUNING, "DATA|X", "Validation data, or the fraction of rows to hold out.")
-    ] = None
-    validation_table: Annotated[str | None, option(_PRUNING, "NAME", "A table of validation data.")] = None
-    confidence: Annotated[float | None, option(_PRUNING, "X", "With error; default: 0.25.")] = None
-    ccp_alpha: Annotated[
-        float | None, option(_PRUNING, "X", "The strength of cost_complexity; default: chosen for you.")
-    ] = None
-    pruning_risk: Annotated[
-        str | None, option(_PRUNING, "RISK", "What that choice minimises: error, brier or log_loss.")
-    ] = None
-    smoothing: Annotated[
-        float | None, option(_PRUNING, "X", "Shrink predictions toward the ancestors'; 0 for none.")
-    ] = None
-    prune_ties: Annotated[
-        bool | None,
-        option(
-            _PRUNING, None, "With post: prune where accuracy stays equal.", "--prune-ties/--no-prune-ties"
-        ),
-    ] = None
-    min_validation_gain: Annotated[
-        float | None, option(_PRUNING, "X", "With pre: the rise in accuracy that a split must exceed.")
-    ] = None
-
     progress: Annotated[
-        bool, option(_RUN, None, "Draw a progress bar on a terminal.", "--progress/--no-progress")
+        bool, option("Resources", None, "Draw a progress bar on a terminal.", "--progress/--no-progress")
     ] = True
-    trace: Annotated[bool, option(_RUN, None, "Print each SQL statement on standard error.", "--trace")] = (
-        False
-    )
+    trace: Annotated[
+        bool, option("Resources", None, "Print each SQL statement on standard error.", "--trace")
+    ] = False
+
+    def kind(self) -> ModelKind:
+        """Refuses each flag that this kind of model lacks."""
+        kinds: dict[str | None, ModelKind] = {None: "tree", "forest": "forest", "boosted": "boosted"}
+        kind = kinds.get(self.ensemble and self.ensemble.lower())
+        if kind is None:
+            raise unknown("ensemble", self.ensemble, ["forest", "boosted"])
+        for name, value in given(**asdict(self) | {"ensemble": None}).items():
+            owners = SPECS[_OPTION_OF.get(name, name)].models
+            if kind not in owners:
+                flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
+                raise SqlTreeError(
+                    f"{flag} is for {' or '.join(_KINDS[each] for each in owners)}, "
+                    f"and has no meaning for {_KINDS[kind]}."
+                )
+        return kind
 
     def keywords(self, source: Source, db: str) -> dict[str, Any]:
-        options = asdict(self)
-        for name in ("features", "exclude", "categorical", "classes"):
-            options[name] = items(options[name])
-        options["ordered"] = _lists(self.ordered, "--ordered", "grade=A,B,C")
-        options["date_parts"] = _date_parts(self.date_parts)
-        options["first_splits"] = self.first_splits and list(
-            map(_first_split, items(self.first_splits) or ())
-        )
-        options["monotonic"] = _directions(items(self.monotonic))
-        options["class_weight"] = _class_weights(self.class_weight)
-        options["validation"] = self._validation(source)
-        options["con"] = source.con(db, needed=options.pop("validation_table") is not None)
+        flags = given(**asdict(self))
+        options = {
+            name: _PARSERS.get(name, items if isinstance(value, list) else _unchanged)(value)
+            for name, value in flags.items()
+            if name in SPECS
+        }
+        options["con"] = source.con(db, needed=self.validation_table is not None)
         options["trace"] = _print_statement if self.trace else None
+        if self.no_entity:
+            _refuse_both(flags, "entity", "--entity", "--no-entity")
+            options["entity"] = False
+        if self.validation_table is not None:
+            _refuse_both(flags, "validation", "--validation", "--validation-table")
+            options["validation"] = sqltree.Table(self.validation_table)
+        elif isinstance(options.get("validation"), str):
+            options["validation"] = source.files([flags["validation"]])
+        if self.patience is not None:
+            if flags.get("early_stopping") is False:
+                _refuse_both(flags, "early_stopping", "--patience", "--no-early-stopping")
+            if self.patience < 1:
+                raise SqlTreeError(f"--patience must be at least 1, not {self.patience}.")
+            options["early_stopping"] = self.patience
         return given(**options)
 
-    def _validation(self, source: Source) -> object:
-        if self.validation is None:
-            return None if self.validation_table is None else sqltree.Table(self.validation_table)
-        if self.validation_table is not None:
-            raise SqlTreeError("--validation and --validation-table cannot be given together. Choose one.")
-        try:
-            return float(self.validation)
-        except ValueError:
-            return source.files([self.validation])
+
+def _refuse_both(flags: Mapping[str, object], name: str, first: str, second: str) -> None:
+    if name in flags:
+        raise SqlTreeError(f"{first} and {second} cannot be given together. Choose one.")
+
+
+def _unchanged(value: object) -> object:
+    return value
+
+
+def _number_or_text(text: str) -> object:
+    """1 is a count, and 1.0 a share."""
+    for read in (int, float):
+        with suppress(ValueError):
+            return read(text)
+    return text
 
 
 def _lists(texts: list[str] | None, flag: str, example: str) -> dict[str, list[str] | None] | None:
@@ -183,3 +171,15 @@ def _class_weights(text: str | None) -> str | dict[str, float] | None:
 
 def _print_statement(sql: str) -> None:
     print(f"{sql};\n", file=sys.stderr)
+
+
+_PARSERS: dict[str, Callable[[Any], object]] = {
+    "ordered": lambda texts: _lists(texts, "--ordered", "grade=A,B,C"),
+    "date_parts": _date_parts,
+    "first_splits": lambda texts: list(map(_first_split, items(texts) or ())),
+    "monotonic": lambda texts: _directions(items(texts)),
+    "class_weight": _class_weights,
+    "max_features": _number_or_text,
+    "validation": _number_or_text,
+}
+"""From a flag's text to the option's value, where that is neither the text itself nor a list of its items."""

@@ -2,6 +2,7 @@
 
 import tempfile
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +13,6 @@ import typer
 import sqltree
 from sqltree.cli.console import print_frame, print_model, say
 from sqltree.cli.deciding import Decision
-from sqltree.cli.ensembles import Ensembling
 from sqltree.cli.learning import Learning
 from sqltree.cli.options import DEFAULT_DB, Db, Json, Limits, Paths, Source, given, option
 from sqltree.errors import SqlTreeError
@@ -33,7 +33,6 @@ def train(
     db: Db = DEFAULT_DB,
     replace: Annotated[bool, option(None, None, "Overwrite a model of that name.", "--replace")] = False,
     learning: Learning,
-    ensembling: Ensembling,
     decision: Decision,
     source: Source,
     limits: Limits,
@@ -42,12 +41,17 @@ def train(
     from sqltree import store
 
     name = store.default_name(target) if name is None else name
-    rows, trainer = source.data(data), ensembling.trainer(**asdict(learning))
-    keywords = learning.keywords(source, db) | ensembling.keywords() | decision.keywords()
+    trainers: dict[str, Callable[..., Tree | Ensemble]] = {
+        "tree": sqltree.train,
+        "forest": sqltree.train_forest,
+        "boosted": sqltree.train_boosted,
+    }
+    rows, trainer = source.data(data), trainers[learning.kind()]
+    keywords = learning.keywords(source, db) | decision.keywords()
     store.check_can_save(db, name, replace=replace)
     model = trainer(rows, target, **keywords, **asdict(limits))
     say(str(model.load_report))
-    say(_task_choice(model, is_automatic=learning.task in (None, "auto")))
+    say(_task_choice(model, is_automatic=keywords.get("task", "auto") == "auto"))
     try:
         model.save(db, name, replace)
     except SqlTreeError as error:
@@ -64,16 +68,15 @@ def cv(
     as_json: Json = False,
     db: Db = DEFAULT_DB,
     learning: Learning,
-    ensembling: Ensembling,
     decision: Decision,
     source: Source,
     limits: Limits,
 ) -> None:
     """Cross-validate: train on all folds but one, test on that one, and print a row for each."""
     split = int(folds) if folds.removeprefix("-").isdecimal() else folds
-    ensembling.trainer(**asdict(learning))
-    keywords = learning.keywords(source, db) | ensembling.keywords() | decision.keywords() | asdict(limits)
-    keywords |= given(ensemble=ensembling.ensemble)
+    learning.kind()
+    keywords = learning.keywords(source, db) | decision.keywords() | asdict(limits)
+    keywords |= given(ensemble=learning.ensemble)
     results = sqltree.cross_validate(source.data(data), target, folds=split, **keywords)
     print_frame(results, as_json)
     if not as_json:

@@ -62,7 +62,6 @@ def read_training(
     exposure: str | None = None,
     ordered: Ordered = None,
     date_parts: DateParts = None,
-    without_ids: bool = False,
     is_multiway: bool = False,
     expects_classes: bool = False,
 ) -> Dataset:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import Literal
 
 from sqltree.model.notation import Notation
-from sqltree.model.pickling import pickled_by_name
 
 Kind = Literal["numeric", "date", "timestamp", "time", "categorical"]
 
@@ -21,7 +20,6 @@ Threshold = float | Decimal | int
 """
 
 
-@pickled_by_name("name kind sql_type n_missing")
 @dataclass(frozen=True, slots=True)
 class Column:
     """A feature, the target or the grouping column.

@@ -14,10 +14,13 @@ from decimal import Decimal
 from typing import Any
 
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.model.log_odds import negated
 from sqltree.model.tree import TIE, Model
 from sqltree.model.values import python_value
 
 OPTIONS = ("positive", "threshold", "costs")
+IS_AUTOMATIC = "threshold_is_rate"
+"""The option that marks a threshold which training chose: the rate of a rare positive class."""
 
 _ROUNDING = 1e-12
 """A probability that falls short of the threshold by this share of it, as a blend's sum may, reaches it."""
@@ -66,9 +69,22 @@ def relabelled(model: Model) -> Model:
 
 def decided(model: Model, positive: object = None, threshold: object = None, costs: object = None) -> Model:
     """The model under the decision that a user asks for. Without `positive`, it keeps its own."""
-    before = model.threshold, model.costs
-    model = with_options(model, positive, threshold, costs)
-    return model if before == (model.threshold, model.costs) == (None, None) else relabelled(model)
+    before, model = model, with_options(model, positive, threshold, costs)
+    is_same_rule = (before.threshold, before.costs) == (model.threshold, model.costs)
+    if is_same_rule and before.positive == model.positive:
+        return model
+    if before.positive != model.positive and model.ensemble and model.ensemble.link == "logistic":
+        model = negated(model)
+
+    # Held-out figures that hold only for the old decision go.
+    outdated = {"recall", "precision"} | (set() if is_same_rule and model.threshold is None else {"accuracy"})
+    if before.positive != model.positive and len(model.classes) > 2:
+        outdated.add("auc")
+    held_out = model.held_out and {
+        name: each for name, each in model.held_out.items() if name not in outdated
+    }
+    options = {name: value for name, value in model.options.items() if name != IS_AUTOMATIC}
+    return relabelled(replace(model, held_out=held_out, options=options))
 
 
 def with_options(model: Model, positive: object, threshold: object, costs: object) -> Model:

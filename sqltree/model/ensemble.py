@@ -1,7 +1,7 @@
 """What makes a model's trees one forest, or one boosted sum."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ Link = Literal["identity", "exp", "logistic", "softmax"]
 
 - `identity`: the scores are the answers: a number, or a forest's probabilities.
 - `exp`: the one score is the logarithm of the number.
-- `logistic`: the one score is the log odds of the second class.
+- `logistic`: the one score is the log odds of the positive class.
 - `softmax`: there is a score for each class, its log probability but for a constant.
 """
 
@@ -51,19 +51,17 @@ class EnsembleData:
     loss: str = "log_loss"
     """What `curve` measures: a `loss` of boosting, or a forest's "brier" or "squared_error"."""
     judge: Literal["out_of_bag", "holdout", "folds", "validation"] | None = None
-    """The rows behind `curve` and `held_out`; None where no row was held out."""
+    """The rows behind `curve`; None where no row was held out."""
     curve: tuple[CurvePoint, ...] = ()
     """It goes on past the last round that was kept, as far as early stopping looked."""
-    held_out: Mapping[str, float] | None = None
-    """`n_rows` and `loss` of the model as kept, with `accuracy` for classes and `rmse` for numbers."""
 
-    def answers(self, scores: Sequence[float]) -> tuple[float, ...]:
+    def answers(self, scores: Sequence[float], positive: int | None) -> tuple[float, ...]:
         """The classes' probabilities, or the one number. No score is too large."""
         if self.link == "identity":
             return tuple(scores)
         if self.link == "exp":
             return (math.exp(min(scores[0], LARGEST_LOG)),)
-        logs = (0.0, scores[0]) if self.link == "logistic" else scores
+        logs = [scores[0] if k == positive else 0.0 for k in range(2)] if self.link == "logistic" else scores
         odds = [math.exp(each - max(logs)) for each in logs]
         return tuple(each / sum(odds) for each in odds)
 

@@ -1,4 +1,4 @@
-"""How much of a model's fall in impurity each feature brought."""
+"""How much a model relies on each feature."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,21 @@ from sqltree.model.tree import TIE, Model, TreeData
 
 
 def importance(model: Model, trees: Sequence[TreeData] | None = None) -> tuple[float, ...]:
-    """Each feature's share of `weight * impurity - sum(child weight * child impurity)` over all splits.
+    """What held-out rows showed or, without any, the mean decrease in impurity (MDI) on the training rows.
+
+    That is each feature's share of `weight * impurity - sum(child weight * child impurity)` over all splits.
 
     The shares sum to 1, or are all 0 where no split lowers impurity. By default a `by` model counts the
     trees of its groups, since the tree of all rows would count every row a second time.
     """
-    falls = [0.0] * len(model.features)
+    if model.importances is not None and not trees:
+        return model.importances
+    gains = [0.0] * len(model.features)
     for tree in trees or (model.by and model.trees[1:]) or model.trees:
-        masses = [node.weight * node.impurity for node in tree.nodes]
+        losses = [node.weight * node.impurity for node in tree.nodes]
         for node in tree.nodes:
-            fall = masses[node.id] - sum(masses[child] for child in node.children)
-            if node.feature is not None and fall > TIE * masses[node.id]:
-                falls[node.feature] += fall
-    total = sum(falls) or 1.0
-    return tuple(fall / total for fall in falls)
+            gain = losses[node.id] - sum(losses[child] for child in node.children)
+            if node.feature is not None and gain > TIE * losses[node.id]:
+                gains[node.feature] += gain
+    total = sum(gains) or 1.0
+    return tuple(gain / total for gain in gains)

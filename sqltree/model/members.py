@@ -17,7 +17,9 @@ def score_classes(model: Model) -> tuple[str | None, ...]:
     assert model.ensemble is not None
     if model.ensemble.kind == "forest":
         return ()
-    return {"logistic": model.classes[1:], "softmax": model.classes}.get(model.ensemble.link, (None,))
+    if model.ensemble.link == "logistic":
+        return (model.classes[model.positive or 0],)
+    return model.classes or (None,)
 
 
 def score_name(model: Model, output: int) -> str:
@@ -41,10 +43,11 @@ def member(model: Model, position: int) -> Model:
         )
     tree = model.trees[position]
     alone = replace(model, trees=(replace(tree, round=None, output=None),), ensemble=None)
+    alone = replace(alone, held_out=None, importances=None, calibration=None)
     if tree.output is None:
         return decision.relabelled(alone)
     name = score_name(model, tree.output)
-    of_classes = ("class_factors", "class_weight", "classes")
+    of_classes = ("class_factors", "class_weight", "classes", "exposure", decision.IS_AUTOMATIC)
     options = {option: value for option, value in model.options.items() if option not in of_classes}
     return replace(
         alone,

@@ -1,5 +1,6 @@
 """What training saw of the positive class at each node, and the leaves in order of it."""
 
+import math
 from typing import NamedTuple, Self
 
 from sqltree.model.tree import Model, Node, TreeData
@@ -8,6 +9,8 @@ REWEIGHTED = (
     "Under class_weight, probabilities are those of a reweighted world, and not real rates. "
     "To flag more of a rare class and keep them real, use threshold instead."
 )
+PRIOR_ROWS = 20
+_Z = 1.96
 
 
 class Segment(NamedTuple):
@@ -36,9 +39,31 @@ def segment(model: Model, tree: TreeData, node: Node) -> Segment:
     return Segment.of(sum(here), here[model.positive], sum(whole), whole[model.positive])
 
 
-def standing(model: Model, tree: TreeData, node: Node) -> tuple[float, float]:
-    """Sorts the best segment first: by the rate of the positive class, if there is one, and then by size."""
-    return -round(segment(model, tree, node).rate or 0.0, 12), -node.weight
+def lower_bound(model: Model, tree: TreeData, node: Node) -> float:
+    """What a segment can be trusted to reach: the positive class's rate, else its own class's, or its mean.
+
+    The segment was picked for looking good, so it first gets some rows at the tree's average. Of a rate the
+    bound is then the lower end of Wilson's 95% interval.
+    """
+    root, n_rows = tree.nodes[0], node.weight if node.rows is None else node.rows
+    if node.label is None:
+        own, average = node.value or 0.0, root.value or 0.0
+    else:
+        label = node.label if model.positive is None else model.positive
+        shares = [model.real_weights(tree, each) for each in (node, root)]
+        own, average = (_ratio(weights[label], sum(weights)) or 0.0 for weights in shares)
+    n = n_rows + PRIOR_ROWS
+    estimate = min(own, (own * n_rows + average * PRIOR_ROWS) / n)
+    if node.label is None:
+        return estimate - _Z * math.hypot(node.std * math.sqrt(n_rows), root.std * math.sqrt(PRIOR_ROWS)) / n
+    margin = _Z * math.sqrt(estimate * (1 - estimate) / n + (_Z / (2 * n)) ** 2)
+    return max((estimate + _Z**2 / (2 * n) - margin) / (1 + _Z**2 / n), 0.0)
+
+
+def best_first(model: Model, tree: TreeData, node: Node) -> tuple[float, float]:
+    """A key that sorts the best segment first: by its `lower_bound`, and then by size."""
+    bound = lower_bound(model, tree, node)
+    return -(bound if node.label is None else round(bound, 12)), -node.weight
 
 
 def _ratio(part: float | None, whole: float | None) -> float | None:

@@ -1,9 +1,16 @@
 """Hierarchical shrinkage (Agarwal and others, 2022): predictions that lean toward their ancestors'."""
 
 from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from sqltree.model.decision import relabelled
 from sqltree.model.tree import Model, Node, TreeData
+
+Array = NDArray[Any]
 
 
 def strength(model: Model, tree: TreeData) -> float:
@@ -30,31 +37,44 @@ def observed_mean(model: Model, tree: TreeData, node: Node) -> float:
     def value(each: Node) -> float:
         return (each.value or 0.0) - float(shifts.get(str(each.id), 0.0))
 
-    smoothing, shrunk = strength(model, tree), 0.0
+    smoothing, undone = strength(model, tree), 0.0
     below = node
     while smoothing and below.parent is not None:
         parent = tree.nodes[below.parent]
         if trust := _trust(parent, smoothing):
-            shrunk += (value(below) - value(parent)) * (1 / trust - 1)
+            undone += (value(below) - value(parent)) * (1 / trust - 1)
         below = parent
-    return value(node) + shrunk
+    return value(node) + undone
 
 
 def _trust(parent: Node, smoothing: float) -> float:
     return parent.weight / (parent.weight + smoothing) if parent.weight else 0.0
 
 
+def shrunk(own: Array, parents: Array, depths: Array, weights: Array, smoothings: Array) -> Array:
+    """A node gets its parent's estimate, plus its own step divided by 1 + smoothing / the parent's weight.
+
+    The nodes are in order of depth. `own` is (nodes, outputs), and the result (smoothings, nodes, outputs).
+    """
+    estimates = np.repeat(own[None], len(smoothings), axis=0)
+    for start, end in pairwise(np.searchsorted(depths, np.arange(1, depths[-1] + 2))):
+        above = parents[start:end]
+        totals = weights[above, None] + smoothings[:, None, None]
+        trust = weights[above, None] / np.where(totals > 0, totals, 1.0)
+        estimates[:, start:end] = estimates[:, above] + trust * (own[start:end] - own[above])
+    return estimates
+
+
 def _tree(tree: TreeData, smoothing: float) -> TreeData:
-    """A node gets its parent's estimate plus its own step, divided by 1 + smoothing / the parent's weight."""
-    own = [node.probabilities or (node.value or 0.0,) for node in tree.nodes]
-    estimates, nodes = [own[0]], [tree.nodes[0]]
-    for node in tree.nodes[1:]:
-        parent = tree.nodes[node.parent or 0]
-        trust = _trust(parent, smoothing)
-        steps = zip(estimates[parent.id], own[parent.id], own[node.id], strict=True)
-        estimates.append(tuple(estimate + trust * (to - start) for estimate, start, to in steps))
-        if node.probabilities:  # Only rounding can lead outside 0 to 1.
-            nodes.append(replace(node, probabilities=tuple(min(max(p, 0.0), 1.0) for p in estimates[-1])))
-        else:
-            nodes.append(replace(node, value=estimates[-1][0]))
+    own = np.array([node.probabilities or (node.value or 0.0,) for node in tree.nodes])
+    parents, depths = np.array([(node.parent or 0, node.depth) for node in tree.nodes]).T
+    weights = np.array([node.weight for node in tree.nodes])
+    (estimates,) = shrunk(own, parents, depths, weights, np.array([smoothing]))
+    if tree.nodes[0].probabilities:
+        rows = estimates.clip(0.0, 1.0).tolist()  # Only rounding can lead outside.
+        nodes = (replace(node, probabilities=tuple(row)) for node, row in zip(tree.nodes, rows, strict=True))
+    else:
+        nodes = (
+            replace(node, value=row[0]) for node, row in zip(tree.nodes, estimates.tolist(), strict=True)
+        )
     return replace(tree, nodes=tuple(nodes))

@@ -13,7 +13,9 @@ def spread(tree: TreeData, node: Node) -> dict[str, float]:
     source = node
     while not source.weight and source.parent is not None:
         source = tree.nodes[source.parent]
-    return dict(zip(QUANTILES, node.quantiles, strict=False)) | {"std": source.std}
+    return dict(zip(QUANTILES, node.quantiles, strict=False)) | {
+        "std": source.std if node.residual_std is None else node.residual_std
+    }
 
 
 def has_quantiles(model: Model) -> bool:

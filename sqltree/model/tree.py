@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from sqltree.model.calibration import Calibration
 from sqltree.model.columns import Column, LoadReport, Threshold
 from sqltree.model.ensemble import EnsembleData
-from sqltree.model.pickling import pickled_by_name
 from sqltree.model.spellings import Spellings
 
 TIE = 1e-9
@@ -62,10 +62,6 @@ class Candidate(NamedTuple):
 KEPT_CATEGORIES = 50
 
 
-@pickled_by_name(
-    "id parent depth weight impurity class_weights probabilities label value children feature split "
-    "threshold n_missing candidates categories share takes_missing takes_unseen"
-)
 @dataclass(frozen=True, slots=True)
 class Node:
     """One node. Its id is its position in `TreeData.nodes`, breadth first from the root at 0."""
@@ -85,7 +81,9 @@ class Node:
     deviation: float | None = None
     """The target's standard deviation, where that is not the root of `impurity`, as under `poisson`."""
     quantiles: tuple[float, ...] = ()
-    """The target's `QUANTILES` among a regression node's training rows, where they are known."""
+    """The `QUANTILES` of the target that a regression node's new rows can expect, where they are known."""
+    residual_std: float | None = None
+    """The root mean square of those rows' errors, where it is not taken to be `std`."""
     rows: int | None = None
     """Training rows that came here, in whole or in part, whatever their weight; None if that is not known."""
 
@@ -150,7 +148,6 @@ class PruningStep(NamedTuple):
     validation_risk_before: float | None = None
 
 
-@pickled_by_name("nodes group pruning")
 @dataclass(frozen=True, slots=True)
 class TreeData:
     nodes: tuple[Node, ...]
@@ -202,13 +199,15 @@ class Model:
 
     ensemble: EnsembleData | None = None
 
+    # What held-out rows told, if there were any.
+    held_out: Mapping[str, Any] | None = None
+    """The `method` of holding out, `n_rows`, and figures under the names that `Evaluation` has."""
+    importances: tuple[float, ...] | None = None
+    calibration: Calibration | None = None
+
     def __post_init__(self) -> None:
         if self.positive is None:
             object.__setattr__(self, "positive", self.rarer_class)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
 
     @property
     def rarer_class(self) -> int | None:

@@ -1,4 +1,4 @@
-"""The leaves as segments to act on, in order of their rate of the positive class."""
+"""The leaves as segments to act on, in order of the lower confidence bound on their rate."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from sqltree.model import Model, Node, TreeData
 from sqltree.model.rules import Rule
-from sqltree.model.segments import Segment, segment, standing
+from sqltree.model.segments import Segment, best_first, segment
 from sqltree.present import words
 from sqltree.present.outline import Item, tree_of
 
@@ -21,7 +21,7 @@ def ranked(model: Model, items: Sequence[Item]) -> list[int]:
         for at, item in enumerate(items)
         if item.column is None and item.node.weight and (item.tree_id or len(model.trees) == 1)
     ]
-    return sorted(leaves, key=lambda at: standing(model, tree_of(model, items[at]), items[at].node))
+    return sorted(leaves, key=lambda at: best_first(model, tree_of(model, items[at]), items[at].node))
 
 
 def figures(model: Model, items: Sequence[Item]) -> dict[str, list[str]]:

@@ -9,7 +9,8 @@ from sqltree.model.ensemble import CurvePoint, EnsembleData
 from sqltree.model.importance import importance
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED
-from sqltree.present.words import counted, figure, percent, positive
+from sqltree.present.held_out import held_out_line, loss_name
+from sqltree.present.words import counted, figure, percent, threshold_note
 
 Piece = tuple[str, str]
 """Text and its Rich style."""
@@ -18,14 +19,6 @@ POINTS = 10
 """About how many rounds of the learning curve are shown."""
 FEATURES = 10
 _BAR = 30
-
-_JUDGES = {
-    "out_of_bag": "Out of bag",
-    "holdout": "On a holdout",
-    "folds": "Cross-validated",
-    "validation": "On the validation data",
-}
-_LOSSES = {"brier": "Brier score", "poisson": "Poisson loss", "quantile": "quantile loss"}
 
 
 def summary_pieces(model: Model) -> Iterator[Piece]:
@@ -46,15 +39,11 @@ def _size(model: Model, whole: EnsembleData) -> str:
     return f"{kind}, {trees}, {leaves}, depth {max(tree.depth for tree in model.trees):,}"
 
 
-def _loss_name(whole: EnsembleData) -> str:
-    return _LOSSES.get(whole.loss, plain(whole.loss).replace("_", " "))
-
-
 def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
     if model.positive is not None:
         yield f"Positive class: {plain(model.classes[model.positive])}."
     if model.threshold is not None:
-        yield f"{positive(model)} is predicted from a probability of {model.threshold:g}."
+        yield threshold_note(model)
     if model.costs is not None:
         yield "The class of least expected cost is predicted."
     if model.options.get("class_weight"):
@@ -66,29 +55,13 @@ def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
         named = model.options.get("monotonic_class")
         subject = "the prediction" if named is None else f"the probability of {plain(named)}"
         yield f"Monotonic: {subject} {', '.join(ways)}."
-    yield _held_out(model, whole)
-
-
-def _held_out(model: Model, whole: EnsembleData) -> str:
-    if not (figures := whole.held_out):
-        return "No rows were held out, so evaluate it on new ones."
-    parts = []
-    if "accuracy" in figures:
-        is_decided = model.threshold is not None or model.costs is not None
-        parts.append(f"accuracy {percent(figures['accuracy'])}" + " of the most probable class" * is_decided)
-    parts += [
-        f"{name} {figure(figures[key])}" for key, name in (("r2", "R²"), ("rmse", "RMSE")) if key in figures
-    ]
-    if whole.loss != "squared_error":
-        parts.append(f"{_loss_name(whole)} {figure(figures['loss'])}")
-    judge = _JUDGES.get(whole.judge or "", "Held out")
-    return f"{judge}, {counted(round(figures['n_rows']), 'row')}: {', '.join(parts)}."
+    yield held_out_line(model)
 
 
 def _curve(model: Model, whole: EnsembleData) -> Iterator[Piece]:
     kept, unit = model.trees[-1].round or 0, "trees" if whole.kind == "forest" else "rounds"
     points = _thinned(whole.curve, kept)
-    yield f"\n\nLearning curve: held-out {_loss_name(whole)} by {unit}", "bold"
+    yield f"\n\nLearning curve: held-out {loss_name(plain(whole.loss))} by {unit}", "bold"
     labels, losses = [f"{each.round:,}" for each in points], [each.held_out_loss for each in points]
     labels = [label.rjust(len(labels[-1])) for label in labels]
     for point, line in zip(points, _bars(labels, losses, list(map(figure, losses))), strict=True):
@@ -111,7 +84,7 @@ def _importance(model: Model) -> Iterator[Piece]:
     )
     if not used:
         return
-    yield "\n\nImportance", "bold"
+    yield f"\n\nImportance{' on training rows' if model.importances is None else ''}", "bold"
     names, sizes = zip(*used[:FEATURES], strict=True)
     for line in _bars(names, sizes, list(map(percent, sizes))):
         yield from line

@@ -6,33 +6,37 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from sqltree.model import Model
-from sqltree.model.segments import REWEIGHTED, standing
+from sqltree.model.segments import REWEIGHTED, best_first
 from sqltree.present import segments, words
-from sqltree.present.outline import Item, item_rules, outline, tree_of
+from sqltree.present.held_out import held_out_line
+from sqltree.present.outline import Item, abridged, item_rules, outline, tree_of
 from sqltree.present.summary import Piece, summary_pieces
 
+GLANCE = 39
+"""The nodes that a tree prints by default. With its best segments, they fill about 60 lines."""
 LEVELS = 16
 """Levels of indentation, after which a subtree continues in a block of its own."""
 
 _CLASS_STYLES = ("cyan", "yellow", "green", "magenta", "blue", "red")
 
 
-def to_text(model: Model) -> str:
-    return "".join(text for text, _ in _pieces(model))
+def to_text(model: Model, max_nodes: int | None = GLANCE, max_depth: int | None = None) -> str:
+    """The limits keep a tree's heaviest part."""
+    return "".join(text for text, _ in _pieces(model, max_nodes, max_depth))
 
 
-def to_rich(model: Model) -> Text:
+def to_rich(model: Model, max_nodes: int | None = GLANCE, max_depth: int | None = None) -> Text:
     """`to_text` in colour. It is put together from pieces, so no text of a user's is read as markup."""
-    return Text.assemble(*_pieces(model))
+    return Text.assemble(*_pieces(model, max_nodes, max_depth))
 
 
 def rules_text(model: Model) -> str:
-    """A line for each leaf, with every category in full. Within each tree the best, or heaviest, is first."""
+    """A line for each leaf, with every category in full. Within each tree the best is first."""
     items = outline(model)
     leaves = [pair for pair in zip(items, item_rules(model, items), strict=True) if pair[0].column is None]
 
     def place(item: Item) -> tuple[float, ...]:
-        return item.tree_id or len(model.trees), *standing(model, tree_of(model, item), item.node)
+        return item.tree_id or len(model.trees), *best_first(model, tree_of(model, item), item.node)
 
     lines = []
     for item, rule in sorted(leaves, key=lambda leaf: place(leaf[0])):
@@ -43,14 +47,17 @@ def rules_text(model: Model) -> str:
     return "\n".join(lines + ["", REWEIGHTED] * words.is_reweighted(model))
 
 
-def _pieces(model: Model) -> Iterator[Piece]:
+def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Iterator[Piece]:
     if model.ensemble is not None:
         yield from summary_pieces(model)
         return
-    items = outline(model)
+    whole = outline(model)
+    items = abridged(whole, max_nodes, max_depth)
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
     yield from ((f"{note}\n", "") for note in words.notes(model))
+    if model.held_out:
+        yield f"{held_out_line(model)}\n", ""
     yield from _line(model, items[0])
     blocks = deque([items[0]])
     while blocks:
@@ -67,10 +74,25 @@ def _pieces(model: Model) -> Iterator[Piece]:
                 blocks.append(item)
             else:
                 pending += _branches(items, item, indent + ("    " if is_last else "│   "))
-    if model.positive is not None and (lines := segments.table(model, items, item_rules(model, items))):
-        yield f"\n\nSegments, best first, by their rate of {words.positive(model)} in training", "bold"
-        yield f"\n{lines[0]}\n", "dim"
-        yield "\n".join(lines[1:]), ""
+    if len(items) < len(whole):
+        yield (
+            f"\nThese are {len(items):,} of {len(whole):,} nodes. to_text() or sqltree show gives all.",
+            "italic",
+        )
+    if model.positive is not None:
+        if lines := segments.table(model, whole, item_rules(model, whole)):
+            yield (
+                f"\n\nSegments, best first, by a lower bound on their rate of {words.positive(model)}",
+                "bold",
+            )
+            yield f"\n{lines[0]}\n", "dim"
+            yield "\n".join(lines[1:]), ""
+    elif len(items) < len(whole):
+        paths = item_rules(model, whole)
+        yield f"\n\nThe {'surest' if model.classes else 'highest'} segments", "bold"
+        for at in segments.ranked(model, whole)[: segments.SHOWN]:
+            prediction, support = words.prediction(model, whole[at].node), words.support(model, whole[at])
+            yield f"\n{paths[at].words(words.LISTED)} → {prediction}  ({support})", ""
 
 
 def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, str, bool]]:
@@ -80,7 +102,9 @@ def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, st
 def _line(model: Model, item: Item) -> Iterator[Piece]:
     node = item.node
     yield words.condition(item), ""
-    if not item.children:
+    if item.column is None:
         yield " → ", "dim"
         yield words.prediction(model, node), f"bold {_CLASS_STYLES[(node.label or 0) % len(_CLASS_STYLES)]}"
     yield f"  ({words.support(model, item)})", "dim"
+    if item.hidden:
+        yield f"  {words.more(item)}", "italic"

@@ -2,7 +2,7 @@
 
 import math
 
-from sqltree.model import TIE, Model, Node, TreeData
+from sqltree.model import TIE, Model, Node, TreeData, decision
 from sqltree.model.decision import decide
 from sqltree.model.notation import is_number_text
 from sqltree.model.rules import plain
@@ -152,9 +152,16 @@ def _interest(model: Model) -> str:
     return f"{name}, the rarer one." if is_rarer else f"{name}."
 
 
+def threshold_note(model: Model) -> str:
+    note = f"{positive(model)} is predicted from a probability of {model.threshold:g}"
+    if model.options.get(decision.IS_AUTOMATIC):
+        return f"{note}: that threshold is its rate, since it is almost never the most probable class."
+    return f"{note}."
+
+
 def _decision(model: Model) -> str:
     if model.threshold is not None:
-        return f"{positive(model)} is predicted from a probability of {model.threshold:g}."
+        return threshold_note(model)
     if model.costs is not None:
         return "The class of least expected cost is predicted."
     passes_over = any(

@@ -18,7 +18,6 @@ from sqltree.score.run.predictions import (
     predict_proba,
     top_reasons,
 )
-from sqltree.score.run.quantiles import with_quantiles
 from sqltree.sql.dialects import DIALECTS
 
 __all__ = [
@@ -41,5 +40,4 @@ __all__ = [
     "to_sql",
     "to_statements",
     "top_reasons",
-    "with_quantiles",
 ]

@@ -2,9 +2,9 @@
 
 import inspect
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import sqltree
 from sqltree.errors import SqlTreeError
+from sqltree.model import decision
 
 Monotonic = Mapping[Any, int] | None
 Seed = int | np.random.RandomState | None
@@ -34,16 +35,20 @@ def _as_value_error() -> Iterator[None]:
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
-    def _learn(self, frame: pd.DataFrame, target: str, **options: Any) -> None:
-        """Trains, and keeps the result as the attribute that `_fitted` gives."""
-        raise NotImplementedError
+    _trainer: ClassVar[Callable[..., "sqltree.Tree | sqltree.Ensemble"]]
+    _attribute: ClassVar[str]
+    """The name under which the trained model is kept."""
 
     def _fitted(self) -> "sqltree.Tree | sqltree.Ensemble":
-        raise NotImplementedError
+        model: sqltree.Tree | sqltree.Ensemble = getattr(self, self._attribute)
+        return model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, self._attribute)
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the fall in impurity, in the order of X. A date's includes its parts'."""
+        """Each column's `importance`, in the order of X. A date's includes its parts'."""
         check_is_fitted(self)
         model = self._fitted()
         inputs = {column.name: column.input.name for column in model.load_report.columns}
@@ -81,6 +86,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return np.asarray(column_or_1d(values, warn=True))
 
     def _train(self, X: Any, y: NDArray[Any], y_name: object, sample_weight: Any, **fixed: Any) -> None:
+        # A fit that fails leaves no model of other columns behind.
+        self.__dict__.pop(self._attribute, None)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y)
         names, options = self._names(), self.get_params() | fixed
@@ -103,7 +110,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         for name in options.keys() & {"min_samples_split", "min_samples_leaf"}:
             options[name] = _in_rows(options[name], may_be_all=name == "min_samples_split")
         with _as_value_error():
-            self._learn(frame.assign(**columns), target, progress=False, **options)
+            model = self._trainer(frame.assign(**columns), target, progress=False, **options)
+        if model.options.get(decision.IS_AUTOMATIC):  # scikit-learn's tools expect the most probable class.
+            model = model.with_decision()
+        setattr(self, self._attribute, model)
 
     def _score(self, method: str, X: Any) -> Any:
         check_is_fitted(self)
@@ -136,6 +146,10 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         return np.array(self._score("predict", X), dtype=np.float64)
+
+    def predict_interval(self, X: Any) -> NDArray[np.float64]:
+        """For each row, the 5, 50 and 95% quantiles of its target, and its error's standard deviation."""
+        return np.array(self._score("predict_interval", X), dtype=np.float64)
 
 
 def keep(estimator: Estimator, arguments: Mapping[str, Any]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 import sqltree
@@ -13,25 +12,21 @@ from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Se
 
 class _Ensemble(Estimator):
     ensemble_: "sqltree.Ensemble"
-
-    def _fitted(self) -> "sqltree.Ensemble":
-        return self.ensemble_
+    _attribute = "ensemble_"
 
 
 class _Forest(_Ensemble):
+    _trainer = staticmethod(sqltree.train_forest)
+
     @property
     def oob_score_(self) -> float | None:
         """The out-of-bag accuracy, or R-squared; None if every tree drew every row."""
         check_is_fitted(self)
         return self.ensemble_.oob_score
 
-    def _learn(self, frame: pd.DataFrame, target: str, **options: Any) -> None:
-        self.ensemble_ = sqltree.train_forest(frame, target, **options)
-
 
 class _Boosted(_Ensemble):
-    def _learn(self, frame: pd.DataFrame, target: str, **options: Any) -> None:
-        self.ensemble_ = sqltree.train_boosted(frame, target, **options)
+    _trainer = staticmethod(sqltree.train_boosted)
 
 
 class ForestClassifier(Classifier, _Forest):

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 import sqltree
@@ -14,16 +13,11 @@ from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Se
 
 class _Tree(Estimator):
     tree_: "sqltree.Tree"
+    _trainer, _attribute = staticmethod(sqltree.train), "tree_"
 
     def apply(self, X: Any) -> NDArray[np.int64]:
         """The node where each row stops."""
         return np.asarray(self._score("apply", X), dtype=np.int64)
-
-    def _learn(self, frame: pd.DataFrame, target: str, **options: Any) -> None:
-        self.tree_ = sqltree.train(frame, target, **options)
-
-    def _fitted(self) -> "sqltree.Tree":
-        return self.tree_
 
 
 class TreeClassifier(Classifier, _Tree):
@@ -101,7 +95,3 @@ class TreeRegressor(Regressor, _Tree):
         memory_limit: str | None = None,
     ) -> None:
         keep(self, locals())
-
-    def predict_interval(self, X: Any) -> NDArray[np.float64]:
-        """For each row, its leaf's 5, 50 and 95% quantiles and standard deviation."""
-        return np.array(self._score("predict_interval", X), dtype=np.float64)

@@ -1,6 +1,5 @@
 """What makes stored trees one ensemble, read from its rows and checked."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +9,7 @@ from sqltree.model.ensemble import CurvePoint, EnsembleData, EnsembleKind
 from sqltree.model.members import score_classes
 from sqltree.store import schema
 from sqltree.store.schema import StoredTable
-from sqltree.store.soundness import DamageError, require
+from sqltree.store.soundness import require
 
 
 def ensemble_data(algorithm: EnsembleKind, records: Mapping[StoredTable, Sequence[Any]]) -> EnsembleData:
@@ -40,18 +39,19 @@ def ensemble_data(algorithm: EnsembleKind, records: Mapping[StoredTable, Sequenc
         loss=record.loss,
         judge=record.judge,
         curve=tuple(map(CurvePoint._make, records[schema.CURVE])),
-        held_out=None if record.held_out is None else _figures(record.held_out),
     )
 
 
-def check_members(model: Model, scores: Sequence[Any]) -> None:
+def check_members(model: Model, scores: Sequence[Any], version: int) -> None:
     """Scoring relies on whole rounds of binary trees, in order."""
     places = [(tree.round, tree.output) for tree in model.trees]
     if model.ensemble is None:
         require(set(places) == {(None, None)}, "a tree that is no member has a round or a score_id")
         return
+    is_second_class = version < 3 and model.ensemble.link == "logistic"
     require(
-        [each[:2] for each in scores] == list(enumerate(score_classes(model))),
+        [each[:2] for each in scores]
+        == list(enumerate(model.classes[1:] if is_second_class else score_classes(model))),
         "sqltree_scores does not list the scores that its link needs",
     )
     outputs = [each.score_id for each in scores] or [None]
@@ -69,14 +69,3 @@ def check_members(model: Model, scores: Sequence[Any]) -> None:
 
 def _is_binary(node: Node) -> bool:
     return node.is_leaf or (node.split != "multiway" and node.children[1:] == (node.children[0] + 1,))
-
-
-def _figures(text: str) -> dict[str, float]:
-    try:
-        figures = dict(json.loads(text))
-    except (ValueError, TypeError):
-        figures = {}
-    are_numbers = all(isinstance(each, int | float) for each in figures.values())
-    if not (are_numbers and {"n_rows", "loss"} <= figures.keys()):
-        raise DamageError("its held_out is not a JSON object of numbers with n_rows and loss")
-    return figures

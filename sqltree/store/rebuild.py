@@ -21,6 +21,7 @@ from sqltree.model import (
     Threshold,
     TreeData,
     decision,
+    migrations,
 )
 from sqltree.model.columns import DATE_PARTS
 from sqltree.model.ensemble import EnsembleKind
@@ -29,6 +30,7 @@ from sqltree.model.tree import QUANTILES
 from sqltree.store import schema, thresholds
 from sqltree.store.edits import is_edited
 from sqltree.store.ensembles import check_members, ensemble_data
+from sqltree.store.held_out import with_held_out
 from sqltree.store.rows import tree_role
 from sqltree.store.schema import StoredTable
 from sqltree.store.soundness import (
@@ -81,11 +83,12 @@ def _column(name: str, record: Record) -> Column:
 class _Reader:
     def __init__(self, rows: Callable[[StoredTable], Sequence[Row]]) -> None:
         self.records = records = {table: _records(table, rows(table)) for table in schema.ESSENTIAL}
+        self.rows = rows
         algorithms = {record.algorithm for record in records[schema.MODELS]}
         self.is_boosted = "boosted" in algorithms
         self.is_ensemble = not algorithms.isdisjoint(get_args(EnsembleKind))
-        for table in schema.OF_ENSEMBLES if self.is_ensemble else ():
-            records[table] = _records(table, rows(table))
+        if self.is_ensemble:
+            records |= {table: _records(table, rows(table)) for table in schema.OF_ENSEMBLES}
         self.seen = _grouped(records[schema.CATEGORIES], 1)
         self.origins = {column.name: column for column in self.columns("origin")}
         self.features = tuple(map(self.feature, records[schema.FEATURES]))
@@ -136,14 +139,21 @@ class _Reader:
                 record.format_version == 1 or stored.role == tree_role(model, tree),
                 f"tree {stored.tree_id} has the role {stored.role!r}, and not {tree_role(model, tree)!r}",
             )
-        check_members(model, self.records.get(schema.SCORES, []))
         costs = {(each.actual, each.predicted): each.cost for each in self.records[schema.COSTS]}
         try:
             model = decision.with_options(model, record.positive, record.threshold, costs or None)
         except SqlTreeError as error:
             raise DamageError(f"its decision cannot be made ({error})") from None
+        version = record.format_version
+        check_members(model, self.records.get(schema.SCORES, []), version)
         check_labels(model)
-        return _with_rows(model) if record.format_version == 1 else model
+        if version == 1:
+            return migrations.from_format_1(model)
+        if version == 2:
+            figures = self.records[schema.ENSEMBLES][0].held_out if ensemble else None
+            return migrations.from_format_2(with_held_out(model, figures, (), ()))
+        importance = _records(schema.IMPORTANCE, self.rows(schema.IMPORTANCE))
+        return with_held_out(model, record.held_out, importance, self.records[schema.INTERVALS])
 
     def feature(self, record: Record) -> Column:
         name, origin, part = record.feature, self.origins.get(record.origin), record.date_part
@@ -197,6 +207,7 @@ class _Reader:
             label=classes.get(record.prediction),
             value=record.value,
             quantiles=() if None in quantiles else quantiles,
+            residual_std=record.residual_std,
             rows=record.n_rows,
             children=tuple(children),
             feature=self.position(record.split_feature) if children else None,
@@ -241,7 +252,7 @@ class _Reader:
         return threshold
 
     def neighbours(self, record: Record) -> tuple[Threshold, Threshold] | None:
-        """They only let a threshold be rounded, so any that an edit has left unreadable are dropped."""
+        """Nothing is computed from them, so any that an edit has left unreadable are dropped."""
         column = self.features[self.position(record.split_feature)]
         if record.value_below is None or record.value_above is None:
             return None
@@ -280,17 +291,3 @@ def _options(text: str) -> dict[str, Any]:
         raise DamageError("its options are not a JSON object") from None
     require({"algorithm", "criterion", "missing"} <= options.keys(), "its options are incomplete")
     return {name: value for name, value in options.items() if name not in decision.OPTIONS}
-
-
-def _with_rows(model: Model) -> Model:
-    """Format 1 has no counts of rows, but its weights give them unless rows were weighted or divided."""
-    is_divided = model.is_fractional and any(node.n_missing for tree in model.trees for node in tree.nodes)
-    if is_divided or model.options.get("weight") is not None:
-        return model
-
-    def counted(tree: TreeData) -> TreeData:
-        sizes = (sum(model.real_weights(tree, node)) or node.weight for node in tree.nodes)
-        nodes = (replace(node, rows=round(size)) for node, size in zip(tree.nodes, sizes, strict=True))
-        return replace(tree, nodes=tuple(nodes))
-
-    return replace(model, trees=tuple(map(counted, model.trees)))

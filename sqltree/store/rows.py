@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC
 from functools import partial
 
@@ -12,7 +13,7 @@ from sqltree.model import Model, Node, TreeData, decision
 from sqltree.model.importance import importance
 from sqltree.model.members import score_classes
 from sqltree.model.rules import condition, rules
-from sqltree.model.segments import segment, standing
+from sqltree.model.segments import best_first, lower_bound, segment
 from sqltree.model.spread import spread
 from sqltree.model.tree import QUANTILES
 from sqltree.score.compile.conditions import where_sql
@@ -55,7 +56,8 @@ def _figures(model: Model, tree: TreeData, node: Node) -> Row:
     if tree.output is not None:  # A boosted member's nodes hold steps, and nothing of the target.
         return node.rows, *[None] * 7
     found = segment(model, tree, node)
-    return node.rows, found.rate, found.lift, found.share, *map(spread(tree, node).get, ("std", *QUANTILES))
+    figures = spread(tree, replace(node, residual_std=None) if node.residual_std is not None else node)
+    return node.rows, found.rate, found.lift, found.share, *map(figures.get, ("std", *QUANTILES))
 
 
 def _models(model: Model) -> Iterator[Row]:
@@ -71,7 +73,12 @@ def _models(model: Model) -> Iterator[Row]:
         model.trained_at.astimezone(UTC).replace(tzinfo=None),
         None if model.positive is None else model.classes[model.positive],
         model.threshold,
+        _held_out(model),
     )
+
+
+def _held_out(model: Model) -> str | None:
+    return None if model.held_out is None else json.dumps(dict(model.held_out))
 
 
 def _trees(model: Model) -> Iterator[Row]:
@@ -86,8 +93,7 @@ def tree_role(model: Model, tree: TreeData) -> str:
 
 def _ensembles(model: Model) -> Iterator[Row]:
     if whole := model.ensemble:
-        held_out = whole.held_out and json.dumps(dict(whole.held_out))
-        yield whole.link, whole.weight, whole.mean, whole.loss, whole.judge, held_out
+        yield whole.link, whole.weight, whole.mean, whole.loss, whole.judge, _held_out(model)
 
 
 def _scores(model: Model) -> Iterator[Row]:
@@ -161,6 +167,7 @@ def _nodes(model: Model) -> Iterator[Row]:
             *(node.share, node.takes_missing, node.takes_unseen),
             *_figures(model, model.trees[tree_id], node),
             *around,
+            node.residual_std,
         )
 
 
@@ -191,17 +198,24 @@ def _rules(model: Model) -> Iterator[Row]:
     """No leaf of a member decides a row alone, so none is a rule."""
     for tree_id, tree in enumerate(() if model.ensemble else model.trees):
         paths, leaves = rules(model, tree), [node for node in tree.nodes if node.is_leaf]
-        if model.positive is not None:
-            leaves.sort(key=partial(standing, model, tree))
-        for node in leaves:
+        for node in sorted(leaves, key=partial(best_first, model, tree)):
             rule = paths[node.id]
-            figures = node.weight, rule.support, rule.confidence, rule.lift, *_figures(model, tree, node)
+            figures: Row = node.weight, rule.support, rule.confidence, rule.lift, *_figures(model, tree, node)
+            figures = *figures, lower_bound(model, tree, node)
             yield tree_id, node.id, rule.text, where_sql(model, rule), *_prediction(model, node), *figures
 
 
 def _importance(model: Model) -> Iterator[Row]:
     shares = zip((column.name for column in model.features), importance(model), strict=True)
     yield from sorted(shares, key=lambda row: -row[1])
+
+
+def _intervals(model: Model) -> Iterator[Row]:
+    if calibration := model.calibration:
+        bands: list[Row] = [(None, None, *band) for band in calibration.bands]
+        if later := calibration.later:
+            bands += [(model.features[later.feature].name, later.last, *band) for band in later.bands]
+        yield from ((position, *band, calibration.floor) for position, band in enumerate(bands))
 
 
 def _pruning(model: Model) -> Iterator[Row]:
@@ -228,5 +242,6 @@ _MAKERS: dict[str, Callable[[Model], Iterator[Row]]] = {
     schema.CANDIDATES.name: _candidates,
     schema.RULES.name: _rules,
     schema.IMPORTANCE.name: _importance,
+    schema.INTERVALS.name: _intervals,
     schema.PRUNING.name: _pruning,
 }

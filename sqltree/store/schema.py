@@ -1,11 +1,11 @@
 """The stored format: every table and column, with the comment that the database shows for it.
 
-What format 2 added is marked: columns by `.adding(2, ...)`, and tables by `since=2`.
+What a later format added is marked: columns by `.adding(2, ...)`, and tables by `since=2`.
 """
 
 from typing import NamedTuple
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class StoredColumn(NamedTuple):
@@ -75,28 +75,34 @@ _FIGURES = (
     ("positive_lift", "DOUBLE", "positive_rate over that of the whole tree"),
     ("positive_share", "DOUBLE", "The share of the tree's positives that are here"),
     ("std", "DOUBLE", "The standard deviation of the target here; NULL for classification"),
-    ("q05", "DOUBLE", "The 5% quantile of the target here; NULL for classification"),
+    ("q05", "DOUBLE", "The 5% quantile of a new row's target here; NULL for classification"),
     ("q50", "DOUBLE", "Its median"),
     ("q95", "DOUBLE", "Its 95% quantile"),
 )
 
-MODELS = _table(
-    "models",
-    "A row for each model",
-    "",
-    ("format_version", "INTEGER", "The version of the stored format"),
-    ("target", "VARCHAR", "The column that the model predicts"),
-    ("task", "VARCHAR", "classification or regression"),
-    ("algorithm", "VARCHAR", "A tree's preset: cart, c45 or id3. An ensemble's kind: forest or boosted"),
-    ("options", "VARCHAR", "The training options in force, as a JSON object"),
-    ("source", "VARCHAR", "What the model was trained on"),
-    ("n_rows", "BIGINT", "Training rows that had a target"),
-    ("n_skipped", "BIGINT", "Rows skipped for having no target"),
-    ("trained_at", "TIMESTAMP", "When the model was trained, in UTC"),
-).adding(
-    2,
-    ("positive", "VARCHAR", "The class of interest, as text"),
-    ("threshold", "DOUBLE", "The least probability at which that class is predicted, if one was set"),
+MODELS = (
+    _table(
+        "models",
+        "A row for each model",
+        "",
+        ("format_version", "INTEGER", "The version of the stored format"),
+        ("target", "VARCHAR", "The column that the model predicts"),
+        ("task", "VARCHAR", "classification or regression"),
+        ("algorithm", "VARCHAR", "A tree's preset: cart, c45 or id3. An ensemble's kind: forest or boosted"),
+        ("options", "VARCHAR", "The training options in force, as a JSON object"),
+        ("source", "VARCHAR", "What the model was trained on"),
+        ("n_rows", "BIGINT", "Training rows that had a target"),
+        ("n_skipped", "BIGINT", "Rows skipped for having no target"),
+        ("trained_at", "TIMESTAMP", "When the model was trained, in UTC"),
+    )
+    .adding(
+        2,
+        ("positive", "VARCHAR", "The class of interest, as text"),
+        ("threshold", "DOUBLE", "The least probability at which that class is predicted, if one was set"),
+    )
+    .adding(
+        3, ("held_out", "VARCHAR", "The model's figures on held-out rows, and their method, as a JSON object")
+    )
 )
 TREES = _table(
     "trees",
@@ -201,35 +207,46 @@ COSTS = _table(
     ("cost", "DOUBLE", "What that costs; the class of least expected cost is predicted"),
     since=2,
 )
-NODES = _table(
-    "nodes",
-    "A row for each node",
-    "tree_id node_id",
-    _TREE,
-    _NODE,
-    ("parent_id", "INTEGER?", "The node above; NULL for the root. Siblings are in order of node_id"),
-    ("depth", "INTEGER", "Edges from the root"),
-    ("is_leaf", "BOOLEAN", "Whether the node has no children"),
-    ("condition", "VARCHAR?", "The edge from the parent, in words; NULL for the root"),
-    ("split_feature", "VARCHAR?", "The feature that the node tests; NULL for a leaf"),
-    ("split_kind", "VARCHAR?", "threshold, subset, multiway or is_missing; NULL for a leaf"),
-    *_THRESHOLD,
-    ("n_missing", "BIGINT", "Training rows here that lacked split_feature"),
-    _WEIGHT,
-    ("impurity", "DOUBLE", "Gini impurity, entropy in bits or variance, as the criterion has it"),
-    *_PREDICTION,
-    ("branch_share", "DOUBLE", "The node's share of its parent's weight, by which a fractional tree blends"),
-    (
-        "takes_missing",
-        "BOOLEAN",
-        "Whether a missing value comes here; in a fractional tree, the heaviest branch",
-    ),
-    ("takes_unseen", "BOOLEAN", "Whether a category that the parent never saw comes here"),
-).adding(
-    2,
-    *_FIGURES,
-    ("value_below", "VARCHAR", "The nearest training value on the threshold's <= side, if it is known"),
-    ("value_above", "VARCHAR", "The nearest on its > side. Plain SQL rounds the threshold between the two"),
+NODES = (
+    _table(
+        "nodes",
+        "A row for each node",
+        "tree_id node_id",
+        _TREE,
+        _NODE,
+        ("parent_id", "INTEGER?", "The node above; NULL for the root. Siblings are in order of node_id"),
+        ("depth", "INTEGER", "Edges from the root"),
+        ("is_leaf", "BOOLEAN", "Whether the node has no children"),
+        ("condition", "VARCHAR?", "The edge from the parent, in words; NULL for the root"),
+        ("split_feature", "VARCHAR?", "The feature that the node tests; NULL for a leaf"),
+        ("split_kind", "VARCHAR?", "threshold, subset, multiway or is_missing; NULL for a leaf"),
+        *_THRESHOLD,
+        ("n_missing", "BIGINT", "Training rows here that lacked split_feature"),
+        _WEIGHT,
+        ("impurity", "DOUBLE", "Gini impurity, entropy in bits or variance, as the criterion has it"),
+        *_PREDICTION,
+        (
+            "branch_share",
+            "DOUBLE",
+            "The node's share of its parent's weight, by which a fractional tree blends",
+        ),
+        (
+            "takes_missing",
+            "BOOLEAN",
+            "Whether a missing value comes here; in a fractional tree, the heaviest branch",
+        ),
+        ("takes_unseen", "BOOLEAN", "Whether a category that the parent never saw comes here"),
+    )
+    .adding(
+        2,
+        *_FIGURES,
+        ("value_below", "VARCHAR", "The nearest training value on the threshold's <= side, if it is known"),
+        ("value_above", "VARCHAR", "The nearest on its > side"),
+    )
+    .adding(
+        3,
+        ("residual_std", "DOUBLE", "The root mean square of a new row's error here, if it differs from std"),
+    )
 )
 NODE_CATEGORIES = _table(
     "node_categories",
@@ -272,30 +289,60 @@ CANDIDATES = _table(
     ("categories", "VARCHAR", "Of a categorical runner-up, up to 50 categories of one side, as a JSON array"),
     ("n_categories", "INTEGER", "How many that side has; 0 if only missing values are there"),
 )
-RULES = _table(
-    "rules",
-    "A row for each leaf, except in an ensemble: its whole path as one rule",
-    "tree_id node_id",
-    _TREE,
-    _NODE,
-    ("rule", "VARCHAR", "The rule in words, with each feature's tests merged"),
-    ("where_sql", "VARCHAR", "A DuckDB condition that selects the leaf's rows"),
-    *_PREDICTION,
-    _WEIGHT,
-    ("support", "DOUBLE", "The leaf's share of its tree's weight"),
-    (
-        "confidence",
-        "DOUBLE?",
-        "The predicted class's share of the leaf; NULL for regression or an empty leaf",
-    ),
-    ("lift", "DOUBLE?", "confidence over that class's share of the whole tree"),
-).adding(2, *_FIGURES)
+RULES = (
+    _table(
+        "rules",
+        "A row for each leaf, except in an ensemble: its whole path as one rule",
+        "tree_id node_id",
+        _TREE,
+        _NODE,
+        ("rule", "VARCHAR", "The rule in words, with each feature's tests merged"),
+        ("where_sql", "VARCHAR", "A DuckDB condition that selects the leaf's rows"),
+        *_PREDICTION,
+        _WEIGHT,
+        ("support", "DOUBLE", "The leaf's share of its tree's weight"),
+        (
+            "confidence",
+            "DOUBLE?",
+            "The predicted class's share of the leaf; NULL for regression or an empty leaf",
+        ),
+        ("lift", "DOUBLE?", "confidence over that class's share of the whole tree"),
+    )
+    .adding(2, *_FIGURES)
+    .adding(
+        3,
+        (
+            "lower_bound",
+            "DOUBLE",
+            "Ranks the rules: a lower confidence bound on positive_rate, confidence or value",
+        ),
+    )
+)
 IMPORTANCE = _table(
     "importance",
     "A row for each feature: how much the model relies on it",
     "feature",
     _FEATURE,
-    ("importance", "DOUBLE", "The share of the fall in impurity; sums to 1 unless no split lowers impurity"),
+    (
+        "importance",
+        "DOUBLE",
+        "Its share of what the splits gain, on held-out rows if any; sums to 1 or is all 0",
+    ),
+)
+INTERVALS = _table(
+    "intervals",
+    "A row for each band of predictions whose intervals are not those of a tree's nodes",
+    "position",
+    ("position", "INTEGER", "The order of the bands, from 0"),
+    ("later_feature", "VARCHAR?", "The date that makes a row a later one; NULL in the bands of other rows"),
+    ("later_than", "BIGINT?", "Its last value in training, in days or the timestamp's unit since 1970"),
+    ("up_to", "DOUBLE?", "The band's greatest prediction; NULL in the last band"),
+    ("q05", "DOUBLE", "The 5% quantile of the held-out residuals, which is added to the prediction"),
+    ("q50", "DOUBLE", "Their median"),
+    ("q95", "DOUBLE", "Their 95% quantile"),
+    ("std", "DOUBLE", "Their root mean square"),
+    ("floor", "DOUBLE?", "What no interval reaches below, unless its prediction does"),
+    since=3,
 )
 PRUNING = _table(
     "pruning",
@@ -330,8 +377,9 @@ ESSENTIAL = (
     NODE_CLASSES,
     CANDIDATES,
     PRUNING,
+    INTERVALS,
 )
-"""What loading reads. Rules and importance follow from these."""
+"""What loading reads, with the importance that was measured on held-out rows. The rules follow from these."""
 
 OF_ENSEMBLES = (ENSEMBLES, SCORES, CURVE)
 """What it also reads of an ensemble."""

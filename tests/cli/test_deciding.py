@@ -23,7 +23,8 @@ def test_a_printed_cutoff_flags_its_rows(run, trained):
     assert json.loads(success(run("gains y rare.csv --json")))[0]["lift"] == pytest.approx(5 / 3)
     assert "x > 0.5 → >50K" in success(run(f"decide y --threshold {best[0]} --name keen"))
     assert success(run("predict keen rare.csv")).count(",>50K\n") == 120
-    assert success(run("predict y rare.csv")).count(",>50K\n") == 0
+    success(run("decide y --name likeliest"))
+    assert success(run("predict likeliest rare.csv")).count(",>50K\n") == 0
 
 
 @pytest.mark.parametrize("costs", [">50K:<=50K=9,<=50K:>50K=1", ">50K-><=50K=9"])

@@ -53,7 +53,7 @@ def asked(run, boosted, monkeypatch):
 def test_train_saves_and_prints_what_python_gives(run, boosted):
     assert success(run(f"{TRAIN} --ensemble boosted --n-trees 2 --max-depth 2")) == f"{boosted}\n"
     assert success(run("show sex")) == f"{boosted}\n"
-    assert "Out of bag" in success(run(f"{TRAIN} --ensemble forest --n-trees 2 --max-depth 2 --replace"))
+    assert "out of bag" in success(run(f"{TRAIN} --ensemble forest --n-trees 2 --max-depth 2 --replace"))
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def files():
         ("show brids", "Did you mean 'birds'"),
         ("show birds --db no.duckdb", "no database file"),
         ("show birds --format jsn", "Did you mean 'json'"),
-        ("show birds --max-nodes 3", "are for drawings"),
+        ("show birds --format rules --max-nodes 3", "are for --format text"),
         ("sql birds --dialect postgre", "Did you mean 'postgres'"),
         ("sql birds --output probability", "--label"),
         ("sql birds --output probability --label Gento", "Did you mean 'Gentoo'"),

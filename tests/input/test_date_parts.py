@@ -117,7 +117,7 @@ def test_refusals(date_parts, message):
 def test_on_the_command_line(parts, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     weekends("2024-01-01").to_csv("a.csv", index=False)
-    assert "weekday(day) > 5.5" in success(
+    assert "weekday(day) > 5 " in success(
         invoke(capfd, "train", "a.csv", "--target", "y", "--date-parts", parts)
     )
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import sqltree
 from sqltree.learn.exact import refine
-from sqltree.learn.matrix import bins
+from sqltree.learn.matrix import binning as bins
 from tests import walker
 from tests.learn import oracle
 

@@ -1,5 +1,6 @@
 """Gradient boosting: its steps, its losses and when it stops."""
 
+import re
 from contextlib import nullcontext
 
 import numpy as np
@@ -11,7 +12,6 @@ import sqltree
 from sqltree import SqlTreeError
 from sqltree.api import fitting
 from sqltree.api.progress import Progress
-from sqltree.learn.ensemble import boosting, rows, settings
 from tests.learn.samples import mixed
 
 FIXED = {"early_stopping": False, "min_samples_leaf": 1}
@@ -94,9 +94,12 @@ def test_the_held_out_loss_is_what_evaluate_finds_on_the_validation_rows():
     training, validation = mixed(400), mixed(200, seed=1)
     model = sqltree.train_boosted(training, "y", validation=validation, n_trees=4, max_depth=3)
     found = model.evaluate(validation)
-    assert model.held_out == pytest.approx(
-        {"n_rows": 200, "loss": found.log_loss, "accuracy": found.accuracy}
+    assert (model.held_out["method"], model.held_out["loss"]) == (
+        "validation data",
+        pytest.approx(found.log_loss),
     )
+    for name in ("n_rows", "accuracy", "baseline", "auc", "log_loss"):
+        assert model.held_out[name] == pytest.approx(getattr(found, name))
 
 
 def test_progress_shows_the_round_and_the_held_out_loss(monkeypatch):
@@ -105,7 +108,7 @@ def test_progress_shows_the_round_and_the_held_out_loss(monkeypatch):
     monkeypatch.setattr(fitting, "progress_bar", lambda is_wanted: bar)
     model = sqltree.train_boosted(mixed(200), "y", n_trees=2, max_depth=2)
     curve = model.learning_curve.itertuples(index=False)
-    assert shown[-3:] == [f"Round {done} of up to 2, held-out loss {loss:.5g}" for done, loss in curve]
+    assert shown[-1] == f"Round 1 of up to 2, held-out loss {next(curve).held_out_loss:.5g}"
 
 
 def test_noise_stops_it_early():
@@ -125,11 +128,9 @@ def test_many_small_separable_classes_stay_finite():
 
 
 @pytest.fixture
-def sampled(monkeypatch):
+def sampled(resize):
     """A table of over 500 rows is treated as a large one."""
-    for module in (boosting, rows, settings):
-        monkeypatch.setattr(module, "POOL_ROWS", 500)
-    monkeypatch.setattr(settings.Settings, "tree_rows", lambda *_: 400)
+    resize(sampled_rows=500, boosting_sample=280)
 
 
 @pytest.mark.parametrize(
@@ -146,11 +147,11 @@ def test_the_scores_of_a_sampled_table_start_where_the_model_does(sampled, optio
         assert (frame["y"] <= model.predict(frame)).mean() == pytest.approx(share, abs=0.04)
 
 
-def test_a_sampled_table_catches_up_in_time_however_small_the_rate(sampled, monkeypatch):
-    monkeypatch.setattr(boosting, "_MOST_SAMPLED", 2)
-    statements, options = [], {"n_trees": 5, "learning_rate": 0.001, "max_depth": 1}
+def test_a_sampled_table_catches_up_in_time_however_small_the_rate(sampled):
+    statements, options = [], {"n_trees": 51, "learning_rate": 0.001, "max_depth": 1}
     sqltree.train_boosted(mixed(600), "y", trace=statements.append, **options, **FIXED)
-    assert [each.count("CASE WHEN") for each in statements if each.startswith("UPDATE")] == [0, 2, 2]
+    updates = [each for each in statements if re.match(r"UPDATE \w+_binned", each)]
+    assert [each.count("CASE WHEN") for each in updates] == [0, 50]
 
 
 @pytest.mark.parametrize("way", ["routed", "written", "sampled"])
@@ -159,7 +160,7 @@ def test_values_that_only_validation_rows_lack_go_where_predict_sends_them(reque
     if way == "sampled":
         request.getfixturevalue("sampled")
     training, validation = mixed(900, 0, 0, gaps=0), mixed(300, 1, 0, gaps=0.4)
-    options = {"n_trees": 3, "learning_rate": 0.5, "max_depth": 3}
+    options = {"n_trees": 3, "learning_rate": 0.5, "max_depth": 7}
     model = sqltree.train_boosted(training, "y", validation=validation, **options, **FIXED)
     assert model.learning_curve["held_out_loss"].iloc[-1] == pytest.approx(
         model.evaluate(validation).rmse ** 2
@@ -288,7 +289,7 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(sampled, n_classes
     ("n_classes", "options"),
     [
         (0, {"loss": "absolute_error"}),
-        (0, {"max_leaves": 4}),
+        (0, {"max_leaves": 20}),
         (2, {"subsample": 0.5}),
         (3, {"max_features": 1}),
     ],
@@ -297,14 +298,14 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(sampled, n_classes
 def test_trees_that_are_written_reach_the_scores_as_routed_ones_do(tune, n_classes, options):
     def trained(rows_a_leaf):
         tune(rows_a_leaf=rows_a_leaf)
-        statements, shape = [], {"n_trees": 3, "max_depth": 3}
+        statements, shape = [], {"n_trees": 3, "max_depth": 5}
         model = sqltree.train_boosted(
             mixed(400, 0, n_classes), "y", trace=statements.append, **shape | options
         )
-        return model, any(statement.startswith("UPDATE") for statement in statements)
+        return model, any("j.child" in statement for statement in statements)
 
-    (written, was_updated), (routed, also_updated) = trained(1), trained(1000)
-    assert was_updated and not also_updated
+    (written, is_also_routed), (routed, is_routed) = trained(1), trained(1000)
+    assert is_routed and not is_also_routed
     pd.testing.assert_frame_equal(written.nodes, routed.nodes)
     pd.testing.assert_frame_equal(written.learning_curve, routed.learning_curve)
 
@@ -327,9 +328,9 @@ def test_only_a_small_regression_left_to_itself_draws_a_share_of_its_rows(n_clas
         ({"loss": "quantile"}, "needs `quantile`"),
         ({"loss": "absolute_error", "quantile": 0.3}, "`quantile` belongs to loss='quantile'"),
         ({"quantile": 1}, "above 0 and below 1"),
-        ({"loss": "log_loss", "task": "regression"}, "needs a target of classes"),
+        ({"loss": "log_loss", "task": "regression"}, "loss='log_loss' is for classes"),
         ({"loss": "huber"}, "huber"),
-        ({"learning_rate": 0}, "`learning_rate` must be a number above 0"),
+        ({"learning_rate": 0}, "learning_rate must be a number from 1e-09 to 1"),
         ({"early_stopping": "soon"}, "True, False or a number of rounds"),
         ({"bootstrap": True}, "`bootstrap` is an option of a forest"),
         ({"prune": "none"}, "`prune` is an option of a single tree"),

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.learn import fit, plan
-from sqltree.learn.prune.strength import BLIND_LEVELS
+from sqltree.learn.prune.selection import MIN_DEPTH_WITHOUT_EVIDENCE
 from tests.learn.samples import mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -31,18 +30,18 @@ def test_folds_prune_away_noise_and_the_steps_are_kept():
     assert last["validation_risk"] == pytest.approx(2 * 0.2 * 0.8, abs=0.04)  # The Brier score of the truth
 
 
-def test_large_data_stops_early_and_is_refitted_on_all_rows(monkeypatch):
-    monkeypatch.setattr(plan, "SMALL_ROWS", 1000)
-    monkeypatch.setattr(plan, "HOLDOUT_ROWS", 2000)
-    monkeypatch.setattr(plan, "FEW_OUTCOMES", 1000)
+def test_large_data_stops_early_and_is_refitted_on_all_rows(resize):
+    resize(ten_fold_rows=1000)
+    resize(holdout_rows=2000)
+    resize(few_outcomes=1000)
     frame = one_rule(6000)
     tree = sqltree.train(frame, "y")
     assert (tree.n_leaves, tree.options["pruning_judge"], tree.nodes["weight"][0]) == (2, "holdout", 6000)
     assert tree.pruning["depth"].max() < 10
 
 
-def test_a_large_table_with_few_positives_is_judged_by_folds(monkeypatch):
-    monkeypatch.setattr(plan, "HOLDOUT_ROWS", 200)
+def test_a_large_table_with_few_positives_is_judged_by_folds(resize):
+    resize(holdout_rows=200)
     frame = one_rule(600).assign(y=lambda f: f["x"] > 0.95)
     assert sqltree.train(frame, "y").options["pruning_judge"] == "3 folds"
 
@@ -50,20 +49,19 @@ def test_a_large_table_with_few_positives_is_judged_by_folds(monkeypatch):
 @pytest.mark.parametrize(
     "options", [{"class_weight": "balanced"}, {"prune": "none", "missing": "fractional"}]
 )
-def test_the_groups_of_a_large_table_are_grown_apart_to_the_same_trees(monkeypatch, options):
-    for name, value in (("HOLDOUT_ROWS", 100), ("FEW_OUTCOMES", 0)):
-        monkeypatch.setattr(plan, name, value)
+def test_the_groups_of_a_large_table_are_grown_apart_to_the_same_trees(resize, options):
+    resize(holdout_rows=100, few_outcomes=0)
     frame = mixed(900).assign(g=["east", "west", None] * 300)
     together = sqltree.train(frame, "y", by="g", max_depth=2, **options)
-    monkeypatch.setattr(fit, "APART_ROWS", 0)
+    resize(separate_group_rows=0)
     pd.testing.assert_frame_equal(
         sqltree.train(frame, "y", by="g", max_depth=2, **options).nodes, together.nodes
     )
     assert together.n_leaves > 6
 
 
-def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(monkeypatch):
-    monkeypatch.setattr(plan, "SMALL_ROWS", 1000)
+def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(resize):
+    resize(ten_fold_rows=1000)
     frame = pd.DataFrame(np.random.default_rng(3).integers(12, size=(4000, 2)), columns=["a", "b"])
     frame["y"] = (frame["a"] > frame["b"]) ^ (frame["a"] * frame["b"] == 49)
     assert sqltree.train(frame, "y").evaluate(frame).accuracy == 1
@@ -71,8 +69,8 @@ def test_stopping_early_keeps_the_small_leaves_of_a_target_without_noise(monkeyp
 
 def test_growth_ends_where_the_folds_reject_level_after_level():
     frame = one_rule(500)
-    assert sqltree.train(frame, "y").pruning["depth"].max() < BLIND_LEVELS
-    assert sqltree.train(frame, "y", prune="none").depth > BLIND_LEVELS
+    assert sqltree.train(frame, "y").pruning["depth"].max() < MIN_DEPTH_WITHOUT_EVIDENCE
+    assert sqltree.train(frame, "y", prune="none").depth > MIN_DEPTH_WITHOUT_EVIDENCE
 
 
 def test_growth_goes_on_while_the_folds_accept_it():

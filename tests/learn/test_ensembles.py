@@ -128,7 +128,7 @@ def test_a_feature_that_gives_the_target_away_is_named(train):
         train(frame.assign(closed=frame["y"] == "k01"), "y", n_trees=30, max_depth=2)
 
 
-@pytest.mark.parametrize("last_words", ["ensemble/rows.sql", "ensemble/histogram.sql", "missing_side"])
+@pytest.mark.parametrize("last_words", ["histogram/binned.sql", "GROUP BY slot, cell", "UPDATE"])
 def test_ctrl_c_leaves_nothing_on_the_connection(train, last_words):
     def press(sql):
         if last_words in sql:

@@ -8,7 +8,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
 from sqltree import SqlTreeError, SqlTreeWarning
-from sqltree.learn.ensemble import forest
 from tests.learn.samples import mixed
 from tests.learn.test_boosting import on_a_grid
 
@@ -72,15 +71,13 @@ def test_rows_that_every_tree_drew_are_not_counted_out_of_bag():
     assert 0 < model.held_out["n_rows"] < 10
 
 
-def test_a_large_table_is_sampled_anew_for_each_batch_of_trees(monkeypatch):
-    monkeypatch.setattr(forest, "POOL_ROWS", 500)
-    monkeypatch.setattr(forest, "_BATCH_NUMBERS", 10_000)
-    monkeypatch.setattr(forest, "_JUDGED_ROWS", 1_000)
+def test_a_large_table_is_sampled_anew_for_each_batch_of_trees(resize):
+    resize(sampled_rows=500, forest_batch_values=18_000, judged_rows=1_000)
     training, statements = mixed(5000), []
     model = sqltree.train_forest(
         training, "y", n_trees=9, subsample=0.1, max_depth=4, trace=statements.append
     )
-    assert sum("ensemble/pool.sql" in statement for statement in statements) == 3
+    assert sum("AS pool CROSS JOIN" in statement for statement in statements) == 3
     assert root_weights(model).mean() == pytest.approx(500, abs=40)
     assert model.held_out["n_rows"] == pytest.approx(1000, abs=100)
     assert model.oob_score == pytest.approx(model.evaluate(mixed(3000, seed=1)).accuracy, abs=0.04)
@@ -97,7 +94,7 @@ def test_trees_that_must_all_be_the_same_draw_a_warning():
         ({"n_trees": 0}, "n_trees"),
         ({"max_features": 5}, "max_features=5 is more than the 4 features"),
         ({"max_features": "most"}, "must be a count, a share"),
-        ({"subsample": 1.5}, "`subsample` must be a number above 0 and at most 1"),
+        ({"subsample": 1.5}, "subsample must be a number from 1e-09 to 1"),
         ({"criterion": "gain_ratio"}, "A forest cannot take criterion='gain_ratio'"),
         ({"learning_rate": 0.1}, "`learning_rate` is an option of boosting"),
         ({"by": "colour"}, "`by` is an option of a single tree"),
@@ -110,20 +107,6 @@ def test_what_has_no_meaning_is_refused(options, message):
         sqltree.train_forest(mixed(50), "y", **options)
 
 
-def test_many_classes_are_not_summed_in_large_arrays():
-    """Those lie outside DuckDB's memory limit, and have room for every class in every cell of every node."""
-    training = mixed(400).assign(y=[f"c{n % 40}" for n in range(400)])
-    statements, kinds = [], []
-    sqltree.train_forest(training, "y", n_trees=1, max_depth=1, trace=statements.append)
-    with duckdb.connect() as con:
-        con.execute(";".join(each for each in statements if each.startswith("SET")))
-        for n_keys in (20_000, 100_000):
-            con.execute(f"CREATE OR REPLACE TABLE t AS SELECT i::INT AS i FROM range({n_keys}) AS r(i)")
-            plan = con.execute("EXPLAIN (FORMAT JSON) SELECT i, count(*) FROM t GROUP BY i").fetchall()
-            kinds.append("PERFECT" in str(plan))
-    assert kinds == [True, False]
-
-
 def test_a_forest_leaves_the_settings_of_your_connection_alone():
     with duckdb.connect() as con:
         before = con.execute("SELECT name, value FROM duckdb_settings()").fetchall()
@@ -131,12 +114,10 @@ def test_a_forest_leaves_the_settings_of_your_connection_alone():
         assert con.execute("SELECT name, value FROM duckdb_settings()").fetchall() == before
 
 
-@pytest.mark.parametrize(("max_features", "is_fine"), [(4, True), ("all", False)])
-def test_bins_are_made_coarser_only_for_the_features_that_a_node_is_offered(max_features, is_fine):
+def test_many_features_keep_their_fine_bins():
     x = pd.DataFrame(np.random.default_rng(0).random((1000, 20))).add_prefix("x")
-    training = x.assign(y=np.arange(1000) % 2)
-    nodes = sqltree.train_forest(training, "y", n_trees=20, max_features=max_features).nodes
-    assert (nodes.groupby("split_feature")["threshold"].nunique().max() > 64) == is_fine
+    nodes = sqltree.train_forest(x.assign(y=np.arange(1000) % 2), "y", n_trees=20, max_features="all").nodes
+    assert nodes.groupby("split_feature")["threshold"].nunique().max() > 64
 
 
 @pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")

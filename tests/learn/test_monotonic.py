@@ -10,7 +10,6 @@ from sklearn.tree import DecisionTreeRegressor
 
 import sqltree
 from sqltree import SqlTreeError
-from sqltree.model.rounding import rounded
 from sqltree.model.smoothing import observed_mean
 
 pytestmark = pytest.mark.filterwarnings("ignore:Unseen categories")
@@ -121,11 +120,6 @@ def test_a_pooled_leaf_still_tells_the_mean_of_its_own_rows():
     model, means = tree._model, frame["y"].groupby(tree.apply(frame).to_numpy()).mean()
     told = [observed_mean(model, model.trees[0], model.trees[0].nodes[at]) for at in means.index]
     assert tree.options["monotonic_shifts"] and told == pytest.approx(means.tolist())
-
-
-def test_it_holds_in_plain_sql():
-    tree = train(wavy(6, True), prune="none", max_depth=7)
-    assert worst_step(sqltree.Tree(rounded(tree._model)))[0] <= 0
 
 
 def test_a_saved_tree_keeps_its_directions_and_a_refit_on_its_own_rows_changes_nothing(tmp_path):

@@ -10,8 +10,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
-from sqltree.learn import fit, freeze
-from sqltree.learn.exact import grower
+from sqltree.learn.tree import fit, freeze
 from tests.learn.samples import assert_same, mixed, outline
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -110,7 +109,7 @@ def test_max_bins_cuts_only_between_bins_and_says_so():
 
 
 @pytest.mark.parametrize(
-    ("n_classes", "options"), [(2, {}), (0, {}), (3, {"algorithm": "c45"}), (2, {"prune": "post"})]
+    ("n_classes", "options"), [(2, {"prune": "none"}), (0, {"ccp_alpha": 0.01}), (3, {"algorithm": "c45"})]
 )
 def test_a_groups_tree_is_the_one_trained_on_that_group_alone(n_classes, options):
     frame = mixed(240, 4, n_classes).assign(g=["east", "west", "west", None] * 60)
@@ -227,12 +226,12 @@ def test_options_for_classes_are_refused_in_a_regression(options):
         sqltree.train(mixed(30, n_classes=0), "y", **options)
 
 
-def test_limits_name_the_likely_mistake(monkeypatch):
+def test_limits_name_the_likely_mistake(resize):
     ids = pd.DataFrame({"code": [f"c{n}" for n in range(fit.MAX_BRANCHES + 1)]}).assign(
         y=lambda f: f.index % 2
     )
     with pytest.raises(sqltree.SqlTreeError, match=r"'code' has 10,001 categories.*If it is an id"):
-        sqltree.train(ids, "y", algorithm="id3")
-    monkeypatch.setattr(grower, "MAX_NODES", 10)
+        sqltree.train(ids, "y", algorithm="id3", features=["code"])
+    resize(max_nodes=10)
     with pytest.raises(sqltree.SqlTreeError, match="past 10 nodes"):
         sqltree.train(mixed(200), "y", prune="none")

@@ -123,7 +123,7 @@ def test_smoothing_is_hierarchical_shrinkage(tmp_path):
     [
         ({}, True),
         ({"smoothing": 0}, False),
-        ({"pruning_risk": "error"}, False),
+        ({"pruning_risk": "error"}, True),
         ({"prune": "none"}, False),
         ({"ccp_alpha": 0.01}, False),
         ({"algorithm": "c45"}, False),

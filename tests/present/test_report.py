@@ -178,7 +178,7 @@ def test_regression_by_group_on_given_data(visit):
     assert texts(page, ".card .prediction") == ["30", "15", "10", "20", "45", "30"]
     assert texts(page, "#results dd")[:2] == ["4", "2 baseline 15.22"]
     assert texts(page, "#drift strong, #confusion") == ["0.000"]
-    assert [row[1] for row in rows(page, "#segments")] == ["45", "10", "20"]
+    assert [row[1] for row in rows(page, "#segments")] == ["45", "20", "10"]
 
 
 def test_two_thousand_nodes_open_small_and_can_all_be_reached(visit):

@@ -192,7 +192,7 @@ def boosted():
 def test_a_boosted_model_shows_its_held_out_loss_curve_importance_and_members(report_of):
     model = boosted()
     page, curve = report_of(model), model.learning_curve["held_out_loss"]
-    assert f"{figure(model.held_out['loss'], 3)} baseline {figure(curve[0], 3)}" in texts(page, "#quality dd")
+    assert f"{model.held_out['auc']:.3f} baseline 0.5" in texts(page, "#quality dd")
     assert len(points(page, "#curves .main polyline")) == len(curve)
     assert texts(page, "#curves li")[-1] == f"This model: {model.n_trees} rounds"
     assert rows(page, "#chief")[0][0] == model.importance["feature"][0]

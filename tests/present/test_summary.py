@@ -18,13 +18,13 @@ def test_a_forest():
     assert str(sqltree.Ensemble(ensembles.forest([STUMP, STUMP]))).splitlines() == [
         "y: classification forest, 2 trees, 4 leaves, depth 1",
         "Positive class: b.",
-        "Out of bag, 20 rows: accuracy 85%, Brier score 0.3.",
+        "Held out, 20 random rows, out of bag: accuracy 85%, Brier score 0.3.",
         "",
         "Learning curve: held-out Brier score by trees",
         "1  0.5  " + "█" * 30,
         "2  0.3  " + "█" * 18,
         "",
-        "Importance",
+        "Importance on training rows",
         "x  100%  " + "█" * 30,
     ]
 
@@ -43,7 +43,7 @@ def test_a_long_curve_keeps_its_ends_and_the_round_where_training_stopped():
 def test_a_curve_that_is_absent_flat_or_negative(losses):
     model = ensembles.boosted([leaf(5, 0.5)], link="exp")
     curve = tuple(map(CurvePoint._make, enumerate(losses)))
-    text = present.to_text(replace(model, ensemble=replace(model.ensemble, curve=curve, held_out=None)))
+    text = present.to_text(replace(model, ensemble=replace(model.ensemble, curve=curve), held_out=None))
     assert "No rows were held out" in text
     assert ("Learning curve" in text) == bool(losses)
     assert text.count("█") == (30 if any(losses) else 0)

@@ -29,7 +29,7 @@ def test_printed_tree_ends_with_its_segments_best_first():
         "    ├── x <= 1.5 → no  (12 rows, 8.3% yes, lift 1.39, 16.7% of all yes)",
         "    └── x > 1.5 → no  (8 rows, 37.5% yes, lift 6.25, 50% of all yes)",
         "",
-        "Segments, best first, by their rate of yes in training",
+        "Segments, best first, by a lower bound on their rate of yes",
         " rate  lift  of all yes  rows  share of rows  rule",
         "37.5%  6.25         50%     8             8%  x > 1.5",
         " 8.3%  1.39       16.7%    12            12%  0.5 < x <= 1.5",
@@ -47,7 +47,7 @@ def test_printed_rules_put_the_best_first_and_follow_the_decision():
     ]
 
 
-def test_without_a_positive_class_a_leaf_shows_its_own_and_the_heaviest_is_first():
+def test_without_a_positive_class_a_leaf_shows_its_own_and_the_surest_is_first():
     model = build(split(0, 3.5, leaf(6, 0, 0), leaf(4, 9, 1)), classes="abc")
     assert to_text(model).splitlines()[1:] == [
         "all rows  (20 rows)",
@@ -55,8 +55,8 @@ def test_without_a_positive_class_a_leaf_shows_its_own_and_the_heaviest_is_first
         "└── x > 3.5 → b  (14 rows, 64.3%)",
     ]
     assert rules_text(model).splitlines() == [
-        "x > 3.5 → b  (14 rows, 64.3%, lift 1.43)",
         "x <= 3.5 → a  (6 rows, 100%, lift 2)",
+        "x > 3.5 → b  (14 rows, 64.3%, lift 1.43)",
     ]
 
 
@@ -114,12 +114,12 @@ def test_colour_adds_nothing_but_its_own_codes():
     console.print(to_rich(model), soft_wrap=True)
     printed = console.file.getvalue()
     assert "\x1b[1;36m" in printed
-    for code in ("0", "1", "2", *(f"1;3{colour}" for colour in range(1, 7))):
+    for code in ("0", "1", "2", "3", *(f"1;3{colour}" for colour in range(1, 7))):
         printed = printed.replace(f"\x1b[{code}m", "")
     assert printed == to_text(model) + "\n"
 
 
-@pytest.mark.parametrize("show", [to_text, rules_text])
+@pytest.mark.parametrize("show", [lambda model: to_text(model, None), rules_text])
 def test_hostile_text_stays_on_its_own_printable_line(show):
     lines = show(hostile()).split("\n")
     assert all(line.isprintable() for line in lines)
@@ -127,7 +127,7 @@ def test_hostile_text_stays_on_its_own_printable_line(show):
 
 
 def test_a_deep_chain_prints_whole_in_narrow_blocks():
-    text = re.sub(r", [\d.]+% c1[^)]*", "", to_text(chain(2000)))  # The figures of the positive class.
+    text = re.sub(r", [\d.]+% c1[^)]*", "", to_text(chain(2000), None))  # The figures of the positive class.
     assert text.count("→") == 2001
     assert max(map(len, text.splitlines())) < 120
     assert "x > 15.5  (1,985 rows)  continued at node 32\n\nnode 32: x > 15.5\n├── x <= 16.5" in text
@@ -192,7 +192,7 @@ def test_slivers_do_not_crowd_out_the_large_segments_of_a_large_tree():
     for at in reversed(range(22)):
         root = split(0, at + 0.5, leaf(0, 1) if at % 2 else leaf(8, 0), root)
     lines = to_text(build(root, classes=("no", "yes"))).partition("Segments")[2].splitlines()
-    assert [line.split()[0] for line in lines[2:-2]] == ["100%"] * 8 + ["80%", "40%"]
+    assert [line.split()[0] for line in lines[2:-2]] == ["80%", "40%"] + ["100%"] * 8
     assert lines[-2:] == [
         "Together: 9% of the rows, with 95.8% of all yes, at a rate of 63%.",
         "Of 25 segments, these have the most yes beyond chance. The rules list them all.",
@@ -201,7 +201,7 @@ def test_slivers_do_not_crowd_out_the_large_segments_of_a_large_tree():
 
 def test_a_leaf_that_smoothing_overrules_shows_its_probability():
     rows = pd.DataFrame({"x": [0] * 18 + [1] * 2, "y": ["no"] * 18 + ["yes"] * 2})
-    lines = str(sqltree.train(rows, "y", prune="none", smoothing=60)).splitlines()
+    lines = str(sqltree.train(rows, "y", prune="none", smoothing=60).with_decision()).splitlines()
     assert [line[4:] for line in lines if "smoothed" in line] == [
         "x > 0.5 → no  (2 rows, 100% yes, lift 10, 100% of all yes, smoothed to a probability of 32.5%)"
     ]

@@ -54,8 +54,8 @@ def example(name, capsys):
 def test_the_demo(beside_penguins, capsys, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     printed = example("demo.py", capsys)
-    assert "WHEN support_calls > 2.5 THEN 'yes'" in printed
-    assert "│ contract = 'monthly' and support_calls > 2.5 " in printed
+    assert "WHEN support_calls > 2 THEN 'yes'" in printed
+    assert "│ contract = 'monthly' and support_calls > 2 " in printed
     figures = re.findall(r"AUC ([\d.]+), log loss ([\d.]+)", printed)
     # The chances that the customers were drawn with have an AUC of 0.812, and a constant a log loss of 0.208.
     assert [float(auc) > 0.78 and float(loss) < 0.18 for auc, loss in figures] == [True, True]

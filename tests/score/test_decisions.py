@@ -22,7 +22,7 @@ ROWS = pd.DataFrame({"group": ["a", "b"]})
 
 @pytest.fixture(scope="module")
 def tree():
-    return sqltree.train(GROUPS, "y", prune="none")
+    return sqltree.train(GROUPS, "y", prune="none").with_decision()
 
 
 @pytest.mark.parametrize("options", [{"threshold": 0.08}, {"costs": {("yes", "no"): 12}}])

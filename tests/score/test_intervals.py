@@ -1,5 +1,7 @@
 """A regression leaf's quantiles and deviation, against NumPy's."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,8 +21,11 @@ def sample(n=600, seed=0):
     return pd.DataFrame({"x": x, "kind": kind, "y": y, "w": random.integers(0, 4, n)})
 
 
-def figures(y):
-    return [*np.quantile(y, [0.05, 0.5, 0.95], method="averaged_inverted_cdf"), np.std(y)]
+def figures(y, n_rows=None):
+    """Of n rows, the k-th leaves k / (n + 1) of new ones below it. The mean is always inside."""
+    tail = (math.floor(0.05 * ((n_rows or len(y)) + 1)) - 0.5) / (n_rows or len(y))
+    low, median, high = np.quantile(y, [tail, 0.5, 1 - tail], method="averaged_inverted_cdf")
+    return [min(low, np.mean(y)), median, max(high, np.mean(y)), np.std(y)]
 
 
 @pytest.mark.parametrize(
@@ -34,15 +39,23 @@ def figures(y):
     ],
 )
 def test_each_row_gets_its_leafs_figures_everywhere(con, options, change):
-    data = sample().assign(y=lambda frame: change(frame["y"]))
-    sqltree.train(data, "y", features=["x"], task="regression", prune="none", max_depth=2, **options).save(
-        con, "m"
-    )
+    data = sample(1500).assign(y=lambda frame: change(frame["y"]))
+    sqltree.train(
+        data,
+        "y",
+        features=["x"],
+        task="regression",
+        prune="none",
+        max_depth=2,
+        min_samples_leaf="60 rows",
+        **options,
+    ).save(con, "m")
     tree = sqltree.load(con, "m")
     found = tree.predict_interval(data)
     assert list(found) == FIGURES
     for _, rows in data.groupby([tree.apply(data), *(["kind"] if "by" in options else [])]):
-        expected = figures(rows["y"].repeat(rows["w"] if "weight" in options else 1))
+        weights = rows["w"] if "weight" in options else np.ones(len(rows), int)
+        expected = figures(rows["y"].repeat(weights), np.count_nonzero(weights))
         assert found.loc[rows.index[0]].tolist() == pytest.approx(expected, rel=1e-6)
     con.register("t", data)
     exported = con.execute(

@@ -9,7 +9,6 @@ import pytest
 
 import sqltree
 from sqltree import SqlTreeError, SqlTreeWarning, Tree
-from sqltree.model.rounding import rounded
 from tests import walker
 from tests.models import X, build, leaf, split
 from tests.score.training import events, load
@@ -25,18 +24,19 @@ def table(con, n, seed, unseen=False):
     return load(con, types | {"w": "DOUBLE", "v": "DOUBLE"}, rows), rows
 
 
+FIGURES = ("weight", "impurity", "class_weights", "probabilities", "value", "share")
+
+
 def assert_same_figures(found, expected):
     for tree, trained in zip(found._model.trees, expected._model.trees, strict=True):
         assert found._model.class_factors(tree) == pytest.approx(expected._model.class_factors(trained))
         for node, due in zip(tree.nodes, trained.nodes, strict=True):
             for name in (field.name for field in fields(due)):
                 value = getattr(due, name)
-                if (
-                    name
-                    in ("weight", "impurity", "class_weights", "probabilities", "value", "share", "deviation")
-                    and value
-                ):
-                    value = pytest.approx(value, rel=1e-6 if name == "impurity" else 1e-12, abs=1e-12)
+                if name in (*FIGURES, "deviation", "quantiles", "residual_std") and value:
+                    value = pytest.approx(
+                        value, rel=1e-6 if name in ("impurity", "residual_std") else 1e-12, abs=1e-12
+                    )
                 assert getattr(node, name) == value, (tree.group, node.id, name)
 
 
@@ -83,23 +83,8 @@ def test_new_rows_are_counted_where_they_are_scored(con, algorithm):
     for node in nodes:
         assert node.class_weights == pytest.approx([due[node.id, label] for label in model.classes])
     assert refitted.apply(rows, con=con).equals(tree.apply(rows, con=con))
-    assert walker.agree(
-        Tree(rounded(model)).predict_proba(rows, con=con).to_numpy().tolist(),
-        refitted.predict_proba(rows, con=con).to_numpy().tolist(),
-    )
     refitted.save(con, "m")
     assert sqltree.load(con, "m")._model == model
-
-
-def test_only_a_threshold_whose_rounding_would_move_a_row_loses_its_neighbours():
-    rows = pd.DataFrame({"x": [0.11, 0.52, 10.1, 10.94], "y": [0.0, 1.0, 5.0, 6.0]})
-    tree = sqltree.train(rows, "y", task="regression", prune="none")
-    later = pd.concat([rows, pd.DataFrame({"x": [0.31], "y": [0.0]})])
-    assert [bool(node.neighbours) for node in tree.refit(later)._model.trees[0].nodes[:3]] == [
-        True,
-        False,
-        True,
-    ]
 
 
 def test_figures_labels_and_report_of_a_stump():
@@ -134,8 +119,8 @@ def test_a_poisson_tree_has_true_deviations_and_refuses_negative_counts(con):
     tree = sqltree.train(rows, "y", task="regression", criterion="poisson", prune="none")
     tree.save(con, "m")
     assert sqltree.load(con, "m")._model.trees == tree._model.trees
-    assert tree.predict_interval(rows)["std"].tolist() == pytest.approx([2, 2, 20, 20])
-    assert tree.refit(rows * 2).predict_interval(rows)["std"].tolist() == pytest.approx([4, 4, 40, 40])
+    assert tree.nodes["std"].tolist()[1:] == pytest.approx([2, 20])
+    assert tree.refit(rows * 2).nodes["std"].tolist()[1:] == pytest.approx([4, 40])
     with pytest.raises(SqlTreeError, match="'y' holds -1"):
         tree.refit(rows - 1)
 

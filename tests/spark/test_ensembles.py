@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree.learn.ensemble import boosting, rows, settings
 from tests.learn.samples import mixed
 from tests.spark.helpers import held_by
 
@@ -37,10 +36,8 @@ def test_a_forest_with_draws_has_an_out_of_bag_score(spark, tmp_path):
     assert model.oob_score > 0.7
 
 
-def test_a_sampled_table_keeps_up_with_the_model(spark, tmp_path, monkeypatch):
-    for module in (boosting, rows, settings):
-        monkeypatch.setattr(module, "POOL_ROWS", 500)
-    monkeypatch.setattr(settings.Settings, "tree_rows", lambda *_: 400)
+def test_a_sampled_table_keeps_up_with_the_model(spark, tmp_path, resize):
+    resize(sampled_rows=500, boosting_sample=400)
     training, validation = tmp_path / "training.parquet", tmp_path / "validation.parquet"
     frame = mixed(2000)
     frame.loc[:20, "skewed"] = -float("inf")

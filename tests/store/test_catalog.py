@@ -152,13 +152,13 @@ def test_a_tree_too_deep_for_a_macro_is_saved_without_one_and_with_a_warning(db,
 
 def test_a_newer_format_is_refused_by_name_and_never_written_over(db):
     LARGE.save(db, "future")
-    query(db, "UPDATE sqltree_models SET format_version = 3 WHERE model = 'future'")
+    query(db, "UPDATE sqltree_models SET format_version = 99 WHERE model = 'future'")
     calls = [
         lambda: sqltree.load(db, "future"),
         lambda: sqltree.drop(db, "future"),
         lambda: SMALL.save(db, "future", replace=True),
     ]
     for call in calls:
-        with pytest.raises(SqlTreeError, match=r"'future' has format_version 3.*Upgrade"):
+        with pytest.raises(SqlTreeError, match=r"'future' has format_version 99.*Upgrade"):
             call()
     assert sqltree.load(db, "loans").n_leaves == 2

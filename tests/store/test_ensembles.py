@@ -45,7 +45,7 @@ def reloaded(con, model):
         *ensembles.every_kind(),
         decision.decided(FOREST, "a", 0.2),
         decision.decided(BOOSTED, costs={("a", "是"): 7}),
-        replace(FOREST, ensemble=replace(FOREST.ensemble, judge=None, curve=(), held_out=None)),
+        replace(FOREST, ensemble=replace(FOREST.ensemble, judge=None, curve=()), held_out=None),
     ],
 )
 def test_every_kind_comes_back_equal(con, model):
@@ -122,7 +122,7 @@ def test_dropping_or_replacing_leaves_no_row_of_it(con):
         ("grouped", "UPDATE sqltree_trees SET round = 1", "no member has a round"),
         ("forest", "DELETE FROM sqltree_trees WHERE tree_id = 2", "does not list the trees"),
         ("forest", "UPDATE sqltree_classes SET weight = NULL", "lacks a weight"),
-        ("forest", "UPDATE sqltree_ensembles SET held_out = '[1]'", "held_out is not"),
+        ("forest", "UPDATE sqltree_models SET held_out = '[1]'", "held_out is not"),
         ("boosted", "UPDATE sqltree_ensembles SET link = 'logistic'", "its link, 'logistic'"),
         ("boosted", "DELETE FROM sqltree_scores WHERE score_id = 1", "sqltree_scores does not list"),
         ("boosted", "UPDATE sqltree_scores SET base = 'inf'", "impossible base"),

@@ -118,7 +118,7 @@ def test_the_tables_hold_the_figures_of_a_small_tree(con):
         return con.execute(f"SELECT {columns} FROM sqltree_{table} ORDER BY ALL").fetchall()
 
     assert rows("model, format_version, target, task, n_rows", "models") == [
-        ("m", 2, "y", "classification", 8)
+        ("m", 3, "y", "classification", 8)
     ]
     assert rows("tree_id, group_value, n_leaves, depth", "trees") == [(0, None, 2, 1)]
     assert rows("node_id, parent_id, is_leaf, condition, split_feature, weight, prediction", "nodes") == [

@@ -116,7 +116,7 @@ def test_a_save_adds_the_new_columns_and_fills_them_for_the_old_models(db):
     versions = query(
         db, "SELECT format_version, positive FROM sqltree_models WHERE positive NOTNULL ORDER BY 1"
     )
-    assert versions.to_numpy().tolist() == [[1, "female"], [2, "female"]]
+    assert versions.to_numpy().tolist() == [[1, "female"], [3, "female"]]
     comments = query(
         db, "SELECT column_name, comment FROM duckdb_columns() WHERE table_name = 'sqltree_nodes'"
     )
@@ -128,7 +128,7 @@ def test_an_old_model_is_dropped_or_replaced(db):
     assert "positive" not in query(db, "FROM sqltree_models")
     save_beside(db, "c45")
     assert query(db, "SELECT format_version FROM sqltree_models ORDER BY model").squeeze().tolist() == [
-        2,
+        3,
         1,
         1,
     ]

@@ -1,1 +1,1 @@
-"""Growing trees a level at a time."""
+"""The exact grower: it tries every threshold, a level of many trees at a time."""

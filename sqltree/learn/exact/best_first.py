@@ -1,50 +1,32 @@
-"""`max_leaves`: the splits that best-first growth makes, found among trees that grow a level at a time."""
+"""Holds a growing tree to `max_leaves`."""
 
-import heapq
-import itertools
 import math
 
 from sqltree.errors import SqlTreeError
-from sqltree.learn.criteria import Criterion
-from sqltree.learn.exact.nodes import Fork, GrowingNode
+from sqltree.learn.core.best_first import best_first
+from sqltree.learn.core.criteria import Criterion
+from sqltree.learn.exact.nodes import GrowingNode
 
 
 def keep_best_first(root: GrowingNode, max_leaves: int, criterion: Criterion, spare_leaves: int) -> None:
-    """Best-first growth makes the split of greatest fall among those that still fit.
-
-    Deeper levels may yet push a split out, and leave room for smaller ones. So those within `spare_leaves`
-    of the tree stay for now.
+    """Deeper levels may yet push a multiway split out, and leave room for smaller ones. So the splits within
+    `spare_leaves` of the best-first tree stay for now.
     """
-    scale = root.stats.weight * criterion.impurity(root.stats)
-    queue: list[tuple[float, int, Fork]] = []
-    arrival = itertools.count()
+    root_loss = root.stats.weight * criterion.impurity(root.stats)
 
-    def offer(node: GrowingNode) -> None:
-        if fork := node.fork:
-            fall = (
-                math.inf
-                if fork.split.is_forced
-                else fork.split.chosen.improvement * node.stats.weight / scale
-            )
-            heapq.heappush(queue, (-round(fall, 12), next(arrival), fork))
+    def gain(node: GrowingNode) -> float:
+        assert node.fork
+        if node.fork.split.is_forced:
+            return math.inf
+        return round(node.fork.split.chosen.improvement * node.stats.weight / root_loss, 12)
 
-    offer(root)
-    leaves = 1
-    passed_over = []
-    while queue:
-        fork = heapq.heappop(queue)[2]
-        if leaves + len(fork.children) - 1 <= max_leaves:
-            leaves += len(fork.children) - 1
-            for child in fork.children:
-                offer(child)
-        elif fork.split.is_forced:
-            raise SqlTreeError(
-                f"first_splits makes more leaves than max_leaves={max_leaves}. Raise max_leaves."
-            )
+    _, passed_over = best_first(root, max_leaves, lambda node: node.children, gain)
+    if any(node.fork and node.fork.split.is_forced for node in passed_over):
+        raise SqlTreeError(f"first_splits makes more leaves than max_leaves={max_leaves}. Raise max_leaves.")
+    pending = [(node, spare_leaves) for node in passed_over]
+    for node, room in pending:
+        room -= len(node.children) - 1
+        if room < 0:
+            node.fork = None
         else:
-            passed_over.append((fork, spare_leaves))
-    for fork, room in passed_over:
-        if (left := room - len(fork.children) + 1) < 0:
-            fork.parent.fork = None
-        else:
-            passed_over += [(child.fork, left) for child in fork.children if child.fork]
+            pending += [(child, room) for child in node.children if child.fork]

@@ -12,8 +12,6 @@ from sqltree.learn.exact.rules import Rules
 from sqltree.learn.matrix.encoding import blocks
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.options import Options
-from sqltree.learn.prune.error import collapse
-from sqltree.learn.prune.log import Log
 from sqltree.model import Model
 
 TOLERANCE = 1e-6
@@ -68,9 +66,6 @@ class C45Rules(Rules):
         if not start.has_held:
             _lower_thresholds(start, [(fork.parent.tree, fork.split) for fork in forks])
 
-    def tidy(self, root: GrowingNode, log: Log) -> None:
-        collapse(root, log)
-
 
 def _lower_thresholds(start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
     """Lowers each midpoint to the greatest value within it among all the training rows of its tree."""
@@ -99,21 +94,25 @@ def _lower_thresholds(start: Partition, splits: Sequence[tuple[TreeState, Split]
         engine.drop(table)
 
 
-def warn_of_heavy_rows(model: Model) -> None:
-    """J48 asks for twice a branch's least weight in rows, which heavy rows can be too few for."""
+def warn_of_weights(model: Model) -> None:
+    """J48's rules take weights for counts of rows, so weights far from 1 can stop sound splits."""
     least = model.options["min_samples_leaf"]
-    if isinstance(least, str) or not any(column.is_ordered for column in model.features):
+    if isinstance(least, str):
         return
 
     def min_side(size: float) -> float:
         return float(max(least, min(0.1 * size / len(model.classes), _GREATEST_MIN_SIDE)))
 
+    has_thresholds = any(column.is_ordered for column in model.features)
+    is_weighted = model.options["weight"] is not None or model.options["class_weight"] is not None
     for node in (node for tree in model.trees for node in tree.nodes if node.is_leaf and node.impurity):
         rows = node.rows or 0
-        if 2 * min_side(rows) <= rows < 2 * min_side(node.weight) - TOLERANCE:
+        is_too_heavy = has_thresholds and 2 * min_side(rows) <= rows < 2 * min_side(node.weight) - TOLERANCE
+        is_too_light = is_weighted and node.weight < 2 * least and rows >= 20 * least
+        if is_too_heavy or is_too_light:
             warn(
-                f"algorithm='c45' tried no threshold at a node of {rows:,} rows that weigh "
-                f"{node.weight:,.0f}, because J48's rule compares their number with a share of their weight. "
+                f"algorithm='c45' tried no {'threshold' if is_too_heavy else 'split'} at a node of "
+                f"{rows:,} rows that weigh {node.weight:,.6g}, because J48's rules take weights for rows. "
                 "Scale the weights to a mean of 1, or use algorithm='cart'."
             )
             return

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sqltree.engines.base import Columns, Row
-from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.core.criteria import CRITERIA
 from sqltree.learn.exact import cells, cuts
 from sqltree.learn.exact.candidates import selected
 from sqltree.learn.exact.level import Level
@@ -105,7 +105,10 @@ def _orders(level: Level) -> Iterator[Row]:
             ]
         else:
             variants = [min(classes, default=0)]
-        is_exhaustive = len(classes) > 2 or level.rules.min_leaf(node.tree) > 0
+        # The best subset within a limit on leaves need not be a cut of the order. Under the default's own
+        # small limit, trying them all would not repay its time.
+        is_limited = level.rules.min_leaf(node.tree) > 0 and "min_samples_leaf" in level.rules.options.given
+        is_exhaustive = len(classes) > 2 or is_limited
         scale = math.sqrt(node.stats.variation) or 1.0
         yield from ((node.slot, variant, n == 0, is_exhaustive, scale) for n, variant in enumerate(variants))
 

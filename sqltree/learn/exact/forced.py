@@ -9,11 +9,11 @@ from sqltree.errors import SqlTreeError
 from sqltree.learn.exact import cuts
 from sqltree.learn.exact.candidates import Candidate, Candidates, selected
 from sqltree.learn.exact.categories import search_categories
+from sqltree.learn.exact.first_splits import FirstSplit
 from sqltree.learn.exact.level import Level
 from sqltree.learn.exact.nodes import MISSING, Fork, GrowingNode, Split
 from sqltree.learn.exact.rules import Rules
 from sqltree.learn.exact.sorted_search import search_sorted
-from sqltree.learn.first_splits import FirstSplit
 from sqltree.sql.query import Query
 
 

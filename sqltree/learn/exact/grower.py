@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqltree.errors import SqlTreeError
 from sqltree.learn.exact import stopping
 from sqltree.learn.exact.best_first import keep_best_first
+from sqltree.learn.exact.first_splits import FirstSplit
 from sqltree.learn.exact.forced import ForcedSplits
 from sqltree.learn.exact.histograms import Arrangement, Histograms
 from sqltree.learn.exact.level import Level, open_level
@@ -13,12 +13,6 @@ from sqltree.learn.exact.nodes import Fork, GrowingNode, Split, TreeState, divid
 from sqltree.learn.exact.partition import Edge, Partition
 from sqltree.learn.exact.rules import Rules
 from sqltree.learn.exact.search import find_outcomes, search_level
-from sqltree.learn.first_splits import FirstSplit
-from sqltree.learn.prune.log import Log
-from sqltree.learn.prune.risks import Risk
-from sqltree.learn.prune.validation import survives_pre_pruning
-
-MAX_NODES = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +20,15 @@ class Growth:
     """What stays the same for all the trees of a model."""
 
     rules: Rules
-    risk: Risk
+    risk: Callable[[GrowingNode], float]
+    """What cost-complexity pruning will count for a node as a leaf."""
     first_splits: Sequence[FirstSplit]
-    log: Log
     new_slot: Callable[[], int]
+    keeps: Callable[[Fork], bool] | None
+    """Pre-pruning: whether a split that was found is made."""
 
 
-class Grower:
+class ExactGrower:
     def __init__(self, start: Partition, growth: Growth, trees: Sequence[TreeState]) -> None:
         """`start` is left as it is, unless it is changed in place."""
         self._start, self._partition = start, start.shared()
@@ -61,8 +57,9 @@ class Grower:
             nodes = [child for fork in forks for child in fork.children if self._may_split(child)]
         self._histograms.release()
         self._partition.release()
-        for root in roots if self._options.max_leaves is not None else ():
-            keep_best_first(root, self._options.max_leaves or 1, self._start.matrix.criterion, 0)
+        if self._options.max_leaves is not None:
+            for root in roots:
+                keep_best_first(root, self._options.max_leaves, self._start.matrix.criterion, 0)
         self._rules.settle_trees(
             self._start, [node.fork for root in roots for node in root.walk() if node.fork]
         )
@@ -106,7 +103,7 @@ class Grower:
         forks = []
         for slot, split in splits.items():
             fork = divide(nodes[slot], split, outcomes[slot], options.missing == "fractional")
-            if options.prune != "pre" or survives_pre_pruning(fork, options, growth.log):
+            if growth.keeps is None or growth.keeps(fork):
                 stopping.note_split(fork, level.matrix.criterion)
                 self._forced.pass_down(fork)
                 fork.parent.fork = fork
@@ -133,11 +130,8 @@ class Grower:
             if split:
                 splits[node.slot] = split
                 self._n_nodes += split.n_branches
-        if self._n_nodes > MAX_NODES:
-            raise SqlTreeError(
-                f"The tree has grown past {MAX_NODES:,} nodes. Exclude columns with very many categories, "
-                "or set max_depth or min_samples_leaf."
-            )
+        advice = "Exclude columns with very many categories, or set max_depth or min_samples_leaf."
+        self._options.sizes.check_nodes(self._n_nodes, advice)
         return splits
 
     def _within_max_leaves(self, forks: Sequence[Fork]) -> list[Fork]:

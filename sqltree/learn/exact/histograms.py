@@ -58,7 +58,9 @@ class Histograms:
             return Arrangement(nodes, (), ())
         derived = set()
         forks = {node.origin for node in large if node.origin and node.origin.parent in self._scales}
-        for fork in () if self._matrix.stats.weighted else forks:  # Only whole counts subtract exactly.
+        if self._matrix.stats.weighted:  # Only whole counts subtract exactly.
+            forks.clear()
+        for fork in forks:
             largest = max(fork.children, key=lambda child: child.stats.rows)
             if (
                 all(child in large or not child.stats.rows for child in fork.children)

@@ -11,8 +11,8 @@ from sqltree.engines.base import Columns, Engine
 from sqltree.learn.exact.nodes import GrowingNode
 from sqltree.learn.exact.partition import Partition
 from sqltree.learn.exact.rules import Rules
+from sqltree.learn.matrix.statistics import Statistics
 from sqltree.learn.matrix.table import Matrix
-from sqltree.learn.statistics import Statistics
 from sqltree.sql.query import Query
 
 CELL_BYTES = 100
@@ -123,7 +123,9 @@ def open_level(partition: Partition, rules: Rules, nodes: Sequence[GrowingNode])
         "spread": weights * [node.stats.variation for node in nodes],
         "n_classes": [len(node.tree.root.stats.classes) for node in nodes],
     }
-    figures |= {f"large_{name}": [3 * node.stats.reach(name) for node in nodes] for name in stats.rounded}
+    figures |= {
+        f"large_{name}": [3 * node.stats.upper_bound(name) for node in nodes] for name in stats.rounded
+    }
     if partition.matrix.has_whole_counts:
         figures |= {
             f"node_{c}": [node.stats.classes.get(y, 0) for node in nodes] for y, c in enumerate(stats.classes)

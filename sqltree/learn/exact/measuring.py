@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqltree.engines.base import Engine
-from sqltree.learn.criteria import Criterion
-from sqltree.learn.exact.node_stats import NodeStats
+from sqltree.learn.core.criteria import Criterion
+from sqltree.learn.core.node_stats import NodeStats
 from sqltree.sql.query import Query
 
 

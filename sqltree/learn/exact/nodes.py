@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sqltree.learn.core.node_stats import NodeStats
 from sqltree.learn.exact.candidates import Candidate, NodeCandidates
-from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.model import SplitKind, Threshold, first_max
 
 MISSING = -1
@@ -50,8 +50,8 @@ class TreeState:
     slot: int
     """Its root's number in the partition."""
     categories: dict[int, list[int]] = field(default_factory=dict)
-    floor: float = 0.0
-    """The strength that cost-complexity pruning will have at the least."""
+    min_alpha: float = 0.0
+    """The alpha that cost-complexity pruning will have at the least."""
     least_saving: float = 0.0
     """Where growth ends at splits that chance explains, the least risk that a leaf must promise to save."""
     max_depth: int | None = None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sqltree.engines.base import Columns
 from sqltree.learn.exact.histograms import Histogram
 from sqltree.learn.exact.level import Level
-from sqltree.learn.matrix.scales import Scale
+from sqltree.learn.matrix.bin_ranges import BinRanges
 from sqltree.sql.query import Query
 
 _OPENED = {"f": "INTEGER", "slot": "INTEGER", "centre": "DOUBLE"}
@@ -24,13 +24,13 @@ class OpenBins:
     """
 
     def __init__(
-        self, level: Level, histogram: Histogram, scale: Scale, pairs: NDArray[Any], bins: NDArray[Any]
+        self, level: Level, histogram: Histogram, ranges: BinRanges, pairs: NDArray[Any], bins: NDArray[Any]
     ) -> None:
-        self._level, self._histogram, self.scale, self._pairs = level, histogram, scale, pairs
+        self._level, self._histogram, self.ranges, self._pairs = level, histogram, ranges, pairs
         encoding = self._encoding = level.matrix.encoding
-        starts = np.repeat(pairs.astype(np.int64) * scale.n_bins, [len(each) for each in bins])
-        pair, place = np.divmod(np.unique(starts + np.concatenate(list(bins)).astype(int)), scale.n_bins)
-        own = place if scale is encoding.bins else encoding.bin_of_cell[pair % level.stride, place]
+        starts = np.repeat(pairs.astype(np.int64) * ranges.n_bins, [len(each) for each in bins])
+        pair, place = np.divmod(np.unique(starts + np.concatenate(list(bins)).astype(int)), ranges.n_bins)
+        own = place if ranges is encoding.bins else encoding.bin_of_cell[pair % level.stride, place]
         _, firsts = np.unique(pair * encoding.n_bins + own, return_index=True)
         self._pair, self._bin = pair[firsts], own[firsts]
         self._first, self._last = place[firsts], place[np.append(firsts[1:], len(place)) - 1]
@@ -46,7 +46,7 @@ class OpenBins:
         """`cells` of the open values. A run has its least value."""
         stats, key = self._level.stats, self.keys[0]
         runs = self._runs()
-        lows = self.scale.lows[runs["pair"] % self._level.stride, runs["first_bin"]]
+        lows = self.ranges.lows[runs["pair"] % self._level.stride, runs["first_bin"]]
         lows[runs["first_bin"] < 0] = np.nan
         runs["v"] = lows if key.is_double else np.array([None if v != v else key.text(v) for v in lows])
         is_grouped = stats.by_class or not self._encoding.is_continuous(self.keys)
@@ -73,10 +73,10 @@ class OpenBins:
             "slot": (at - at.min()) * n_bins + self._bin,
             "centre": level.figures["centre"][at],
         }
-        is_ranged = self.scale is not self._encoding.bins
+        is_ranged = self.ranges is not self._encoding.bins
         if is_ranged:
-            opened["low"] = self.scale.lows[self._feature, self._first]
-            opened["high"] = self.scale.highs[self._feature, self._last]
+            opened["low"] = self.ranges.lows[self._feature, self._first]
+            opened["high"] = self.ranges.highs[self._feature, self._last]
         tables = {
             "opened": engine.values("opened", dict.fromkeys(opened, "DOUBLE") | _OPENED, opened),
             "runs": engine.values(
@@ -99,7 +99,7 @@ class OpenBins:
         """The bins before, between and after each pair's open ones, and its missing values as bin -1."""
         pairs, before = self._pairs, np.full(len(self._pairs), -1)
         pair = np.concatenate([pairs, self._pair, pairs])
-        first = np.concatenate([before, self._first, before + 1 + self.scale.n_bins])
+        first = np.concatenate([before, self._first, before + 1 + self.ranges.n_bins])
         order = np.lexsort((first, pair))
         pair, first, last = pair[order], first[order], np.concatenate([before, self._last, before])[order]
         has_gap = (pair[:-1] == pair[1:]) & (first[1:] - last[:-1] > 1)

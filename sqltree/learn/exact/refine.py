@@ -16,7 +16,7 @@ from sqltree.learn.exact.candidates import selected
 from sqltree.learn.exact.histograms import Histogram
 from sqltree.learn.exact.level import CELL_BYTES, Level
 from sqltree.learn.exact.open_bins import OpenBins
-from sqltree.learn.matrix.scales import Scale
+from sqltree.learn.matrix.bin_ranges import BinRanges
 
 _ROWS_A_CELL = 3
 """With fewer rows than this for each cell of the grid, counting by cell saves nothing."""
@@ -24,39 +24,39 @@ _ROWS_A_CELL = 3
 
 def search_histograms(level: Level, histograms: Sequence[Histogram]) -> Iterator[Columns]:
     """Each candidate is exact, unless it is sure to lose."""
-    scale = level.matrix.encoding.bins
-    edges = [_best_edges(level, histogram, scale) for histogram in histograms]
+    ranges = level.matrix.encoding.bins
+    edges = [_best_edges(level, histogram, ranges) for histogram in histograms]
     best = np.full(len(level.nodes), -1.0)
     for found in edges:
         _raise_best(level, best, found)
     for histogram, found in zip(histograms, edges, strict=True):
-        yield from _refined(level, histogram, scale, found, best) if "reach" in found else [found]
+        yield from _refined(level, histogram, ranges, found, best) if "reach" in found else [found]
 
 
 def _raise_best(level: Level, best: NDArray[Any], found: Columns) -> None:
     np.fmax.at(best, found["node"] - level.first, found["improvement"])
 
 
-def _best_edges(level: Level, histogram: Histogram, scale: Scale) -> Columns:
+def _best_edges(level: Level, histogram: Histogram, ranges: BinRanges) -> Columns:
     encoding, features = level.matrix.encoding, [key.feature for key in histogram.keys]
-    is_bounded = encoding.is_exact and bool(scale.is_mixed[features].any())
+    is_bounded = encoding.is_exact and bool(ranges.is_mixed[features].any())
     cells = level.steps(
         is_stored=not level.stats.rounded,
-        has_runs=scale is not encoding.bins,
+        has_runs=ranges is not encoding.bins,
     )
     cells = cells.then("cells", "count/stored.sql", histogram=histogram.table).holding(
         CELL_BYTES * histogram.n_cells
     )
     query = cuts.best_thresholds(level, cells, features, is_bounded=is_bounded)
     if is_bounded:
-        return scale.between_bins(
+        return ranges.between_bins(
             level.candidates(query.then("bounds", "split/open_bins.sql"), "bounded_pair")
         )
-    return scale.between_bins(level.candidates(query))
+    return ranges.between_bins(level.candidates(query))
 
 
 def _refined(
-    level: Level, histogram: Histogram, scale: Scale, edges: Columns, best: NDArray[Any]
+    level: Level, histogram: Histogram, ranges: BinRanges, edges: Columns, best: NDArray[Any]
 ) -> Iterator[Columns]:
     """One candidate for each of the `edges`. `best` is the greatest improvement known at each node."""
     at, features = edges["node"] - level.first, edges["feature"]
@@ -69,7 +69,7 @@ def _refined(
     # A bin of one value hides nothing. It is opened only because a cut beside it needs that value.
     is_open = (reach >= to_beat) & (open_rows >= 0)
     for row in np.flatnonzero(is_open).tolist():
-        is_open[row] = scale.is_mixed[features[row], open_bins[row].astype(int)].any()
+        is_open[row] = ranges.is_mixed[features[row], open_bins[row].astype(int)].any()
     edges["exact"] |= ~is_open & (edges["improvement"] >= floor)
 
     stands = ~np.isnan(edges["improvement"])
@@ -78,7 +78,7 @@ def _refined(
     by_pair = np.argsort(pairs)
     for number in np.unique(batch_numbers):
         batch = contenders[batch_numbers == number]
-        opened = OpenBins(level, histogram, scale, pairs[batch], open_bins[batch])
+        opened = OpenBins(level, histogram, ranges, pairs[batch], open_bins[batch])
         for found in _look_into(level, opened, float(open_rows[batch].sum()), best):
             numbers = (found["node"] - level.first) * level.stride + found["feature"]
             rows = by_pair[np.searchsorted(pairs, numbers, sorter=by_pair)]
@@ -91,7 +91,7 @@ def _refined(
 def _look_into(level: Level, opened: OpenBins, n_rows: float, best: NDArray[Any]) -> Iterator[Columns]:
     """A candidate is right only if it could win, since it may else lie beside a run of closed bins."""
     grid = level.matrix.encoding.cells
-    n_cells = opened.count_cells() if grid and opened.scale is not grid and opened.keys[0].is_double else 0
+    n_cells = opened.count_cells() if grid and opened.ranges is not grid and opened.keys[0].is_double else 0
     if not (grid and n_cells and n_rows >= max(level.engine.tuning.recount_rows, _ROWS_A_CELL * n_cells)):
         with opened.by_value() as cells:
             yield cuts.between_values(level, cells.holding(CELL_BYTES * n_rows), opened.keys)

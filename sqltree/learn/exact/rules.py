@@ -8,10 +8,10 @@ import numpy as np
 from sqltree.learn.exact.candidates import Candidate, NodeCandidates
 from sqltree.learn.exact.nodes import MISSING, Fork, GrowingNode, Split, TreeState
 from sqltree.learn.exact.partition import Partition
+from sqltree.learn.exact.thresholds import round_threshold
 from sqltree.learn.matrix.table import Matrix
 from sqltree.learn.options import Options
-from sqltree.learn.prune.log import Log
-from sqltree.learn.sizes import Size
+from sqltree.learn.options.sizes import Size
 from sqltree.model import TIE
 
 
@@ -27,6 +27,8 @@ class Rules:
         self.matrix, self.options, self.signs = matrix, options, signs
         self._leaf, self._split = options.leaf_size, options.split_size
         self._with_missing: Collection[int] = matrix.with_missing if options.missing == "learn" else ()
+        self._rounds_thresholds = options.algorithm == "cart" and options.chooses_alpha
+        """The textbook's algorithms keep their midpoints."""
         self.has_limit = self._leaf.amount > 0
         self.needs_every_best = matrix.criterion.by_ratio
         """Gain ratio chooses among the features of at least average gain, so it needs each one's own best."""
@@ -74,7 +76,10 @@ class Rules:
         if key := self.matrix.encoding.keys.get(chosen.feature):
             if chosen.low is None or chosen.high is None:
                 return Split(chosen, candidates, "is_missing", 2, {0: 0, 1: 0, MISSING: 1}, None, details)
-            threshold = key.split_point(chosen.low, chosen.high)
+            if self._rounds_thresholds:
+                threshold = round_threshold(key, chosen.low, chosen.high)
+            else:
+                threshold = key.split_point(chosen.low, chosen.high)
             return Split(
                 chosen, candidates, "threshold", 2, self.threshold_branches(chosen), threshold, details
             )
@@ -95,6 +100,3 @@ class Rules:
 
     def settle_trees(self, start: Partition, forks: Sequence[Fork]) -> None:
         """May change them once the trees are grown."""
-
-    def tidy(self, root: GrowingNode, log: Log) -> None:
-        """May cut a grown tree back, whichever way it is then pruned."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sqltree.learn.core.node_stats import NodeStats
 from sqltree.learn.exact.candidates import Candidates
 from sqltree.learn.exact.categories import search_categories
 from sqltree.learn.exact.histograms import Arrangement, Histograms
 from sqltree.learn.exact.level import Level
-from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.learn.exact.nodes import MISSING, Outcome, Split
 from sqltree.learn.exact.partition import Outcomes
 from sqltree.learn.exact.refine import search_histograms

@@ -1,10 +1,10 @@
 """Ends branches where cost-complexity pruning would keep nothing more."""
 
 import math
+from collections.abc import Callable
 
-from sqltree.learn.criteria import Criterion
+from sqltree.learn.core.criteria import Criterion
 from sqltree.learn.exact.nodes import Fork, GrowingNode
-from sqltree.learn.prune.risks import Risk
 
 PATIENCE = 2.75
 """About three lopsided, or six even, splits in a row that chance would explain."""
@@ -21,22 +21,22 @@ def note_split(fork: Fork, criterion: Criterion) -> None:
     node, split = fork.parent, fork.split
     if not node.tree.least_saving or split.is_forced:
         return
-    stats, fall = node.stats, split.chosen.improvement
+    stats, gain = node.stats, split.chosen.improvement
     # The best of m tests on noise has a chi-squared statistic of about 2 ln m.
     n_tests = stats.rows * len(split.candidates or ())
-    is_chance = fall * stats.rows < criterion.noise(stats) * 2 * math.log(n_tests)
-    is_weak = fall < WEAK * criterion.impurity(stats)
+    is_chance = gain * stats.rows < criterion.noise(stats) * 2 * math.log(n_tests)
+    is_weak = gain < WEAK * criterion.impurity(stats)
     for child in fork.children:
         child.chance_splits = node.chance_splits + max(child.share, 0.5) if is_chance else 0.0
         child.follows_weak_split = is_weak
 
 
-def is_worth_splitting(node: GrowingNode, risk: Risk) -> bool:
+def is_worth_splitting(node: GrowingNode, risk: Callable[[GrowingNode], float]) -> bool:
     """No subtree saves more risk than its root has. The other two tests are heuristics."""
     tree = node.tree
-    if not tree.floor:
+    if not tree.min_alpha:
         return True
-    own = risk.of(node)
+    own = risk(node)
     if node.follows_weak_split and BEST_SAVING * own <= tree.least_saving:
         return False
-    return own > tree.floor and node.chance_splits < PATIENCE
+    return own > tree.min_alpha and node.chance_splits < PATIENCE

@@ -1,1 +1,1 @@
-"""The table that all trees of a model share: its encoding, its bins and its folds."""
+"""The table that all trees of a model share: its encoding and its bins."""

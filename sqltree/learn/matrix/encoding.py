@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqltree.engines.base import Engine, Tuning
-from sqltree.learn.matrix.bins import Bins, Style, linear_grid, make_bins
+from sqltree.learn.matrix.bin_ranges import BinRanges, make_bin_ranges
+from sqltree.learn.matrix.binning import Bins, linear_grid, make_bins
 from sqltree.learn.matrix.keys import INFINITE_UNITS, Key, make_key, needs_range
-from sqltree.learn.matrix.scales import Scale, make_scale
 from sqltree.model import Column, Threshold
 from sqltree.model.dataset import Dataset
 
@@ -88,19 +88,19 @@ class Encoding:
         return float(threshold), "0" if key.is_double else key.text(threshold)
 
     @cached_property
-    def bins(self) -> Scale:
+    def bins(self) -> BinRanges:
         ends = {f: bins.ends for f, bins in self.binning.items()}
-        return make_scale(
+        return make_bin_ranges(
             self.n_features, self.n_bins, ends, all(key.is_double for key in self.keys.values())
         )
 
     @cached_property
-    def cells(self) -> Scale | None:
-        """The finer scale of the grids, where the table is large enough to need it."""
+    def cells(self) -> BinRanges | None:
+        """Those of the finer cells of the grids, where the table is large enough to need it."""
         ends = {
             f: bins.cell_ends for f, bins in self.binning.items() if bins.cell_ends and self.keys[f].is_double
         }
-        return make_scale(self.n_features, self.bin_of_cell.shape[1], ends, True) if ends else None
+        return make_bin_ranges(self.n_features, self.bin_of_cell.shape[1], ends, True) if ends else None
 
     @cached_property
     def bin_of_cell(self) -> NDArray[Any]:
@@ -122,7 +122,7 @@ class Encoding:
 
 
 def encode(
-    engine: Engine, data: Dataset, n_bins: int, style: Style, *, keeps_values: bool, is_closed: bool
+    engine: Engine, data: Dataset, n_bins: int, is_exact: bool, *, keeps_values: bool, is_closed: bool
 ) -> Encoding:
     """`is_closed` says that the matrix will hold no rows but those of `data`."""
     ordered = {f: column for f, column in enumerate(data.features) if column.is_ordered}
@@ -138,11 +138,11 @@ def encode(
         for block in blocks(list(keys.values()), engine.tuning.block):
             features = [key.feature for key in block]
             grids = {f: linear_grid(*ranges[f], n_bins, is_closed and f not in endless) for f in features}
-            binning |= make_bins(engine, data, block, grids, n_bins, style)
+            binning |= make_bins(engine, data, block, grids, n_bins, is_exact)
     dictionaries = {f: _dictionary(engine, names) for f, names in enumerate(data.categories) if f not in keys}
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
     varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
-    return Encoding(keys, dictionaries, classes, binning, n_bins, not style.is_final, keeps_values, varied)
+    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, varied)
 
 
 def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]) -> set[int]:

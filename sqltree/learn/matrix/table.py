@@ -1,20 +1,15 @@
-"""Makes the matrix: the one prepared and binned table that all trees of a model share."""
+"""Makes the matrix: the one encoded and binned table that all trees of a model share."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from sqltree.engines.base import Engine
-from sqltree.learn.criteria import CRITERIA, Criterion
-from sqltree.learn.matrix import dealing
-from sqltree.learn.matrix.bins import Style
-from sqltree.learn.matrix.census import Fit
+from sqltree.learn.core.criteria import CRITERIA, Criterion
 from sqltree.learn.matrix.encoding import Encoding, bin_count, encode
-from sqltree.learn.matrix.repeats import Repeats, survey_repeats
+from sqltree.learn.matrix.statistics import Statistics, layout
 from sqltree.learn.options import Options
-from sqltree.learn.statistics import Statistics, layout
+from sqltree.learn.target import TrainingSet
 from sqltree.model.dataset import Dataset
-from sqltree.sql.query import Query
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +26,6 @@ class Matrix:
     has_weights: bool
     """Whether the user gave any, so that a node's weight is not its number of rows."""
     has_held: bool
-    scopes: Sequence[dealing.Scope]
-    repeats: Mapping[Fit, Repeats]
 
     @property
     def has_whole_counts(self) -> bool:
@@ -42,98 +35,47 @@ class Matrix:
 def make_matrix(
     engine: Engine,
     data: Dataset,
-    validation: Dataset | None,
+    parted: str | None,
     options: Options,
-    fits: Sequence[Fit],
+    sets: Sequence[TrainingSet],
     *,
     work_rows: int,
     sorts_all: bool,
 ) -> Matrix:
-    """`work_rows` counts a row once for each of its trees. `sorts_all` rules bins out."""
-    has_held = any(fit.n_parts > 1 for fit in fits)
+    """`parted` is the `Splitter`'s relation, if rows are held out. `work_rows` counts a row once for each of
+    its trees. `sorts_all` rules bins out.
+    """
+    has_held, has_validation = parted is not None, options.has_validation_data
     has_weights = data.weighted or options.class_weight is not None
     with_missing = {f for f, column in enumerate(data.features) if column.n_missing}
-    splits_rows = options.missing == "fractional" and bool(with_missing or validation)
+    splits_rows = options.missing == "fractional" and bool(with_missing or has_validation)
     limits_rows = has_weights and options.leaf_size.counts_rows
     n_classes = len(data.classes)
     stats = layout(n_classes)(n_classes, has_weights or splits_rows, sorts_all or limits_rows, limits_rows)
-
     is_exact = options.max_bins is None
     n_bins = options.max_bins or (0 if sorts_all else bin_count(engine.tuning, data.n_rows, work_rows))
     # A bin is routed whole only by a split that was chosen on its own rows.
     keeps_values = is_exact or has_held or options.prune == "error" or bool(options.first_splits)
-    encoding = encode(
-        engine,
-        data,
-        n_bins,
-        Style(is_final=not is_exact),
-        keeps_values=keeps_values,
-        is_closed=not validation,
-    )
+    encoding = encode(engine, data, n_bins, is_exact, keeps_values=keeps_values, is_closed=not has_validation)
 
-    with matrix_query(engine, data, validation, options, fits, encoding, stats) as (query, scopes, repeats):
-        table = engine.create_large("rows", query, data.n_rows * encoding.row_bytes)
+    groups = ""
+    if len(sets) > 1:
+        numbers = [(each.group, each.number) for each in sets[1:]]
+        groups = engine.values("groups", {"g": "VARCHAR", "training_set": "INTEGER"}, numbers)
+    kept = ["part"] * has_held + ["training_set"] * bool(groups)
+    query = engine.steps(encoding=encoding, weighted=data.weighted).then(
+        "coded",
+        "prepare/coded.sql",
+        relation=parted or data.relation,
+        groups=groups,
+        kept=kept + ["w"] * data.weighted,
+        may_be_unseen=has_validation,
+    )
+    has_factors = options.class_weight is not None
+    query = query.then(
+        "matrix", "prepare/matrix.sql", kept=kept, stats=stats, has_held=has_held, has_factors=has_factors
+    )
+    table = engine.create_large("rows", query, data.n_rows * encoding.row_bytes)
+    engine.drop(groups)
     criterion = CRITERIA[options.criterion]
-    return Matrix(
-        engine,
-        table,
-        data.n_rows,
-        encoding,
-        stats,
-        criterion,
-        with_missing,
-        has_weights,
-        has_held,
-        scopes,
-        repeats,
-    )
-
-
-@contextmanager
-def matrix_query(
-    engine: Engine,
-    data: Dataset,
-    validation: Dataset | None,
-    options: Options,
-    fits: Sequence[Fit],
-    encoding: Encoding,
-    stats: Statistics,
-) -> Iterator[tuple[Query, Sequence[dealing.Scope], Mapping[Fit, Repeats]]]:
-    """The statement that deals and bins the rows, which holds good within the block, and how it deals."""
-    has_held = any(fit.n_parts > 1 for fit in fits)
-    is_drawn = has_held and not validation
-    by_row = options.pruning_risk == "error" or (bool(data.classes) and not options.ranks)
-    repeats: Mapping[Fit, Repeats] = dict.fromkeys(fits, Repeats())
-    if is_drawn and not by_row:
-        with dealing.group_table(engine, fits, repeats) as groups:
-            repeats = survey_repeats(engine, dealing.hashed(engine, data, options.seed, groups), fits)
-    scopes = dealing.scopes(fits, repeats)
-    with dealing.group_table(engine, fits, repeats) as groups:
-        if is_drawn:
-            query = dealing.hashed(engine, data, options.seed, groups, ["y", *["w"] * data.weighted] * by_row)
-            for scope in scopes:
-                query = dealing.with_turns(query, scope, by_row)
-        else:
-            query = engine.steps(groups=groups, weighted=data.weighted)
-            query = query.then("grouped", "prepare/grouped.sql", relation=data.relation)
-        query = query.given(stats=stats, encoding=encoding, has_held=has_held)
-        yield _prepared(query, validation, options, scopes if has_held else ()), scopes, repeats
-
-
-def _prepared(
-    rows: Query, validation: Dataset | None, options: Options, scopes: Sequence[dealing.Scope]
-) -> Query:
-    kept = [scope.part for scope in scopes] + ["fit"] * bool(rows.values["groups"])
-    return (
-        rows.given(validation=validation and validation.relation)
-        .then(
-            "parts",
-            "prepare/parts.sql",
-            source=rows.last,
-            scopes=scopes,
-            n_features=rows.values["encoding"].n_features,
-            fraction=options.validation if isinstance(options.validation, float) else None,
-        )
-        .then("coded", "prepare/coded.sql", kept=kept + ["w"] * rows.values["weighted"])
-        .then("matrix", "prepare/matrix.sql", kept=kept, has_factors=options.class_weight is not None)
-    )
+    return Matrix(engine, table, data.n_rows, encoding, stats, criterion, with_missing, has_weights, has_held)

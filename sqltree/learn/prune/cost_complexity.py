@@ -1,4 +1,4 @@
-"""CART's pruning: the nested subtrees that minimise risk + alpha * leaves."""
+"""CART's weakest-link pruning: the nested subtrees that minimise risk + alpha * leaves."""
 
 import bisect
 import heapq
@@ -19,8 +19,6 @@ class Step:
     fork: Fork
     risk: float
     leaves: int
-    depth: int
-    """That of the deepest leaf that goes."""
 
     @property
     def alpha(self) -> float:
@@ -47,26 +45,23 @@ class Path:
             self.least_risk -= fork.saving
             if fork.split.is_forced:
                 continue
-            step = Step(fork, fork.saving, len(fork.children) - 1, node.depth + 1)
+            step = Step(fork, fork.saving, len(fork.children) - 1)
             while heap and -heap[0][0] >= self._level(step.alpha):
                 below = heapq.heappop(heap)[2]
                 step.risk += below.risk
                 step.leaves += below.leaves
-                step.depth = max(step.depth, below.depth)
             heapq.heappush(heap, (-self._level(step.alpha), -order, step))
         entries = sorted(heaps.get(root, []), reverse=True)
         self.steps = [step for _, _, step in entries]
         self._levels = [-level for level, _, _ in entries]
 
     def _level(self, alpha: float) -> float:
-        """Strengths that differ only by rounding get one level."""
+        """Alphas that differ only by rounding get one level."""
         return round(alpha / (self.root_risk or 1.0), 13)
 
-    def n_steps(self, alpha: float) -> int:
-        return bisect.bisect_right(self._levels, self._level(alpha))
-
-    def depth(self, alpha: float) -> int:
-        return max((step.depth for step in self.steps[self.n_steps(alpha) :]), default=0)
+    def n_steps(self, alphas: Sequence[float]) -> list[int]:
+        """How many steps each alpha takes."""
+        return [bisect.bisect_right(self._levels, self._level(alpha)) for alpha in alphas]
 
     def removals(self) -> list[int]:
         """For each of `forks`, the step that removes it; for a forced one, the number of steps."""
@@ -77,10 +72,10 @@ class Path:
             found[fork] = min(own.get(fork, above), above)
         return [found[fork] for fork in self.forks]
 
-    def strengths(self) -> list[float]:
-        """One strength for each nested subtree that the floor allows, from the middle of its range."""
-        floor = self.root.tree.floor
-        start = self.n_steps(floor)
+    def alphas(self) -> list[float]:
+        """One alpha for each nested subtree that the least alpha allows, from the middle of its range."""
+        floor = self.root.tree.min_alpha
+        (start,) = self.n_steps([floor])
         alphas = dict(zip(self._levels[start:], (step.alpha for step in self.steps[start:]), strict=True))
         middles = [
             math.sqrt(low * high) or high / 2 for low, high in itertools.pairwise([floor, *alphas.values()])
@@ -91,13 +86,13 @@ class Path:
         self, alpha: float, log: Log, held_risks: Callable[[Sequence[float]], Sequence[float]] | None
     ) -> None:
         """Cuts the tree back, and records the whole path with the held-out risk along it."""
-        applied = self.n_steps(alpha)
-        strengths = self.strengths()
-        held = held_risks(strengths) if held_risks else None
+        (applied,) = self.n_steps([alpha])
+        alphas = self.alphas()
+        held = held_risks(alphas) if held_risks else None
         before, held_before = self.least_risk, held[0] if held else None
         for number, step in enumerate(self.steps):
             node, after = step.fork.parent, before + step.risk
-            held_risk = held[min(bisect.bisect_left(strengths, step.alpha), len(held) - 1)] if held else None
+            held_risk = held[min(bisect.bisect_left(alphas, step.alpha), len(held) - 1)] if held else None
             figures = (
                 max(before, 0.0),
                 max(after, 0.0),

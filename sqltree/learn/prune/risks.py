@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.core.criteria import CRITERIA
 from sqltree.learn.exact.nodes import GrowingNode
 from sqltree.learn.options import Options
 from sqltree.model import TIE

@@ -12,9 +12,9 @@ from itertools import groupby
 
 import numpy as np
 
-from sqltree.learn.criteria import CRITERIA
+from sqltree.learn.core.criteria import CRITERIA
+from sqltree.learn.core.node_stats import NodeStats
 from sqltree.learn.exact.measuring import measure
-from sqltree.learn.exact.node_stats import NodeStats
 from sqltree.model import Node
 from sqltree.score.run.scorer import Scorer
 
@@ -81,8 +81,9 @@ class Counter:
                         edges.append((number, at, share))
             parts = self._descend(parts, edges, moves)
             cells = self._cells(parts) if parts else _Cells(NodeStats)
-        for number, n_missing in () if self._model.is_fractional else self._gaps():
-            found[number].n_missing = n_missing
+        if not self._model.is_fractional:
+            for number, n_missing in self._missing_counts():
+                found[number].n_missing = n_missing
         self._engine.drop(self._routed)
         return {key: found[number] for key, number in self._numbering.number.items()}
 
@@ -120,7 +121,7 @@ class Counter:
             cells[key].add(part)
         return cells
 
-    def _gaps(self) -> Iterator[tuple[int, int]]:
+    def _missing_counts(self) -> Iterator[tuple[int, int]]:
         """Each split's number, and how many of its rows lack its feature."""
         model = self._model
         sql = self._engine.render("refit/gaps.sql", routed=self._routed, tested=self._tested)

@@ -10,18 +10,16 @@ from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn
-from sqltree.learn.criteria import CRITERIA, check_target
-from sqltree.learn.exact.node_stats import NodeStats
-from sqltree.learn.levelling import levelled
+from sqltree.learn.core.criteria import CRITERIA, check_least
+from sqltree.learn.core.node_stats import NodeStats
+from sqltree.learn.quantiles import with_training_quantiles
 from sqltree.learn.refit.counting import Counted, Counter, weighed
-from sqltree.model import TIE, Column, LoadReport, Model, Node, TreeData, decision
+from sqltree.learn.tree.isotonic import isotonic
+from sqltree.model import Column, LoadReport, Model, Node, TreeData, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.members import adds_to
-from sqltree.model.rounding import rounded
 from sqltree.model.rules import listing
 from sqltree.model.smoothing import smoothed
-from sqltree.score.run.pairs import paired
-from sqltree.score.run.quantiles import with_quantiles
 from sqltree.score.run.reading import open_data, target_column
 from sqltree.score.run.scorer import dataset_scorer
 
@@ -53,9 +51,11 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
         if roots[at].weight
     )
     read = {name: getattr(rows, name) for name in ("target", "features", "source", "report")}
+    # What was measured on held-out rows was measured for the old counts.
+    model = replace(model, held_out=None, importances=None, calibration=None)
     model = smoothed(replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read))
-    model = decision.relabelled(model) if model.classes else with_quantiles(engine, model, rows)
-    return levelled(_with_true_neighbours(engine, with_spans(engine, model, rows), rows.relation))
+    model = decision.relabelled(model) if model.classes else with_training_quantiles(engine, model, rows)
+    return isotonic(with_spans(engine, model, rows))
 
 
 def _read(engine: Engine, model: Model, data: Data) -> Dataset:
@@ -75,7 +75,9 @@ def _read(engine: Engine, model: Model, data: Data) -> Dataset:
     found = profile(engine, relation, list(columns), numeric_target=is_regression)
     check_rows(found, label, model.target.name, weight, is_regression)
     if is_regression:
-        check_target(model.options["criterion"], model.target.name, found.figures["least_y"])
+        name = model.options["criterion"]
+        least = found.figures["least_y"]
+        check_least(f"criterion={name!r}", CRITERIA[name].least_target, repr(model.target.name), least)
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
     relation = engine.render("refit/weighty.sql", relation=relation, ignored=ignored)
@@ -146,43 +148,10 @@ def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeDa
                 probabilities=probabilities,
                 value=value,
                 deviation=None,
+                residual_std=None,
                 share=counted.share,
                 n_missing=counted.n_missing,
                 candidates=() if node.is_leaf else node.candidates,
             ).with_std(math.sqrt(count.squares / (weight or 1)))
         )
     return replace(tree, nodes=tuple(nodes), is_stale=False)
-
-
-def _with_true_neighbours(engine: Engine, model: Model, relation: str) -> Model:
-    """Plain SQL rounds a threshold between its neighbours, so they go where that would move a row."""
-    while doubtful := _misrounded(engine, model, relation):
-        trees = (
-            replace(
-                tree,
-                nodes=tuple(replace(n, neighbours=None) if (at, n.id) in doubtful else n for n in tree.nodes),
-            )
-            for at, tree in enumerate(model.trees)
-        )
-        model = replace(model, trees=tuple(trees))
-    return model
-
-
-def _misrounded(engine: Engine, model: Model, relation: str) -> set[tuple[int, int]]:
-    """The splits where rounding sends a row the other way, and all below one where it changes a blend."""
-    short = rounded(model)
-    if short.trees == model.trees:
-        return set()
-    exact, other = (dataset_scorer(engine, each, relation) for each in (model, short))
-    figures = (exact.probabilities or ["value"]) if model.is_fractional else []
-    pairs = paired(exact, other, figures, prediction=bool(figures), probabilities=bool(figures))
-    numbering, found = exact.numbering, set()
-    for first, second in engine.rows(
-        engine.render("refit/parted.sql", paired=pairs, figures=figures, tie=TIE)
-    ):
-        tree_id, node = numbering.nodes[min(first, second) - 1]
-        while node.parent is not None and numbering.last[tree_id, node.id] < max(first, second):
-            node = model.trees[tree_id].nodes[node.parent]
-        below = numbering.nodes[first : numbering.last[tree_id, node.id]] if first == second else []
-        found |= {(tree_id, each.id) for each in [node, *(each for _, each in below)] if each.neighbours}
-    return found

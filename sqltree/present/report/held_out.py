@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqltree.model import Model, PruningStep, TreeData
 from sqltree.model.ensemble import EnsembleData
 from sqltree.present import words
+from sqltree.present.held_out import held_out_rows
 from sqltree.present.report import training
 from sqltree.present.report.tables import Figure, capital, figure, percent
 
@@ -35,7 +36,15 @@ class HeldOut(NamedTuple):
 
 
 def held_out(model: Model) -> HeldOut | None:
-    return _of_ensemble(model, model.ensemble) if model.ensemble else _of_trees(model)
+    found = model.held_out or {}
+    if "baseline" not in found:  # It was stored in format 1 or 2, or held no rows out.
+        return _of_ensemble(model, model.ensemble) if model.ensemble else _of_trees(model)
+    figures = [Figure("AUC", f"{found['auc']:.3f}", "baseline 0.5")] if "auc" in found else []
+    if "accuracy" in found:
+        figures += against("error", 1 - found["accuracy"], 1 - found["baseline"])
+    if "rmse" in found:
+        figures += against("RMSE", found["rmse"], found["baseline"])
+    return HeldOut(figures, f"Measured on {held_out_rows(model)}. The baseline gives every row one answer.")
 
 
 def against(name: str, loss: float, baseline: float) -> list[Figure]:
@@ -97,7 +106,7 @@ def _constant_loss(name: str, weights: tuple[float, ...]) -> float:
 
 
 def _of_ensemble(model: Model, whole: EnsembleData) -> HeldOut | None:
-    found = whole.held_out
+    found = model.held_out
     if not found or whole.judge is None:
         return None
     name, baseline = LOSSES[whole.loss], ensemble_baseline(model, whole)
@@ -121,7 +130,7 @@ def ensemble_baseline(model: Model, whole: EnsembleData) -> float | None:
         return whole.curve[0].held_out_loss
     if model.classes:
         return _constant_loss(LOSSES[whole.loss], _weighed(model))
-    found = whole.held_out or {}
+    found = model.held_out or {}
     return found["loss"] / (1 - found["r2"]) if found.get("r2", 1) < 1 else None
 
 

@@ -23,10 +23,9 @@ def inverse_link(model: Model, bindings: Bindings, scores: Sequence[str]) -> lis
     if link == "exp":
         return [clipped(score, zero, exp(factor(LARGEST_LOG)), exp(score))]
     if link == "logistic":
-        return [
-            clipped(score, one, zero, f"{one} / (1 + {exp(score)})"),
-            clipped(score, zero, one, f"{one} / (1 + {exp('-' + score)})"),
-        ]
+        positive = clipped(score, zero, one, f"{one} / (1 + {exp('-' + score)})")
+        negative = clipped(score, one, zero, f"{one} / (1 + {exp(score)})")
+        return [negative, positive] if model.positive else [positive, negative]
     top = bindings.bind_greatest("top", scores)
     # Softmax, less the greatest score so that nothing overflows.
     logs = [f"{each} - {top}" for each in scores]

@@ -46,15 +46,17 @@ def raw_score(model: Model, position: int | None) -> RawScore:
         if position is None:
             return RawScore(0.0, trees, value_of, len(trees))
         return RawScore(0.0, trees, partial(probability_of, position), len(trees))
-    if ensemble.link == "logistic" and position == 0:
+    if ensemble.link == "logistic" and position != model.positive:
         return RawScore(-ensemble.base[0], model.trees, lambda node: -value_of(node))
     output = position or 0 if ensemble.link == "softmax" else 0
     return RawScore(ensemble.base[output], [tree for tree in model.trees if tree.output == output], value_of)
 
 
 def scored_classes(model: Model) -> Sequence[int | None]:
-    """Those whose scores an ensemble's answers follow from. Of two, the second's tells the first's."""
+    """Those whose scores an ensemble's answers follow from. Of two, one's tells the other's."""
     assert model.ensemble is not None
+    if model.ensemble.link == "logistic":
+        return [model.positive]
     if len(model.classes) == 2 and model.ensemble.link != "softmax":
         return [1]
     return range(len(model.classes)) or [None]

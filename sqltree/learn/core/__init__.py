@@ -1,0 +1,1 @@
+"""What the exact grower and the histogram grower share."""

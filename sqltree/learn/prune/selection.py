@@ -1,0 +1,124 @@
+"""The default pruning: how deep a set's trees grow, and the kept one's alpha and smoothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqltree.learn.exact.nodes import TreeState
+from sqltree.learn.options import Options
+from sqltree.learn.prune.cost_complexity import Path
+from sqltree.learn.prune.cross_validation import SMOOTHINGS, CrossValidation, Selection
+from sqltree.learn.prune.log import Log
+from sqltree.learn.prune.risks import Risk
+
+MIN_ALPHA = 1e-4
+"""No leaf is kept that saves less than this share of the root's risk or, in a regression, of what is left."""
+PATIENCE = 3
+"""Growth ends once this many levels in a row have not lowered the held-out risk."""
+MIN_DEPTH = 6
+"""But not above this depth, since the held-out risk of a small table falls by fits and starts."""
+MIN_DEPTH_WITHOUT_EVIDENCE = 10
+"""Nor above this one while held-out rows see nothing in the tree, so that XOR and its kin are learnt."""
+
+
+class AlphaSelector:
+    """`trees[0]` is the tree whose subtrees are chosen among.
+
+    Of the first `n_voters`, those that hold rows out make that choice. The others are only there to be
+    measured.
+    """
+
+    def __init__(
+        self,
+        trees: Sequence[TreeState],
+        n_voters: int,
+        options: Options,
+        risk: Risk,
+        n_classes: int,
+        effective_ratio: float,
+        is_large: bool,
+    ) -> None:
+        self.trees = [tree for tree in trees if tree.root.stats.weight]
+        self._voters = [tree for tree in trees[:n_voters] if tree.root.stats.weight and tree.root.held.weight]
+        self._options, self._risk, self._n_classes = options, risk, n_classes
+        self._effective_ratio, self._is_large = effective_ratio, is_large
+        self._least_risks: list[float] = []
+        self._unexplained = 1.0
+        """The share of the root's risk that a regression has left."""
+        self._validation: CrossValidation | None = None
+        self._alphas: Sequence[float] = ()
+        self._depth = 0
+        self.alpha, self.smoothing = 0.0, options.smoothing or 0.0
+        for tree in self.trees:
+            self._set_min_alpha(tree)
+
+    def _set_min_alpha(self, tree: TreeState) -> None:
+        least = MIN_ALPHA * self._unexplained * self._risk.of(tree.root)
+        tree.min_alpha = max(least, self.alpha)
+        tree.least_saving = least if self._is_large else 0.0
+
+    def limit_refit(self, tree: TreeState) -> None:
+        """A tree that is grown again on all rows need go no further than what was chosen."""
+        self._set_min_alpha(tree)
+        tree.max_depth = self._depth
+
+    def review(self, depth: int) -> None:
+        """Early stopping. It is called once the trees have reached each depth."""
+        self._depth = depth
+        path = Path(self.trees[0].root, self._risk)
+        if not self._n_classes and path.root_risk:
+            self._unexplained = max(path.least_risk, 0.0) / path.root_risk
+            for tree in self.trees:
+                self._set_min_alpha(tree)
+        if not self._voters or depth < MIN_DEPTH - PATIENCE:
+            return
+        selection = self._cross_validation(self._voters).select(path.alphas())
+        self._least_risks.append(selection.least_risk)
+        earlier = self._least_risks[:-PATIENCE]
+        has_stalled = bool(earlier) and min(earlier) - min(self._least_risks) <= selection.margin / 2
+        if has_stalled and depth >= (MIN_DEPTH if selection.beats_root else MIN_DEPTH_WITHOUT_EVIDENCE):
+            for tree in self.trees:
+                tree.max_depth = depth
+
+    def select(self) -> None:
+        """Where no row could be held out, nothing speaks for more than the root."""
+        self._alphas = Path(self.trees[0].root, self._risk).alphas()
+        self.alpha = self._alphas[-1]
+        if self._voters:
+            self._validation = self._cross_validation(self._voters)
+            selection = self._validation.select(self._alphas)
+            self.alpha, self.smoothing = selection.alpha, self._smoothing_of(selection)
+
+    def prune(self, tree: TreeState, log: Log) -> None:
+        held_risks = self._validation.held_risks if self._validation else None
+        Path(tree.root, self._risk).prune(self.alpha, log, held_risks)
+
+    def prune_fold(self, tree: TreeState) -> float:
+        """Prunes a tree that is to be measured, and returns its smoothing.
+
+        Its test rows have no say in either, as in nested cross-validation, or they would flatter it.
+        """
+        path, alpha, smoothing = Path(tree.root, self._risk), self.alpha, self.smoothing
+        selection = None
+        if tree not in self._voters and tree.root.held.weight:
+            selection = self._cross_validation([tree]).select(path.alphas())
+        elif tree in self._voters and self._validation and len(self._voters) > 1:
+            selection = self._validation.select(self._alphas, without=self._voters.index(tree))
+        if selection:
+            alpha, smoothing = selection.alpha, self._smoothing_of(selection)
+        path.prune(alpha, defaultdict(list), None)
+        return smoothing
+
+    def _smoothing_of(self, selection: Selection) -> float:
+        return selection.smoothing if self._options.smoothing is None else self._options.smoothing
+
+    def _cross_validation(self, trees: Sequence[TreeState]) -> CrossValidation:
+        """The size is chosen under the best smoothing even where the user gives one. Without any, one
+        surprise in a pure leaf would outweigh all that a tree gets right.
+        """
+        root = self.trees[0].root.stats
+        row_weight = root.weight / root.rows / self._effective_ratio
+        smoothings = [float(f"{rows * row_weight:.2g}") for rows in SMOOTHINGS]
+        if not self._n_classes:  # A probability is never left at 0, but a number may be left as it is.
+            smoothings.insert(0, 0.0)
+        paths = [Path(tree.root, self._risk) for tree in trees]
+        return CrossValidation(paths, self._risk, self._n_classes, smoothings, self._effective_ratio)
