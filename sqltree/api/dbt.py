@@ -37,7 +37,7 @@ def write_dbt(
         raise SqlTreeError(f"A name in dbt must be of ASCII letters, digits and underscores, not {name!r}.")
     flags = {"macro": macro, "replace": replace, **asdict(additions)}
     for flag, value in flags.items():
-        if flag != "reasons" and not isinstance(value, bool):
+        if flag not in ("reasons", "method", "codes") and not isinstance(value, bool):
             raise SqlTreeError(f"{flag} must be True or False, not {value!r}.")
     rows = None if macro and ref is None and source is None else reference(ref, source)
     with connect(None) as engine, warnings.catch_warnings():

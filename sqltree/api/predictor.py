@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +24,8 @@ from sqltree.score.export.dbt import Additions
 from sqltree.score.export.exporter import Export
 from sqltree.sql.dialects import dialect_named
 from sqltree.store import Database
+
+Codes = Mapping[str, str] | None
 
 
 class Predictor(Described):
@@ -87,6 +89,8 @@ class Predictor(Described):
         data: Data,
         top: int = 3,
         *,
+        method: str = "path",
+        codes: Codes = None,
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
@@ -95,15 +99,22 @@ class Predictor(Described):
         """The `top` conditions that raised each row's probability of the positive class, or its value.
 
         The columns are `reason_1`, `reason_2` and so on, the strongest first. A row may have fewer.
-        An ensemble gives the names of the features with the highest `contributions`.
+        An ensemble gives the row's values of the features with the highest `contributions`, and so does a
+        tree with `codes` or method="shap".
+
+        Args:
+            method: As for `contributions`.
+            codes: Your own reason code for each feature. Features that share one are added up.
         """
-        return self._answer(partial(score.top_reasons, top=top), data, con, columns, sheet, backend)
+        ask = partial(score.top_reasons, top=top, method=method, codes=codes)
+        return self._answer(ask, data, con, columns, sheet, backend)
 
     def contributions(
         self,
         data: Data,
         label: object = None,
         *,
+        method: str = "path",
         con: object = None,
         columns: Columns = None,
         sheet: Sheet = None,
@@ -111,13 +122,16 @@ class Predictor(Described):
     ) -> pd.DataFrame | Any:
         """What each feature adds to each row's score, and last the `base`. A row's columns sum to its score.
 
-        Each step down a tree is credited to the feature that it tests (Saabas's path attribution). The score
-        is a probability or a predicted number, but in boosting the sum before the link, such as log odds.
+        The score is a probability or a predicted number, but in boosting the sum before the link, such as
+        log odds.
 
         Args:
             label: The class whose score is meant. By default the positive class, else the predicted one.
+            method: "path" credits each step down a tree to the feature that it tests (Saabas). "shap" gives
+                the exact Shapley values of path-dependent TreeSHAP, and takes longer.
         """
-        return self._answer(partial(score.contributions, label=label), data, con, columns, sheet, backend)
+        ask = partial(score.contributions, label=label, method=method)
+        return self._answer(ask, data, con, columns, sheet, backend)
 
     def evaluate(
         self,
@@ -176,6 +190,8 @@ class Predictor(Described):
         reasons: int | None = None,
         interval: bool = False,
         contributions: bool = False,
+        method: str = "path",
+        codes: Codes = None,
         spreadsheet_safe: bool = True,
         con: object = None,
         columns: Columns = None,
@@ -196,6 +212,8 @@ class Predictor(Described):
             reasons: Add so many columns from `reason_1` on, as the method `reasons` gives them.
             interval: Add `q05`, `q50`, `q95` and `std`, as `predict_interval` gives them.
             contributions: Add `contribution_<feature>` for each feature, and `contribution_base`.
+            method: How contributions, and the reasons that rank them, are found.
+            codes: As for `reasons`.
             spreadsheet_safe: In CSV, put an apostrophe before text that a spreadsheet would run as a formula.
         """
         running = {"threads": threads, "memory_limit": memory_limit, "writable": isinstance(output, Table)}
@@ -211,6 +229,8 @@ class Predictor(Described):
                 reasons=reasons,
                 interval=interval,
                 contributions=contributions,
+                method=method,
+                codes=codes,
                 prefix=prefix,
                 replace=replace,
                 spreadsheet_safe=spreadsheet_safe,
@@ -219,7 +239,7 @@ class Predictor(Described):
     def to_sql(
         self,
         dialect: str = "duckdb",
-        output: str = "prediction",
+        output: str | Sequence[str] = "prediction",
         *,
         label: object = None,
         table: str | None = None,
@@ -228,6 +248,8 @@ class Predictor(Described):
         style: str = "exact",
         case_sensitive: bool | None = None,
         top: int | None = None,
+        method: str = "path",
+        codes: Codes = None,
     ) -> str:
         """One SQL expression over the feature columns that gives the model's own answer.
 
@@ -235,8 +257,9 @@ class Predictor(Described):
             dialect: duckdb, sqlite, postgres, mysql, clickhouse, spark, bigquery, snowflake or tsql.
             output: "prediction", "node", or "probability" of the class `label`; for regression also
                 "q05", "q50", "q95" or "std", as `predict_interval` gives them. "score" is what the
-                `contributions` sum to. "reasons" and "contributions" give named columns, to follow SELECT.
-            top: How many reasons; by default 3.
+                `contributions` sum to. "reasons" and "contributions" give named columns, to follow SELECT,
+                as does a list of several outputs.
+            top: How many reasons; by default 3. `method` and `codes` are as for `reasons`.
             table: Give a whole SELECT from this table, or from a template such as "{{ ref('orders') }}".
             blend: False gives a fractional tree's single CASE, where missing takes the heaviest branch.
             columns: The table's names for columns that the model calls otherwise.
@@ -255,6 +278,8 @@ class Predictor(Described):
             style=style,
             case_sensitive=case_sensitive,
             top=top,
+            method=method,
+            codes=codes,
             original=self._model,
         )
 
@@ -275,6 +300,8 @@ class Predictor(Described):
         node: bool = False,
         interval: bool = False,
         reasons: int | None = None,
+        method: str = "path",
+        codes: Codes = None,
         blend: bool = True,
         columns: Columns = None,
         case_sensitive: bool | None = None,
@@ -294,7 +321,7 @@ class Predictor(Described):
         """
         names = {} if columns is None else checked_names(self._model, columns)
         export = Export(renamed(self._model, names), dialect_named(dialect, style, case_sensitive), blend)
-        additions = Additions(probabilities, node, interval, reasons)
+        additions = Additions(probabilities, node, interval, reasons, method, codes)
         rows = {"ref": ref, "source": source}
         return write_dbt(self._model, names, export, folder, name, additions, macro, replace, **rows)
 

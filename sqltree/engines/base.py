@@ -198,6 +198,10 @@ class Engine(ABC):
     def create(self, purpose: str, select: Statement) -> str:
         """Runs a query into a work table and returns the table's name."""
 
+    def create_in_order(self, purpose: str, select: str) -> str:
+        """Like `create`, for a query that numbers the user's rows in the order that `frame` keeps."""
+        return self.create(purpose, select)
+
     def create_large(self, purpose: str, select: Statement, n_bytes: int) -> str:
         """Like `create`, for a table of about this size that many statements will read."""
         return self.create(purpose, select)

@@ -9,9 +9,8 @@ import pytest
 from sqltree.api.ensemble import Ensemble
 from sqltree.errors import SqlTreeError
 from sqltree.model.decision import decided
-from sqltree.model.rules import plain
 from sqltree.score import to_sql, to_statements
-from sqltree.score.export import ensemble as export
+from sqltree.score.export.exporter import MAX_RANKED_REASONS
 from sqltree.sql.dialects import Tuning
 from tests import ensembles, models
 from tests.conformance.conftest import only_in
@@ -50,16 +49,13 @@ def check_contributions_and_reasons(runner, rows, model, top, **options):
     scores = runner.select([to_sql(model, runner.dialect, "score", **options)])
     assert ensembles.agree(scores, [[math.fsum(each)] for each in expected])
 
-    def reasons(row, parts):
+    def reasons(parts):
         raising = sorted((-part, at) for at, part in enumerate(parts) if part > 1e-9)
-        names = [model.features[at].name for _, at in raising]
-        words = [
-            plain(name) + " is missing" * (row[name] is None or row[name] != row[name]) for name in names
-        ]
-        return (words + [None] * top)[:top]
+        return ([str(at) for _, at in raising] + [None] * top)[:top]
 
-    found = listed(runner, to_sql(model, runner.dialect, "reasons", top=top, **options))
-    assert found == [reasons(row, each[1:]) for row, each in zip(rows, expected, strict=True)]
+    codes = {column.name: at for at, column in enumerate(model.features)}
+    found = listed(runner, to_sql(model, runner.dialect, "reasons", top=top, codes=codes, **options))
+    assert found == [reasons(each[1:]) for each in expected]
 
 
 def test_every_kind_on_every_column_type(runner):
@@ -75,8 +71,8 @@ def test_every_kind_on_every_column_type(runner):
 def test_contributions_and_reasons(runner):
     features = features_of(runner)[-8:]
     model = ensembles.random_boosted(3, n_rounds=4, n_nodes=9, features=features)
-    assert len(model.tested_features) >= export.MAX_REASONS
-    check_contributions_and_reasons(runner, loaded(runner, features, 15), model, export.MAX_REASONS)
+    assert len(model.tested_features) >= MAX_RANKED_REASONS
+    check_contributions_and_reasons(runner, loaded(runner, features, 15), model, MAX_RANKED_REASONS)
 
 
 @only_in("duckdb", "spark")
@@ -144,15 +140,15 @@ def test_a_deep_member_of_a_long_sum_fits_sqlites_parser(runner):
     assert [label for (label,) in found] == [ensembles.predict(model, row) for row in rows] == list("aabb")
 
 
-def run_statements(runner, model, **options):
+def run_statements(runner, model, into="scored", **options):
     """The rows of the table that they make, which is all that they leave."""
-    statements = to_statements(model, runner.dialect, table="t", into="scored", **options)
+    statements = to_statements(model, runner.dialect, table="t", into=into, **options)
     try:
         for statement in statements:
             runner.execute(statement)
-        return statements, sorted(runner.query("SELECT * FROM scored"), key=lambda row: row[0])
+        return statements, sorted(runner.query(f"SELECT * FROM {into}"), key=lambda row: row[0])
     finally:
-        runner.execute("DROP TABLE IF EXISTS scored")
+        runner.execute(f"DROP TABLE IF EXISTS {into}")
 
 
 @only_in("duckdb", "sqlite", "postgres", "mysql", "mariadb", "clickhouse", "bigquery")
@@ -189,3 +185,38 @@ def test_dbt_files(runner, tmp_path):
     assert [label for _, label in sorted(found)] == [ensembles.predict(model, row) for row in rows]
     start = repr(abs(model.ensemble.base[0]))
     assert failures(runner, compiled(paths, lambda macro: macro.replace(start, "9.0"))[1]) > 0
+
+
+@only_in("postgres", "mysql")
+def test_long_names_stay_distinct(runner):
+    features = [replace(X, name=f"{'n' * 60}{at}") for at in range(2)]
+    model = boosted([split(at, 0.5, leaf(1, 0), leaf(1, 2 + 2 * at)) for at in (0, 1)], features=features)
+    runner.load(features, [dict.fromkeys([each.name for each in features], 1.0)])
+    options = {"output": "contributions", "label": "b", "tuning": Tuning(statement_fill=1e-9)}
+    statements, found = run_statements(runner, model, into="s" * 63, **options)
+    assert len(statements) > 3
+    assert list(found[0][3:]) == [1, 2, 3]
+    with pytest.raises(SqlTreeError, match="too long for a table's name"):
+        to_statements(model, runner.dialect, table="t", into="s" * 65)
+
+
+def test_columns_that_postgresql_would_take_for_one_are_refused():
+    features = [replace(X, name=f"{'n' * 63}{at}") for at in range(2)]
+    model = boosted([split(at, 0.5, leaf(1, 0), leaf(1, 1)) for at in (0, 1)], features=features)
+    with pytest.raises(SqlTreeError, match=r"one name in PostgreSQL.*`columns`"):
+        to_sql(model, "postgres")
+
+
+@only_in("postgres")
+@pytest.mark.parametrize("fill", [0.9, 0.02])
+def test_the_contributions_of_400_features_fit_a_row(runner, fill):
+    features = [replace(X, name=f"x{at}") for at in range(400)]
+    model = boosted(
+        [split(at, 0.5, leaf(1, 0), leaf(1, 2)) for at in range(400)], link="identity", features=features
+    )
+    runner.load(features, [dict.fromkeys([each.name for each in features], 1.0)])
+    statements, found = run_statements(
+        runner, model, output="contributions", tuning=Tuning(statement_fill=fill)
+    )
+    assert (len(statements) == 1) == (fill == 0.9)
+    assert list(found[0][401:]) == [1] * 400 + [400]

@@ -91,9 +91,9 @@ def test_explain_names_the_largest_and_reasons_those_that_raised_the_score(engin
         "log odds of y = b: base -1.000, debt (missing) +2.000, income +0.500, age +0.500",
     ]
     assert score.top_reasons(engine, MODEL, ROWS, 5).fillna("").to_numpy().tolist() == [
-        ["income", "age", "tenure", "", ""],
+        ["income = 1", "age = 1", "tenure = 1", "", ""],
         [""] * 5,
-        ["debt is missing", "income", "age", "tenure", ""],
+        ["debt is missing", "income = 1", "age = 1", "tenure = 1", ""],
     ]
 
 
@@ -114,6 +114,6 @@ def test_score_into_writes_them_all(engine, tmp_path):
     found = pd.read_parquet(path)
     assert list(found)[4:9] == ["prediction", "probability_a", "probability_b", "reason", "reason_1"]
     assert found["reason"].tolist() == score.explain(engine, MODEL, ROWS).tolist()
-    assert found["reason_1"].fillna("").tolist() == ["income", "", "debt is missing"]
+    assert found["reason_1"].fillna("").tolist() == ["income = 1", "", "debt is missing"]
     assert found.iloc[:, 9:].equals(score.contributions(engine, MODEL, ROWS).add_prefix("contribution_"))
     assert np.allclose(1 / (1 + np.exp(-found.iloc[:, 9:].sum(axis=1))), found["probability_b"])

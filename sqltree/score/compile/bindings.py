@@ -22,6 +22,14 @@ class Bindings:
         self._in_query, self._prefix = in_query, prefix
         self._bindings: list[_Binding] = []
 
+    def __len__(self) -> int:
+        return len(self._bindings)
+
+    def copy(self) -> "Bindings":
+        other = Bindings(self.dialect, in_query=self._in_query, prefix=self._prefix)
+        other._bindings = list(self._bindings)
+        return other
+
     def bind(self, purpose: str, values: Sequence[str]) -> list[str]:
         """Returns the SQL that stands for each of the `values`."""
         names = self._names(purpose, len(values), None if self._in_query else self.dialect.list_item)
@@ -54,6 +62,10 @@ class Bindings:
         ]
         layers += [(columns, False)] if columns else []
         return render("score/compile/bindings.sql", self.dialect.name, source=source, layers=layers)
+
+    def lateral(self, items: str, inputs: Sequence[str]) -> str:
+        """A join that adds the named `items`, which are over the bound names, and no other column."""
+        return render("score/compile/lateral.sql", items=items, inputs=inputs, bindings=self._bindings)
 
     def expression(self, body: str, sql_type: str = "FLOAT") -> str:
         """The `body`, which is over the bound names, as one expression over the row."""

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cache, partial
 
 from sqltree.model import Model, Node, TreeData
-from sqltree.score.compile.cases import merged_cases
+from sqltree.score.compile.bindings import Bindings
+from sqltree.score.compile.cases import case, merged_cases
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.raw_score import RawScore, scored_classes
 from sqltree.sql.render import added
@@ -37,7 +38,9 @@ class InlinedEnsemble:
 
     def contributions(self, score: RawScore) -> list[str]:
         """One for each tested feature."""
-        return [self.total(score._replace(intercept=0.0), terms) for terms in self.contribution_terms(score)]
+        return [
+            self.total(score._replace(intercept=0.0), terms, True) for terms in self.contribution_terms(score)
+        ]
 
     def contribution_terms(self, score: RawScore) -> list[list[str]]:
         """For each tested feature, a CASE for what it adds in each tree."""
@@ -50,11 +53,31 @@ class InlinedEnsemble:
                 found[feature] += [sql] if sql else []
         return list(found.values())
 
-    def total(self, score: RawScore, terms: Sequence[str]) -> str:
-        """It can stand beside any operator."""
+    def looked_up_terms(
+        self, bindings: Bindings, trees: Sequence[TreeData], values: Sequence[Callable[..., float]]
+    ) -> list[list[str]]:
+        """Binds each tree's leaf, once. Then each of the `values` of a tree and a leaf is a lookup."""
+        leaves = [[node for node in tree.nodes if node.is_leaf] for tree in trees]
+        cases = list(map(self._leaf_rank, trees, leaves))
+        names, pick = bindings.bind("leaf", cases), self._conditions.dialect.pick
+        tables = [
+            [[value(tree, node) for node in own] for tree, own in zip(trees, leaves, strict=True)]
+            for value in values
+        ]
+        return [
+            [pick(each, name) for each, name in zip(by_tree, names, strict=True) if any(each)]
+            for by_tree in tables
+        ]
+
+    def total(self, score: RawScore, terms: Sequence[str], is_output: bool = False) -> str:
+        """It can stand beside any operator. One that `is_output` is a column by itself."""
         intercept = [self._factor(score.intercept)] if score.intercept or not terms else []
         total = "(" + added([*intercept, *terms], "\n+ ") + ")"
         return total if score.divisor == 1 else f"({total} / {score.divisor})"
+
+    def _leaf_rank(self, tree: TreeData, leaves: Sequence[Node]) -> str:
+        ranks = {node.id: str(at) for at, node in enumerate(leaves, 1)}
+        return case(replace(self._model, trees=(tree,)), self._conditions, lambda stop: ranks[stop.node.id])
 
     def _cases(self, tree: TreeData, values: Sequence[Callable[[Node], float]]) -> list[str | None]:
         """None where the value is 0 at every leaf."""

@@ -19,13 +19,14 @@ MISSING, UNSEEN, FIRST = range(3)
 
 
 def keys_by_level(model: Model) -> dict[Column, dict[Any, int]]:
-    """For each tested feature, the key of each category that a split names, or of each threshold."""
+    """For each tested column, the key of each category that a split names, or of each threshold."""
     thresholds: dict[int, set[Any]] = {feature: set() for feature in model.tested_features}
     for tree in model.trees:
         for node in tree.nodes:
             if node.feature is not None and node.threshold is not None:
                 thresholds[node.feature].add(node.threshold)
     columns = {model.features[at]: cuts for at, cuts in thresholds.items()}
+    columns |= {model.by: set()} if model.by else {}
     return {
         column: {
             level: at for at, level in enumerate(model.named_categories.get(column) or sorted(cuts), FIRST)

@@ -1,4 +1,4 @@
-"""What each feature adds to a row's score, by path attribution (Saabas).
+"""What each feature adds to a row's score, by path attribution (Saabas). shap.py has the other method.
 
 Each step down a tree moves the score from the parent's to the child's, and that move is credited to the
 feature that the parent tests. With the base, the score at the roots, the moves sum to the row's score.
@@ -6,9 +6,11 @@ feature that the parent tests. With the base, the score at the roots, the moves 
 
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import TypeVar
+from numbers import Integral
+from typing import NamedTuple, TypeVar
 
-from sqltree.model import Model, Node
+from sqltree.errors import SqlTreeError, unknown
+from sqltree.model import Column, Model, Node
 from sqltree.score.compile.blends import blend
 from sqltree.score.compile.cases import merged_cases
 from sqltree.score.compile.conditions import Conditions
@@ -17,12 +19,46 @@ from sqltree.score.compile.packed_tree import PackedTree
 from sqltree.score.compile.raw_score import raw_score
 from sqltree.sql.dialects import Dialect
 
+METHODS = ("path", "shap")
+
 _Part = TypeVar("_Part")
 
 
+class Attribution(NamedTuple):
+    """How a score is shared out, and the user's reason code for each feature that has one."""
+
+    method: str = "path"
+    codes: Mapping[str, str] = {}
+
+    @classmethod
+    def checked(cls, model: Model, method: object, codes: object = None) -> "Attribution":
+        if not isinstance(method, str) or method not in METHODS:
+            raise unknown("method", method, METHODS)
+        if codes is None:
+            return cls(method)
+        if not isinstance(codes, Mapping) or not all(
+            isinstance(c, str | Integral) and c != "" for c in codes.values()
+        ):
+            raise SqlTreeError(
+                f"codes must map features to reason codes, such as codes={{'age': 'R01'}}, not {codes!r}."
+            )
+        names = dict.fromkeys(
+            name for each in contributor_columns(model) for name in (each.name, each.input.name)
+        )
+        # One table of codes serves models that left different columns out.
+        for name in codes:
+            if name not in names and name not in model.report.left_out:
+                raise unknown("feature", name, names)
+        return cls(method, {name: str(code) for name, code in codes.items()})
+
+
+def contributor_columns(model: Model) -> list[Column]:
+    """The features in their order, and then `by`."""
+    return list({column.name: column for column in (*model.features, model.by) if column}.values())
+
+
 def contributors(model: Model) -> list[str]:
-    """The features' names in their order, and then that of `by`."""
-    return list(dict.fromkeys(column.name for column in (*model.features, *filter(None, [model.by]))))
+    return [column.name for column in contributor_columns(model)]
 
 
 def tested_contributors(model: Model) -> list[int]:

@@ -1,17 +1,26 @@
 """Puts a row's contributions in order without a list or a sort, so that any engine can name the largest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from sqltree.model import TIE, Model
 from sqltree.model.rules import plain
 from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.raw_score import RawScore
-from sqltree.sql.render import render
+from sqltree.score.explain.attribution import contributor_columns, tested_contributors
+from sqltree.score.explain.row_values import value_in_words
+from sqltree.sql.render import added, render
 
 N_EXPLAINED = 3
 """How many contributions `explain` names."""
+
+
+class Reason(NamedTuple):
+    parts: list[int]
+    """The positions of the contributions that it adds up."""
+    text: str
 
 
 def _ranked(bindings: Bindings, sizes: Sequence[str], unit: float, top: int) -> tuple[list[str], list[str]]:
@@ -30,30 +39,39 @@ def _ranked(bindings: Bindings, sizes: Sequence[str], unit: float, top: int) -> 
     return keys, highest
 
 
-def reason_choices(
-    model: Model,
-    conditions: Conditions,
-    bindings: Bindings,
-    score: RawScore,
-    parts: Sequence[str],
-    top: int,
-    original: Model,
-) -> list[tuple[list[str], list[str]]]:
-    """For each rank, the tests and answers of a CASE for the feature that raised the score so far up.
+def reason_groups(
+    model: Model, conditions: Conditions, codes: Mapping[str, str], original: Model
+) -> list[Reason]:
+    """A reason for each code, and one for each tested feature without a code, named as in the `original`."""
+    reasons: dict[str | int, Reason] = {}
+    here, own = contributor_columns(model), contributor_columns(original)
+    for part, at in enumerate(tested_contributors(model)):
+        code = codes.get(own[at].name, codes.get(own[at].input.name))
+        text = (
+            conditions.dialect.text(code)
+            if code
+            else value_in_words(model, conditions, here[at], own[at].name)
+        )
+        reasons.setdefault(code or at, Reason([], text)).parts.append(part)
+    return list(reasons.values())
 
-    `parts` are the contributions of the tested features. The words are those of the `original`.
+
+def reason_choices(
+    bindings: Bindings, score: RawScore, parts: Sequence[str], reasons: Sequence[Reason], top: int
+) -> list[tuple[list[str], list[str]]]:
+    """For each rank, the tests and answers of a `case_when` for the reason that raised the score so far up.
+
+    `parts` are the contributions of the `tested_contributors`. There are no more ranks than reasons.
     """
-    text = conditions.dialect.text
-    keys, highest = _ranked(bindings, parts, TIE * score.scale, top)
-    choices = []
-    for best in highest:
-        tests, answers = [], []
-        for feature, key in zip(model.tested_features, keys, strict=True):
-            name, is_it = plain(original.features[feature].name), f"{key} = {best} AND {key} >= {len(keys)}"
-            tests += [f"{is_it} AND {conditions.missing(model.features[feature])}", is_it]
-            answers += [text(f"{name} is missing"), text(name)]
-        choices.append((tests, [*answers, "NULL"]))
-    return choices
+    sizes = [f"({added([parts[at] for at in each.parts])})" for each in reasons]
+    keys, highest = _ranked(bindings, sizes, TIE * score.scale, min(top, len(reasons)))
+    return [
+        (
+            [f"{key} = {best} AND {key} >= {len(keys)}" for key in keys],
+            [*(each.text for each in reasons), "NULL"],
+        )
+        for best in highest
+    ]
 
 
 def explanation(

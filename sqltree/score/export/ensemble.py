@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.score.compile.bindings import Bindings, case_when
 from sqltree.score.compile.conditions import Conditions
@@ -12,12 +11,8 @@ from sqltree.score.compile.inlined_ensemble import InlinedEnsemble, n_inlined_sp
 from sqltree.score.compile.link import inverse_link
 from sqltree.score.compile.packed_ensemble import PackedEnsemble
 from sqltree.score.compile.raw_score import raw_score, scored_classes
-from sqltree.score.explain.top_features import reason_choices
 from sqltree.score.export.statements import StagedEnsemble
 from sqltree.sql.render import render
-
-MAX_REASONS = 6
-"""Each rank nests a subquery in the last, and SQLite's parser holds few."""
 
 
 class EnsembleExport:
@@ -85,24 +80,23 @@ class EnsembleExport:
         record = bindings.expression(render("score/export/record.sql", self._dialect.name, fields=fields))
         return self._dialect.unnested.format(record)
 
-    def reasons(self, top: int, original: Model) -> dict[str, str]:
-        model, count = self._model, len(self._model.tested_features)
-        if top > MAX_REASONS:
-            raise SqlTreeError(
-                f"An ensemble's SQL gives at most {MAX_REASONS} reasons, not {top}. "
-                "For more, export output='contributions', and rank those."
-            )
-        score = raw_score(model, model.positive)
-        parts = [] if self.is_packed else self.contributions(model.positive)
-        listed = self._packed.contributions(model.positive) if self.is_packed else None
-        none = self._dialect.null_text()
-        found = dict.fromkeys((f"reason_{rank}" for rank in range(1, top + 1)), none)
-        for rank in range(1, min(top, count) + 1):
-            bindings = Bindings(self._dialect)
-            named = bindings.bind_list("parts", listed, count) if listed else parts
-            choices = reason_choices(model, self._conditions, bindings, score, named, rank, original)
-            found[f"reason_{rank}"] = bindings.choice(*choices[-1])
-        return found
+    def bound_contributions(self, bindings: Bindings, position: int | None) -> list[str]:
+        """Those of the tested features, for an expression that needs them all."""
+        score, tested = raw_score(self._model, position), self._model.tested_features
+        if self._inlined is None:
+            return bindings.bind_list("parts", self._packed.contributions(position), len(tested))
+        if self._looks_up_leaves:
+            by_node = {id(tree): score.path_contributions(tree) for tree in score.trees}
+            values = [lambda tree, node, at=at: by_node[id(tree)][node.id].get(at, 0.0) for at in tested]
+            by_feature = self._inlined.looked_up_terms(bindings, score.trees, values)
+        else:
+            by_feature = self._inlined.contribution_terms(score)
+        return [self._inlined.total(score._replace(intercept=0.0), terms) for terms in by_feature]
+
+    @property
+    def _looks_up_leaves(self) -> bool:
+        is_few = len(self._model.trees) <= self._dialect.tuning.max_bound_leaves
+        return is_few and not isinstance(self._inlined, StagedEnsemble)
 
     def _answers(self, bindings: Bindings) -> list[str]:
         return inverse_link(self._model, bindings, self._scores(bindings, scored_classes(self._model)))
@@ -111,6 +105,10 @@ class EnsembleExport:
         if self._inlined is None:
             return bindings.bind_list("scores", self._packed.scores(classes), len(classes))
         sums = [raw_score(self._model, each) for each in classes]
+        if self._looks_up_leaves and len(sums) > 1 and self._ensemble.kind == "forest":
+            values = [lambda _, node, score=score: score.value(node) for score in sums]
+            by_score = self._inlined.looked_up_terms(bindings, sums[0].trees, values)
+            return bindings.bind("scores", list(map(self._inlined.total, sums, by_score)))
         if not self._has_nan:
             return bindings.bind("scores", self._inlined.scores(sums))
         bare = ",\n".join(InlinedEnsemble(self._model, self._conditions.without_nan()).scores(sums))

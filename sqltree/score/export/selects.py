@@ -1,4 +1,4 @@
-"""A whole SELECT around exported expressions, from a table or from a template's reference to one."""
+"""The names around exported expressions: of their columns, and of a table or a template for one."""
 
 import re
 from collections.abc import Mapping
@@ -11,18 +11,12 @@ from sqltree.sql.dialects import Dialect
 _TEMPLATE = re.compile(r"\{\{.*\}\}", re.DOTALL)
 
 
-def named(model: Model, dialect: Dialect, expressions: Mapping[str, str]) -> str:
+def named(model: Model, dialect: Dialect, expressions: Mapping[str, str]) -> list[str]:
     """`expressions` are keyed by the names that their columns should have."""
-    return ",\n".join(
+    return [
         f"{sql} AS {dialect.identifier(added_name(model, dialect, name))}"
         for name, sql in expressions.items()
-    )
-
-
-def select(model: Model, dialect: Dialect, added: str, table: str) -> str:
-    """`added` are the `named` expressions."""
-    text = jinja_text(added) if is_template(table) else added
-    return f"SELECT *,\n{text}\nFROM {source(model, dialect, table)}"
+    ]
 
 
 def is_template(table: object) -> bool:
@@ -38,11 +32,11 @@ def source(model: Model, dialect: Dialect, table: str) -> str:
 
 
 def table_name(dialect: Dialect, table: str, suffix: str = "") -> str:
-    parts = Table(table).parts
-    return ".".join(
-        (dialect.quoted if f'"{part}"' in table else dialect.identifier)(part + suffix * (at == len(parts)))
-        for at, part in enumerate(parts, 1)
-    )
+    """With a `suffix`, it is a new table beside that one."""
+    *schema, last = parts = Table(table).parts
+    names = [*schema, dialect.column_name(last + suffix) if suffix else last]
+    spellers = (dialect.quoted if f'"{part}"' in table else dialect.identifier for part in parts)
+    return ".".join(spell(name) for spell, name in zip(spellers, names, strict=True))
 
 
 def alias(model: Model, dialect: Dialect, table: str) -> str:

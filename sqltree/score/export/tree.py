@@ -13,7 +13,7 @@ from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.decision import decide
 from sqltree.score.compile.raw_score import raw_score
 from sqltree.score.compile.routes import Stop
-from sqltree.score.explain import attribution, reason_codes
+from sqltree.score.explain import attribution
 from sqltree.sql.dialects import exact_style
 
 
@@ -87,8 +87,9 @@ class TreeExport:
             self._model, self._exact if self._blends else self._conditions, position, self._blends
         )
 
-    def reasons(self, top: int, original: Model) -> dict[str, str]:
-        return reason_codes.expressions(self._model, self._conditions, top, original)
+    def bound_contributions(self, bindings: Bindings, position: int | None) -> list[str]:
+        parts = attribution.inlined_contributions(self._model, self._exact, position, self._blends)
+        return [f"({each})" for each in parts]
 
     def _blend(self, value: Callable[[Node], float]) -> str:
         return blend(self._model, self._exact, value)

@@ -17,6 +17,8 @@ from sqltree.score.run.scorer import Scorer
 from sqltree.score.run.unrolled import bind_scores, unrolled_depth
 
 _MAX_BITS = 62
+_CONTRIBUTIONS_SAVING = 10
+"""Inlining pays for contributions on so many times fewer rows than it does for scores."""
 
 
 class EnsembleScorer(Scorer):
@@ -60,7 +62,7 @@ class EnsembleScorer(Scorer):
 
     def _scores(self, bindings: Bindings) -> list[str]:
         model, classes = self.model, scored_classes(self.model)
-        if not self._is_inlined:
+        if not self._is_inlined():
             if self._is_unrolled:
                 return bind_scores(model, self.packed, classes, _BitConditions(self, bindings), bindings)
             return bindings.bind_list("scores", self.packed.scores(classes), len(classes))
@@ -69,7 +71,7 @@ class EnsembleScorer(Scorer):
 
     def contributions(self, bindings: Bindings, classes: Sequence[int | None]) -> list[str]:
         count = len(self.model.tested_features)
-        if len(classes) > 1 or not self._is_inlined:
+        if len(classes) > 1 or not self._is_inlined(_CONTRIBUTIONS_SAVING):
             listed = self.packed.contributions(classes[0], "label" if len(classes) > 1 else None)
             return bindings.bind_list("parts", listed, count)
         score, inlined = raw_score(self.model, classes[0])._replace(intercept=0.0), self._inlined(bindings)
@@ -78,13 +80,12 @@ class EnsembleScorer(Scorer):
     def _inlined(self, bindings: Bindings) -> InlinedEnsemble:
         return InlinedEnsemble(self.model, _BitConditions(self, bindings))
 
-    @cached_property
-    def _is_inlined(self) -> bool:
+    def _is_inlined(self, saving: float = 1) -> bool:
         tuning, count = self.engine.tuning, n_inlined_splits(self.model)
         per_tree = count / len(self.model.trees)
         if count >= tuning.inlined_splits or per_tree > tuning.inlined_splits_per_tree:
             return False
-        return self._has_rows(tuning.rows_per_inlined_split * per_tree)
+        return self._has_rows(tuning.rows_per_inlined_split * per_tree / saving)
 
     @cached_property
     def _is_unrolled(self) -> bool:

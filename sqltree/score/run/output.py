@@ -10,7 +10,7 @@ from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.score.compile.names import probability_names
 from sqltree.score.compile.refusals import check_is_tree
 from sqltree.score.explain import reason_codes
-from sqltree.score.explain.attribution import column_names
+from sqltree.score.explain.attribution import Attribution, column_names
 from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.predictions import check_has_probabilities
 from sqltree.score.run.reading import open_data
@@ -29,6 +29,8 @@ def score_into(
     reasons: int | None = None,
     interval: bool = False,
     contributions: bool = False,
+    method: str = "path",
+    codes: object = None,
     prefix: str = "",
     replace: bool = False,
     spreadsheet_safe: bool = True,
@@ -41,6 +43,9 @@ def score_into(
         top = reason_codes.checked_top(
             model, reason_codes.DEFAULT_TOP if reasons is True else reasons, "reasons"
         )
+    attribution = Attribution.checked(model, method, codes)
+    if codes is not None and not top:
+        raise SqlTreeError("`codes` are for reasons. Ask for those too, as with reasons=3.")
     if node:
         check_is_tree(model, "node")
     if interval:
@@ -57,7 +62,7 @@ def score_into(
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
     carry = {aliases[name]: sql for name, sql in copies.items()}
     query = partial(scorer.query, carry, prediction=True, probabilities=probabilities)
-    why = explained(scorer, Request(explain, top, contributions), model.positive, query)
+    why = explained(scorer, Request(explain, top, contributions, attribution), model.positive, query)
 
     added = {"prediction": _prediction(scorer)}
     if probabilities:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -17,7 +16,7 @@ from sqltree.model.values import python_value
 from sqltree.score.compile.raw_score import class_of
 from sqltree.score.compile.refusals import check_is_tree
 from sqltree.score.explain import reason_codes
-from sqltree.score.explain.attribution import frame_names
+from sqltree.score.explain.attribution import Attribution, frame_names
 from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.reading import open_data
 from sqltree.score.run.scorer import Scorer
@@ -61,17 +60,23 @@ def explain(engine: Engine, model: Model, data: Data) -> pd.Series[str]:
     return _fetch(scorer, scoring, found.scored, {"reason": found.reason or ""})["reason"]
 
 
-def top_reasons(engine: Engine, model: Model, data: Data, top: object) -> pd.DataFrame:
-    count = reason_codes.checked_top(model, top)
+def top_reasons(
+    engine: Engine, model: Model, data: Data, top: object, method: str = "path", codes: object = None
+) -> pd.DataFrame:
+    request = Request(
+        reasons=reason_codes.checked_top(model, top), attribution=Attribution.checked(model, method, codes)
+    )
     scorer, scoring = open_data(engine, model, data)
-    found = explained(scorer, Request(reasons=count), model.positive, partial(scorer.query, route=False))
+    found = explained(scorer, request, model.positive)
     return _fetch(scorer, scoring, found.scored, found.reasons)
 
 
-def contributions(engine: Engine, model: Model, data: Data, label: object = None) -> pd.DataFrame:
-    about = class_of(model, label)
+def contributions(
+    engine: Engine, model: Model, data: Data, label: object = None, method: str = "path"
+) -> pd.DataFrame:
+    about, attribution = class_of(model, label), Attribution.checked(model, method)
     scorer, scoring = open_data(engine, model, data)
-    found = explained(scorer, Request(contributions=True), about)
+    found = explained(scorer, Request(contributions=True, attribution=attribution), about)
     frame = _fetch(
         scorer, scoring, found.scored, {f"c{at}": sql for at, sql in enumerate(found.contributions)}
     )

@@ -37,6 +37,8 @@ class Tuning:
     """A macro packs a tree of more nodes, or a fractional one of more nodes times classes."""
     max_compared_categories: int = 16
     """In a packed model, a column of more categories is encoded by a list and not by a CASE."""
+    max_bound_leaves: int = 0
+    """Up to so many trees, SQL that needs many sums finds each leaf once, and looks its values up."""
     statement_fill: float = 0.9
     """The share of a statement that an ensemble's trees may fill, where they take several."""
 
@@ -79,6 +81,7 @@ class Dialect(DateParts):
     """How finely and how far the engine's dates and times reach."""
 
     tuning = Tuning()
+    has_lateral = False
     hides_column_by_table = False
     """Whether a table's name stands for its whole row, and so hides a column of that name."""
     without: str | None = None
@@ -92,11 +95,18 @@ class Dialect(DateParts):
     list_item: str | None = None
     """Where `let` names its values as one list: the item of list {0} at {1} from 0, or {2} from 1."""
     let_gives_text = True
+    """Where it cannot, `let` gives a position, and a CASE around it the text."""
     unnested: str
     """In an engine that takes packed models, the item of a SELECT that makes columns of a struct's fields."""
     create_table = "CREATE TABLE {table} AS\nSELECT {columns}\nFROM {source}"
 
     interval_seconds: str | None = None
+
+    as_text = "CAST({} AS STRING)"
+    decimal_text = "rtrim(rtrim(printf('%.{1}f', {0}), '0'), '.')"
+    """A float {0} with at most {1} decimal places, and no exponent."""
+    pick_form: str | None = None
+    """The item at `position`, from 1, of a constant list of floats: their `digits`, or their `constants`."""
 
     trimmed_text = "TRIM(CAST({} AS STRING))"
     type_names: Mapping[str, str] = {}
@@ -260,6 +270,23 @@ class Dialect(DateParts):
 
     def greatest(self, values: Sequence[str]) -> str:
         return f"greatest({', '.join(values)})"
+
+    def pick(self, values: Sequence[float], position: str) -> str:
+        """The one of the `values` at a `position` from 1."""
+        constants = [self.factor(each or 0.0) for each in values]
+        if self.pick_form is None:
+            arms = " ".join(f"WHEN {at} THEN {each}" for at, each in enumerate(constants[:-1], 1))
+            return f"CASE {position} {arms} ELSE {constants[-1]} END"
+        digits = ",".join(repr(each or 0) for each in values)
+        return self.pick_form.format(digits=digits, constants=", ".join(constants), position=position)
+
+    def moment_text(self, column: Column, sql: str) -> str:
+        """A time of day as HH:MM:SS; a date, or a timestamp's day in UTC, as YYYY-MM-DD."""
+        if column.kind == "time":
+            return f"LEFT({self.as_text.format(sql)}, 8)"
+        if column.sql_type == ZONED:
+            sql = self.in_utc.format(self.operand(column, sql))
+        return self.as_text.format(self.as_day.format(sql))
 
     def null_text(self) -> str:
         """A NULL of the text type, since a bare NULL has no type in some engines."""

@@ -37,7 +37,7 @@ class DuckDB(Dialect):
     tuning = Tuning(max_inlined_splits=20_000, max_guarded_splits=2_000)
     let_form, list_form = "list_transform([{list}], lambda {name}: {body})[1]", "[\n{}\n]"
     list_item, unnested = "{0}[{2}]", "unnest({})"
-    without = "EXCLUDE"
+    without, pick_form = "EXCLUDE", "('[{digits}]'::DOUBLE[])[{position}]"
     in_utc, is_zoned = "timezone('UTC', {})", f"typeof({{}}) = '{ZONED}'"
     as_instant = "coalesce({}, NULL::DATE)"
 
@@ -92,7 +92,8 @@ class SQLite(Dialect):
     second_places = 9
     # Before 3.46 the parser's stack has 100 places, and the query around the expression needs some.
     tuning = Tuning(max_cases=14, max_brackets=60)
-    rounds_twice = True
+    rounds_twice, let_gives_text = True, False  # Text would nest too deeply there.
+    as_text = "CAST({} AS TEXT)"
     trimmed_text, last_two = "trim({})", "substr({}, -2)"
     split_part = (
         """json_extract('[' || replace(json_quote({text}), '{mark}', '","') || ']', '$[{from_zero}]')"""
@@ -164,6 +165,9 @@ class SQLite(Dialect):
 
     def day(self, sql: str, parsed: str | None) -> str:
         return parsed or sql  # `operand` drops the time.
+
+    def moment_text(self, column: Column, sql: str) -> str:
+        return f"substr({self.operand(column, sql)}, 1, {8 if column.kind == 'time' else 10})"
 
     def greatest(self, values: Sequence[str]) -> str:
         if len(values) > 100:  # A function takes 127 arguments.

@@ -15,12 +15,15 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class Postgres(Dialect):
     name, title = "postgres", "PostgreSQL"
     nan = "({} = 'NaN'::float8)"
-    folds, max_name = "lower", 63
+    folds, max_name, has_lateral = "lower", 63, True
+    tuning = Tuning(max_bound_leaves=1_600)  # A SELECT has at most 1,664 items.
     float32 = "'{}'::real"
     is_float32 = "pg_typeof({}) = 'real'::regtype"
     in_utc, is_zoned, as_instant = "({} AT TIME ZONE 'UTC')", "pg_typeof({}) = 'timestamptz'::regtype", "{}"
     interval_seconds = "CAST(EXTRACT(EPOCH FROM {}) AS float8)"
     trimmed_text, try_cast, regex_match = 'btrim({}::text COLLATE "C")', None, "{} ~ '{}'"
+    as_text, decimal_text = "CAST({} AS text)", "trim_scale(round(({0})::numeric, {1}))"
+    pick_form = "('{{{digits}}}'::float8[])[{position}]"
     type_names = {"DOUBLE": "float8", ZONED: "timestamptz"}
 
     def fits(self, name: str) -> bool:
@@ -74,7 +77,8 @@ class MySQL(WithoutInfinity):
     trimmed_text, try_cast, regex_match = "TRIM(CAST({} AS CHAR))", None, "{} REGEXP '{}'"
     type_names = {"TIMESTAMP": "DATETIME(6)", "TIME": "TIME(6)"}
     split_part = "SUBSTRING_INDEX(SUBSTRING_INDEX({text}, '{mark}', {at}), '{mark}', -1)"
-    parses_zones = False
+    parses_zones, as_text = False, "CONVERT({} USING utf8mb4)"
+    decimal_text = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST({0} AS DECIMAL(38,{1}))))"
 
     def column_name(self, wanted: str) -> str:
         """A name cannot end in white space, or hold a character such as an emoji."""
@@ -94,12 +98,16 @@ class MySQL(WithoutInfinity):
         return f"CAST(CONVERT({sql} USING utf8mb4) AS BINARY)"
 
     def let(self, name: str, values: Mapping[str, str] | str, body: str, sql_type: str = "FLOAT") -> str:
-        """A subquery in FROM cannot see the row, but JSON_TABLE can."""
+        """A subquery in FROM cannot see the row, but JSON_TABLE can.
+
+        MariaDB would reuse one row's result for another whose text is equal under its collation, unless the
+        subquery looks random. Only it reads the comment.
+        """
         assert not isinstance(values, str)
         listed = ",\n".join(values.values())
         columns = ",\n".join(f"  {each} DOUBLE PATH '$[{at}]'" for at, each in enumerate(values))
         table = f"JSON_TABLE(JSON_ARRAY(\n{listed}\n), '$' COLUMNS (\n{columns}\n))"
-        return f"(SELECT {body} FROM {table} AS {name})"
+        return f"(SELECT {body} FROM {table} AS {name} /*M! WHERE RAND() >= 0 */)"
 
 
 class TSQL(WithoutInfinity):
@@ -115,7 +123,8 @@ class TSQL(WithoutInfinity):
     in_utc, trimmed_text = "SWITCHOFFSET({}, '+00:00')", "LTRIM(RTRIM(CAST({} AS NVARCHAR(4000))))"
     type_names = {"DOUBLE": "FLOAT", "TIMESTAMP": "DATETIME2", ZONED: "DATETIMEOFFSET"}
     split_part = "PARSENAME(REPLACE({text}, '{mark}', '.'), {from_end})"
-    parses_durations = False
+    parses_durations, as_text = False, "CAST({} AS NVARCHAR(4000))"
+    decimal_text = "FORMAT({0}, '0.' + REPLICATE('#', {1}), 'en-US')"
     MAX_TERMS = 65_535
 
     def text(self, value: str) -> str:

@@ -41,6 +41,8 @@ class ClickHouse(Dialect):
     is_zoned, as_instant = "match(toTypeName({}), 'DateTime.*\\x27')", "toDateTime64({}, 0)"
     trimmed_text, regex_match = "trimBoth(toString({}))", "match({}, '{}')"
     split_part = "splitByChar('{mark}', ifNull({text}, ''))[{at}]"
+    as_text, pick_form = "toString({})", "[{constants}][{position}]"
+    decimal_text = "replaceRegexpOne(toDecimalString({0}, {1}), '[.]?0+$', '')"
     MAX_BYTES = 262_144
     MAX_ELEMENTS = 50_000
 
@@ -111,7 +113,8 @@ class Spark(Dialect):
     # convert_timezone goes by way of the session's clock, on which one hour of the year comes twice.
     in_utc = "timestampadd(HOUR, CAST(floor(unix_seconds({}) / 3600) AS INT), TIMESTAMP_NTZ '1970-01-01')"
     interval_seconds = "CAST(CAST(CAST({} AS INTERVAL DAY TO SECOND) AS DECIMAL(38,6)) AS DOUBLE)"
-    trimmed_text = "trim(CAST({} AS STRING))"
+    trimmed_text, pick_form = "trim(CAST({} AS STRING))", "element_at(array({constants}), {position})"
+    decimal_text = "regexp_replace(CAST(CAST({0} AS DECIMAL(38,{1})) AS STRING), '[.]?0+$', '')"
     type_names = {
         **{"VARCHAR": "STRING", "BLOB": "BINARY", '"NULL"': "VOID", ZONED: "TIMESTAMP"},
         **{"UTINYINT": "SMALLINT", "USMALLINT": "INT", "UINTEGER": "BIGINT", "UBIGINT": "DECIMAL(20,0)"},
@@ -142,6 +145,10 @@ class BigQuery(Dialect):
     try_cast, regex_match = "SAFE_CAST", "REGEXP_CONTAINS({}, '{}')"
     type_names = {"DOUBLE": "FLOAT64", "TIMESTAMP": "DATETIME", ZONED: "TIMESTAMP"}
     split_part = "SPLIT({text}, '{mark}')[SAFE_ORDINAL({at})]"
+    decimal_text, pick_form = (
+        "RTRIM(RTRIM(FORMAT('%.{1}f', {0}), '0'), '.')",
+        "[{constants}][ORDINAL({position})]",
+    )
     MAX_CHARACTERS = 1_024_000
 
     def quoted(self, name: str) -> str:
@@ -213,6 +220,7 @@ class Snowflake(Dialect):
     float32 = None
     weekday, in_utc, trimmed_text = "DAYOFWEEKISO({})", "CONVERT_TIMEZONE('UTC', {})", "TRIM({}::VARCHAR)"
     type_names = {"TIMESTAMP": "TIMESTAMP_NTZ", ZONED: "TIMESTAMP_TZ"}
+    decimal_text = "RTRIM(RTRIM(({0})::NUMBER(38,{1})::VARCHAR, '0'), '.')"
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")

@@ -22,7 +22,7 @@ from sqltree.model.spread import FIGURES
 from sqltree.score.compile.names import added_name, probability_names
 from sqltree.score.explain import reason_codes
 from sqltree.score.export.dbt.probes import as_select, probes
-from sqltree.score.export.exporter import Export
+from sqltree.score.export.exporter import Export, Outputs
 from sqltree.score.export.selects import alias, jinja_text
 from sqltree.score.run import predictions
 from sqltree.sql.dialects import dialect_named, exact_style
@@ -53,6 +53,8 @@ class Additions:
     node: bool = False
     interval: bool = False
     reasons: int | None = None
+    method: str = "path"
+    codes: Mapping[str, str] | None = None
 
 
 class Reference(NamedTuple):
@@ -266,13 +268,15 @@ class DbtFiles:
             name, sql = export.column("node")
             nodes = [str(each) for each in predictions.apply(engine, model, rows)]
             yield name, _Added(sql, "The node of the tree where the row stops.", nodes)
+        if additions.reasons is None and (additions.codes is not None or additions.method != "path"):
+            raise SqlTreeError("`method` and `codes` are for reasons. Ask for those too, as with reasons=3.")
         if additions.reasons is not None:
             top = reason_codes.checked_top(model, additions.reasons, "reasons")
-            words = predictions.top_reasons(engine, model, rows, top)
-            for rank, (name, sql) in enumerate(export.reasons(top, model).items(), 1):
+            words = predictions.top_reasons(engine, model, rows, top, additions.method, additions.codes)
+            outputs = Outputs.checked(model, "reasons", None, top, additions.method, additions.codes)
+            for rank, (name, sql) in enumerate(export.reasons(outputs).items(), 1):
                 texts = [dialect.null_text() if pd.isna(each) else dialect.text(each) for each in words[name]]
-                what = "features" if model.ensemble else "conditions"
-                meaning = f"Number {rank} of the {what} that raised the row's score most; else NULL."
+                meaning = f"Number {rank} of what raised the row's score most; else NULL."
                 yield name, _Added(sql, meaning, texts)
 
 
