@@ -116,7 +116,7 @@ def _path(model, tree, row):
     return visited
 
 
-def terms(model, label):
+def _terms(model, label):
     """Where the score of a class or of a number starts, its members, and what a node is worth to it."""
     ensemble, label = model.ensemble, model.positive if label is None else label
     if ensemble.kind == "forest":
@@ -130,13 +130,13 @@ def terms(model, label):
 
 def score(model, row, label=None):
     """Before the link. `label` is a class's position, by default the positive class's."""
-    start, members, worth = terms(model, label)
+    start, members, worth = _terms(model, label)
     return math.fsum([start, *(worth(_path(model, tree, row)[-1]) for tree in members)])
 
 
 def contributions(model, row, label=None):
     """The base, then a figure for each of `model.features`."""
-    start, members, worth = terms(model, label)
+    start, members, worth = _terms(model, label)
     parts = [[start], *([] for _ in model.features)]
     for tree in members:
         path = _path(model, tree, row)

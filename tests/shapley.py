@@ -21,7 +21,7 @@ def _expected(model, nodes, node, row, known, value):
 
 def _score(model, row, known, label):
     if model.ensemble:
-        start, trees, value = ensembles.terms(model, label)
+        start, trees, value = ensembles._terms(model, label)
         return start + sum(_expected(model, tree.nodes, tree.nodes[0], row, known, value) for tree in trees)
 
     def of_tree(tree):

@@ -29,11 +29,17 @@ def _to_arrow(answer: Any) -> Any:
 
     if isinstance(answer, pd.Series):
         return pa.table({"answer": answer.reset_index(drop=True)}).column(0)
-    arrays = {str(name): pa.array(values) for name, values in answer.items()}
+    arrays = {str(name): pa.array(_uniform(values)) for name, values in answer.items()}
     # Only text, such as a third reason that no row has, can be missing throughout and so lack a type.
     return pa.table(
         {name: each.cast(pa.string()) if each.type == pa.null() else each for name, each in arrays.items()}
     )
+
+
+def _uniform(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A column of several types, as the values of `effects` are, becomes text."""
+    is_mixed = values.dtype == object and len(set(map(type, values.dropna()))) > 1
+    return values.map(str, na_action="ignore") if is_mixed else values
 
 
 def _to_polars(answer: Any) -> Any:

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
 from sqltree import score, store
-from sqltree.api.backends import converter
 from sqltree.api.dbt import write_dbt
-from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
+from sqltree.api.judged import Judged
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
-from sqltree.model import Model, decision
+from sqltree.model import Model
 from sqltree.model.naming import checked_names, renamed
-from sqltree.score.evaluate.labelled import Weight
 from sqltree.score.export.dbt import Additions
 from sqltree.score.export.exporter import Export
 from sqltree.sql.dialects import dialect_named
@@ -28,7 +26,7 @@ from sqltree.store import Database
 Codes = Mapping[str, str] | None
 
 
-class Predictor(Described):
+class Predictor(Judged):
     """A trained model: a `Tree` or an `Ensemble`.
 
     It is immutable, holds no connection and can be pickled. Scoring data needs only the columns that the
@@ -132,50 +130,6 @@ class Predictor(Described):
         """
         ask = partial(score.contributions, label=label, method=method)
         return self._answer(ask, data, con, columns, sheet, backend)
-
-    def evaluate(
-        self,
-        data: Data,
-        *,
-        weight: Weight = None,
-        con: object = None,
-        columns: Columns = None,
-        sheet: Sheet = None,
-    ) -> score.Evaluation:
-        """How well the model predicts `data`, which must hold the target, beside a constant baseline.
-
-        Args:
-            weight: The column of row weights. By default it is the model's own, where the data has it.
-                False counts each row once.
-        """
-        with opened(data, con, sheet, columns, self._model) as (engine, data):
-            return score.evaluate(engine, self._model, data, weight)
-
-    def gains(
-        self,
-        data: Data,
-        *,
-        positive: object = None,
-        weight: Weight = None,
-        con: object = None,
-        columns: Columns = None,
-        sheet: Sheet = None,
-        backend: str = "pandas",
-    ) -> pd.DataFrame | Any:
-        """A row for each cut-off of the positive class's probability on `data`, the highest first.
-
-        It tells what that `threshold` flags: `row_share`, `positive_share`, `precision`, `lift`, `n_rows` and
-        `n_positives`. `positive` ranks by another class, and `weight` is as for `evaluate`.
-        """
-        model = self if positive is None else self.with_decision(positive=positive)
-        return model._answer(partial(score.gains, weight=weight), data, con, columns, sheet, backend)
-
-    def _answer(
-        self, ask: Callable[..., Any], data: Data, con: object, columns: Columns, sheet: Sheet, backend: str
-    ) -> Any:
-        convert = converter(backend)
-        with opened(data, con, sheet, columns, self._model) as (engine, data):
-            return convert(ask(engine, self._model, data))
 
     def score_into(
         self,
@@ -324,24 +278,6 @@ class Predictor(Described):
         additions = Additions(probabilities, node, interval, reasons, method, codes)
         rows = {"ref": ref, "source": source}
         return write_dbt(self._model, names, export, folder, name, additions, macro, replace, **rows)
-
-    # Deciding
-
-    def with_decision(
-        self,
-        *,
-        threshold: float | None = None,
-        costs: Mapping[Any, Any] | None = None,
-        positive: object = None,
-    ) -> Self:
-        """The same probabilities under another decision. With neither, the most probable class wins.
-
-        Args:
-            threshold: The least probability at which the positive class is predicted.
-            costs: What each (actual, predicted) pair of classes costs, as for `train`.
-            positive: Another class of interest.
-        """
-        return type(self)(decision.decided(self._model, positive, threshold, costs))
 
     # Keeping
 

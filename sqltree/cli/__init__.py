@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import sqltree
-from sqltree.cli import catalog, deciding, exporting, scoring, training, upkeep
+from sqltree.cli import catalog, deciding, explaining, exporting, scoring, training, upkeep
 from sqltree.cli.commands import Command, Group, as_command
 
 app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -24,6 +24,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "sql": exporting.sql,
     "dbt": exporting.dbt,
     "evaluate": scoring.evaluate,
+    "evaluate-by": explaining.evaluate_by,
+    "effects": explaining.effects,
     "gains": deciding.gains,
     "decide": deciding.decide,
     "cv": training.cv,

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 import sqltree
-from sqltree.cli.options import DEFAULT_DB, Columns, Db, Name, option, renames
+from sqltree.cli.explaining import Attribution
+from sqltree.cli.options import DEFAULT_DB, Columns, Db, Name, items, option, renames
 from sqltree.errors import SqlTreeError
 
 
@@ -44,17 +45,19 @@ class Spelling:
 def sql(
     name: Name,
     spelling: Spelling,
+    attribution: Attribution,
     table: Annotated[
         str | None, option(None, "NAME", "Print a whole SELECT from this table, or from {{ ref('NAME') }}.")
     ] = None,
     output: Annotated[
-        str,
+        list[str] | None,
         typer.Option(
             metavar="WHAT",
-            help="prediction, node, probability (of --label), score, contributions, reasons, q05, q50, q95 "
-            "or std.",
+            show_default=False,
+            help="prediction (the default), node, probability (of --label), score, contributions, "
+            "reasons, q05, q50, q95 or std; or a list of several.",
         ),
-    ] = "prediction",
+    ] = None,
     label: Annotated[str | None, option(None, "CLASS", "The class, with --output probability.")] = None,
     top: Annotated[int | None, option(None, "N", "How many, with --output reasons; default: 3.")] = None,
     into: Annotated[
@@ -65,7 +68,9 @@ def sql(
 ) -> None:
     """Print a model as one SQL expression, or as a whole SELECT."""
     model = sqltree.load(db, name)
-    options: dict[str, Any] = spelling.options() | {"output": output, "label": label, "top": top}
+    outputs = items(output) or ["prediction"]
+    options: dict[str, Any] = spelling.options() | attribution.keywords() | {"label": label, "top": top}
+    options["output"] = outputs[0] if len(outputs) == 1 else outputs
     if into is None:
         print(model.to_sql(table=table, **options))
         return
@@ -85,6 +90,7 @@ def dbt(
         str, option(None, "DIR", "The dbt project, or a folder of its models.", "-o", "--output")
     ],
     spelling: Spelling,
+    attribution: Attribution,
     ref: Annotated[str | None, option(None, "MODEL", "The dbt model or seed to score.", "--ref")] = None,
     source: Annotated[str | None, option(None, "NAME", "Or else the dbt source, as source.table.")] = None,
     macro: Annotated[bool, option(None, None, "Write only the macro, and no model.", "--macro")] = False,
@@ -112,5 +118,6 @@ def dbt(
         reasons=reasons,
         replace=replace,
         **spelling.options(),
+        **attribution.keywords(),
     )
     print(*paths, sep="\n")

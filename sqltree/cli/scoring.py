@@ -6,6 +6,7 @@ from typing import Annotated
 
 import sqltree
 from sqltree.cli.console import print_json, say, working
+from sqltree.cli.explaining import Attribution
 from sqltree.cli.options import (
     DEFAULT_DB,
     Columns,
@@ -48,6 +49,11 @@ def predict(
     interval: Annotated[
         bool, option(_OUTPUT, None, "For regression, add q05, q50, q95 and std.", "--interval")
     ] = False,
+    contributions: Annotated[
+        bool,
+        option(_OUTPUT, None, "Add contribution_<feature>: what each adds to the score.", "--contributions"),
+    ] = False,
+    attribution: Attribution,
     prefix: Annotated[str, option(_OUTPUT, "TEXT", "Put this before the added columns' names.")] = "",
     replace: Annotated[bool, option(_OUTPUT, None, "Overwrite an existing output.", "--replace")] = False,
     spreadsheet_safe: Annotated[
@@ -75,6 +81,8 @@ def predict(
             explain=explain,
             reasons=reasons,
             interval=interval,
+            contributions=contributions,
+            **attribution.keywords(),
             prefix=prefix,
             replace=replace,
             spreadsheet_safe=spreadsheet_safe,

@@ -1,5 +1,5 @@
 {# In: `outcomes`, a table of score/evaluate/outcomes.sql, and its `probabilities`; the `positions` of the classes to rank by;
-   whether the model `is_boosted`.
+   the key by which a probability is `tied`.
    Out: for each such class and each probability of it that occurs: the weight `n` of the rows that have it and the `hits` among
    them, which are of that class; the same at or above it, `n_above` and `hits_above`; and in all. #}
 WITH classes AS (
@@ -19,8 +19,7 @@ ties AS (
     SELECT position, min(probability) AS probability,
         sum(n) AS n, sum(CASE WHEN is_hit THEN n ELSE 0e0 END) AS hits
     FROM one_against_rest
-    -- Means that are equal but for the order of their sums must tie. Boosting ranks rows far below 1e-12 too.
-    GROUP BY position, {{ "one_against_rest.probability" if is_boosted else "round(one_against_rest.probability, 12)" }}
+    GROUP BY position, {{ tied }}
 )
 SELECT *,
     sum(n) OVER (PARTITION BY position ORDER BY probability DESC NULLS LAST) AS n_above,

@@ -95,10 +95,17 @@ class SparkEngine(Engine):
             table = result.toArrow()
         return {name: _array(table[name]) for name in table.column_names}
 
-    def frame(self, sql: str) -> pd.DataFrame:
+    def _read_in_order(self) -> None:
         with translated():
             for name, ordered in self._in_order.items():
                 ordered.createOrReplaceGlobalTempView(name)
+
+    def create_in_order(self, purpose: str, select: str) -> str:
+        self._read_in_order()
+        return self.create(purpose, select)
+
+    def frame(self, sql: str) -> pd.DataFrame:
+        self._read_in_order()
         with self.query(sql) as result:
             frame: pd.DataFrame = result.toArrow().to_pandas()
         return frame

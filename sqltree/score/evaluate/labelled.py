@@ -30,16 +30,21 @@ class Labelled(NamedTuple):
         return self.scorer.query(columns, prediction=True, probabilities=probabilities)
 
     def check_weights(self) -> None:
-        if self.weight:
-            engine, target = self.scorer.engine, self.scorer.model.target.name
-            columns = {"y": self.target, "w": f"CAST({self.weight} AS DOUBLE)"}
-            rows = work_relation(engine, self.scorer.relation, columns)
-            found = profile(engine, rows, list(columns), numeric_target=False)
-            try:
-                check_rows(found, "the data", target, self.weight_name, is_regression=False)
-            except SqlTreeError as error:
-                advice = " To count each row once, use weight=False." if found.n_rows else ""
-                raise SqlTreeError(f"{error}{advice}") from None
+        if self.weight and self.weight_name:
+            check_weights(
+                self.scorer.engine, self.scorer.relation, self.target, self.weight, self.weight_name
+            )
+
+
+def check_weights(engine: Engine, relation: str, target: str, weight: str, name: str) -> None:
+    """Those of the rows that have a `target`."""
+    columns = {"y": target, "w": f"CAST({weight} AS DOUBLE)"}
+    found = profile(engine, work_relation(engine, relation, columns), list(columns), numeric_target=False)
+    try:
+        if found.n_rows:
+            check_rows(found, "the data", "", name, is_regression=False)
+    except SqlTreeError as error:
+        raise SqlTreeError(f"{error} To count each row once, use weight=False.") from None
 
 
 def weight_columns(weight: Weight, *models: Model) -> tuple[list[Column], list[Column]]:

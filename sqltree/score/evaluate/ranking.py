@@ -71,14 +71,18 @@ def gains(engine: Engine, model: Model, data: Data, weight: Weight = None) -> pd
     return table
 
 
+def tie_key(model: Model, probability: str) -> str:
+    """Means that are equal but for the order of their sums must tie. Boosting ranks rows below 1e-12 too."""
+    is_boosted = model.ensemble is not None and model.ensemble.kind == "boosted"
+    return probability if is_boosted else f"round({probability}, 12)"
+
+
 @contextmanager
 def _cutoffs(scorer: Scorer, outcomes: str, positions: Sequence[int]) -> Iterator[str]:
     engine = scorer.engine
     values = {"outcomes": outcomes, "probabilities": scorer.probabilities, "positions": positions}
-    is_boosted = scorer.model.ensemble is not None and scorer.model.ensemble.kind == "boosted"
-    table = engine.create(
-        "cutoffs", engine.render("score/evaluate/cutoffs.sql", is_boosted=is_boosted, **values)
-    )
+    tied = tie_key(scorer.model, "one_against_rest.probability")
+    table = engine.create("cutoffs", engine.render("score/evaluate/cutoffs.sql", tied=tied, **values))
     yield table
     engine.drop(table)
 
