@@ -21,6 +21,7 @@ OTHERS = (
     "ensemble_accuracy",
     "ensemble_scoring",
     "keeping",
+    "server",
 )
 
 

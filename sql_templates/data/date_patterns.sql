@@ -3,5 +3,5 @@ SELECT min(cell) AS example
 FROM (SELECT DISTINCT {{ cell }} COLLATE "binary" AS cell FROM {{ relation }})
 WHERE cell IS NOT NULL
 GROUP BY regexp_replace(regexp_replace(cell, '\d\d?', '9', 'g'), '[a-zA-Z]{5,}', 'name', 'g')
-ORDER BY example
+ORDER BY example ASC
 LIMIT {{ most }}

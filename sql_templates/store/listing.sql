@@ -6,4 +6,4 @@ WITH sizes AS (
 )
 SELECT {{ columns | map("identifier") | join(", ") }}
 FROM sqltree_models LEFT JOIN sizes USING (model)
-ORDER BY model
+ORDER BY model ASC

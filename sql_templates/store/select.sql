@@ -7,5 +7,5 @@ SELECT
 FROM {{ table.name | identifier }}
 WHERE model = {{ model | literal }}
 {% if table.key %}
-ORDER BY {{ table.key | map("identifier") | join(", ") }}
+ORDER BY {{ table.key | map("identifier") | join(" ASC, ") }} ASC
 {% endif %}

@@ -8,6 +8,7 @@ import typer
 
 import sqltree
 from sqltree.errors import SqlTreeError
+from sqltree.secrets import without_password
 
 if TYPE_CHECKING:
     from sqltree.data import Data
@@ -21,8 +22,20 @@ def option(panel: str | None, metavar: str | None, meaning: str, *flags: str) ->
     )
 
 
+class _Address(str):
+    """Shows no password in a message."""
+
+    def __format__(self, spec: str) -> str:
+        return without_password(self)
+
+
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The model's name.")]
-Db = Annotated[str, typer.Option(metavar="FILE", help="The DuckDB file that holds the models.")]
+Db = Annotated[
+    str,
+    typer.Option(
+        metavar="FILE|URL", parser=_Address, help="The DuckDB file or PostgreSQL URL that holds the models."
+    ),
+]
 Json = Annotated[bool, option(None, None, "Print JSON.", "--json")]
 Columns = Annotated[
     list[str] | None, option(None, "LIST", "The data's names for the model's columns, as in age=age_years.")
@@ -73,7 +86,7 @@ class Source:
     table: Annotated[str | None, option(_DATABASE, "NAME", "Read this table in place of DATA.")] = None
     query: Annotated[str | None, option(_DATABASE, "SQL", "Read this query in place of DATA.")] = None
     source_db: Annotated[
-        str | None, option(_DATABASE, "FILE", "The DuckDB file for tables and queries; default: --db.")
+        str | None, option(_DATABASE, "FILE|URL", "The database of tables and queries; default: --db.")
     ] = None
     spark: Annotated[
         str | None, option(_DATABASE, "MASTER|URL", "Work in Spark, such as yarn, local[*] or sc://host.")

@@ -16,6 +16,9 @@ from sqltree.model.values import python_value
 LIKELY_ID_ROWS = 10
 """With fewer values than this, it means nothing that all of them differ."""
 
+_PLAIN = {0xFEE0 + code: code for code in range(0x21, 0x7F)} | dict.fromkeys((0xA0, 0x202F, 0x3000), 0x20)
+"""Full-width letters, and no-break and ideographic spaces."""
+
 
 def distinct_values(engine: Engine, relation: str, types: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
     """The texts in each of the relation's columns `types`, in the order of the type that they came from."""
@@ -61,14 +64,24 @@ def _label_text(column: Column, by_value: Mapping[object, str], label: object, o
     raise SqlTreeError(f"{option} lists {label!r}, but {column.name!r} holds {column.sql_type} values.")
 
 
-def truth_spellings(texts: Collection[str], named: object) -> dict[str, str]:
-    """The one spelling for each other case of a word for true or false. Labels that are `named` stay."""
+def other_spellings(texts: Collection[str], named: object) -> dict[str, str]:
+    """The one label for each other case of a word for true or false, and for each text that differs from
+    another only by the kind of its spaces or the width of its letters. Labels that are `named` stay.
+    """
     chosen = [each for each in named if isinstance(each, str)] if isinstance(named, Iterable) else []
-    spellings: dict[str, str] = {}
-    for group in truth_words({*texts, *chosen}).values():
+    known, spellings = {*texts, *chosen}, {}
+    for text in texts:
+        if (
+            not text.isascii()
+            and text not in chosen
+            and (plain := text.translate(_PLAIN)) != text
+            and plain in known
+        ):
+            spellings[text] = plain
+    for group in truth_words(known - spellings.keys()).values():
         kept = [text for text in group if text in chosen] or group[:1]
         spellings |= {text: kept[0] for text in group if text not in kept}
-    return spellings
+    return {text: spellings.get(label, label) for text, label in spellings.items()}
 
 
 def refuse_classes_alike(name: str, classes: Collection[str]) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sqltree.data.date_parts import part_of
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Request, Source, folded
+from sqltree.data.sources.source import Request, Source, folded, those_of
 from sqltree.data.specs import Data, Renamed
 from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
 from sqltree.data.types.copies import faithful_copies
@@ -68,11 +68,13 @@ class Opened:
     names: Mapping[str, str]
 
 
-def open_scoring(engine: Engine, data: Data, columns: Sequence[Column]) -> Opened:
+def open_scoring(engine: Engine, data: Data, columns: Sequence[Column], is_copied: bool = False) -> Opened:
+    """If the data `is_copied` into an output, its other columns are needed too."""
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     wanted = [names.get(column.input.name, column.input.name) for column in columns]
     labels = {each for column in columns for each in column.categories}
-    return Opened(open_source(engine, data, Request(wanted, empty_rows=True, labels=labels)), names)
+    request = Request(wanted, empty_rows=True, labels=labels, columns=None if is_copied else those_of(wanted))
+    return Opened(open_source(engine, data, request), names)
 
 
 def read_scoring(

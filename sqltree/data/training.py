@@ -12,8 +12,8 @@ from sqltree.data.labels import (
     distinct_values,
     in_given_order,
     is_likely_id,
+    other_spellings,
     refuse_classes_alike,
-    truth_spellings,
     warn_of_spellings,
 )
 from sqltree.data.ordinals import Ordered, declared_categories, given_levels
@@ -76,7 +76,14 @@ def read_training(
     special = {"target": target, "weight": weight, "exposure": exposure, "by": by, "time": time, "fold": fold}
     derives = isinstance(date_parts, Mapping) and bool(date_parts)
     roles_in = roles_for(special, features, exclude, categorical, entity or None, derives)
-    source = open_source(engine, data, Request([str(target)], check=roles_in))
+
+    def needed(header: Source) -> list[str]:
+        roles = roles_in(header)
+        keys = _may_be_keys(header, roles, roles.categorical) if entity is None else roles.entity
+        dates = filter(None, parts_by_column(header, date_parts))
+        return [*roles.special.values(), *roles.features, *keys, *dates]
+
+    source = open_source(engine, data, Request([str(target)], columns=needed))
     roles = roles_in(source)
     if classes is not None or roles.special["target"] in roles.categorical:
         if task == "regression":
@@ -176,7 +183,7 @@ class _Reader:
         kept = self._usable_features(found)
         if isinstance(classes, Iterator):
             classes = list(classes)
-        texts |= self._merge_truth_words(labels, texts, classes)
+        texts |= self._merge_spellings(labels, texts, classes)
         if "y" in labels and classes is None:
             refuse_classes_alike(columns["y"].name, labels["y"])
         self._warn_of_labels(labels, found)
@@ -248,7 +255,7 @@ class _Reader:
             )
         return list(reasons)
 
-    def _merge_truth_words(
+    def _merge_spellings(
         self, labels: dict[str, tuple[str, ...]], texts: Mapping[str, str], classes: object
     ) -> dict[str, str]:
         """Makes one label of `Yes` and `yes`, and returns the SQL for the columns in which it did."""
@@ -256,7 +263,7 @@ class _Reader:
         for key, values in labels.items():
             column = self._columns[key]
             named = classes if key == "y" else self._options.levels.get(column.name)
-            if column.sql_type == "VARCHAR" and (spellings := truth_spellings(values, named)):
+            if column.sql_type == "VARCHAR" and (spellings := other_spellings(values, named)):
                 pairs = tuple(text for pair in spellings.items() for text in pair)
                 self._columns[key] = replace(column, notation=replace(column.notation, spellings=pairs))
                 labels[key] = tuple(sorted({spellings.get(each, each) for each in values}))

@@ -104,16 +104,17 @@ class TypedColumns:
     def _blank_skipped_rows(self) -> None:
         """A row with no target, such as one of units under the header, must decide no column's type."""
         engine, source, target = self._engine, self.source, self.columns["y"].name
-        mixed = [name for name, found in source.surveys.items() if len(found.shapes) > 1 and name != target]
-        unseen = [
-            name for name, each in source.types.items() if each == "VARCHAR" and name not in source.surveys
-        ]
-        texts = {*mixed, *unseen} - {target}
+        roles, options = self._roles, self._options
+        used = {*roles.special.values(), *roles.features, *roles.entity, *options.may_be_keys, *options.parts}
+        names = [name for name in source.types if name in used]
+        texts = [name for name in names if source.types[name] == "VARCHAR" and name != target]
+        mixed = [name for name in texts if name in source.surveys and len(source.surveys[name].shapes) > 1]
+        texts = [name for name in texts if name in mixed or name not in source.surveys]
         if not texts or (target in source.surveys and not source.surveys[target].absent):
             return
         is_skipped = f"CASE WHEN {self.values['y']} IS NULL THEN 1 END"
         if engine.run("data/any_value.sql", relation=source.relation, value=is_skipped):
-            values = {"names": list(source.types), "texts": texts, "target": self.values["y"]}
+            values = {"names": names, "texts": texts, "target": self.values["y"]}
             relation = f"({engine.render('data/blanked.sql', relation=source.relation, **values)})"
             missing = {name: source.surveys[name].missing for name in mixed}
             surveys = surveyed_with(engine, relation, source.surveys, missing, afresh=True)

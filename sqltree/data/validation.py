@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqltree.data.date_parts import feature_value
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Request, listed
+from sqltree.data.sources.source import Request, listed, those_of
 from sqltree.data.specs import Data
 from sqltree.data.types.conform import conformed, require_columns, surveyed_for
 from sqltree.data.types.expressions import Typed, cast, expression
@@ -25,7 +25,7 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
     needed = [target, *training.features, *([training.by] if training.by else [])]
     names = list(dict.fromkeys(column.input.name for column in needed))
-    source = open_source(engine, data, Request(names))
+    source = open_source(engine, data, Request(names, columns=those_of([*names, training.weight])))
     require_columns(source, names, "validation data needs every training column")
 
     has_weights = training.weight is not None and source.find(training.weight) is not None

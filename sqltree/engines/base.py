@@ -7,7 +7,7 @@ import math
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,7 @@ from sqltree.sql.render import render
 if TYPE_CHECKING:
     from sqltree.data import Data, Output
     from sqltree.data.sources.source import Request, Source
+    from sqltree.engines.remote import Remote
 
 Trace = Callable[[str], object]
 Row = tuple[Any, ...]
@@ -167,6 +168,10 @@ class Engine(ABC):
     @abstractmethod
     def write(self, select: str, output: Output, *, replace: bool, spreadsheet_safe: bool) -> int:
         """Writes a query's rows, all or none, and returns their number."""
+
+    def in_server(self, data: object, output: Output, replace: bool) -> AbstractContextManager[Remote | None]:
+        """The server that holds both the data and the output, if there is one that can run exported SQL."""
+        return nullcontext()
 
     @abstractmethod
     def register(self, purpose: str, table: Any) -> str:

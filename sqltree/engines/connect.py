@@ -11,7 +11,7 @@ import numpy as np
 from sqltree.engines.base import Engine, Trace
 from sqltree.errors import SqlTreeError, StatementError
 
-BACKENDS = ("spark", "duckdb")
+BACKENDS = ("spark", "server", "duckdb")
 """The folders of this package, in the order in which they are asked. The `backend` module of each has:
 
 - `accepts(con, data)`: whether `con`, or without one the `data`, is of its kind;
@@ -31,8 +31,8 @@ def backend_for(con: object, data: object = None) -> Any:
         if backend.accepts(con, data):
             return backend
     raise SqlTreeError(
-        f"Expected a DuckDB connection or the path of a DuckDB file, or a SparkSession, "
-        f"not a {type(con).__name__}."
+        "Expected a DuckDB connection or the path of a DuckDB file, a postgresql:// URL, an ADBC connection "
+        f"or a SparkSession, not a {type(con).__name__}."
     )
 
 

@@ -7,8 +7,8 @@ from sqltree.score.evaluate.metrics import evaluate, evaluate_relation
 from sqltree.score.evaluate.node_drift import drift
 from sqltree.score.evaluate.ranking import gains
 from sqltree.score.export.exporter import to_sql, to_statements
+from sqltree.score.export.in_server import score_into
 from sqltree.score.export.macros import macro_body
-from sqltree.score.run.output import score_into
 from sqltree.score.run.predictions import (
     apply,
     contributions,

@@ -3,15 +3,18 @@
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal, Protocol
 
 import pandas as pd
 
-from sqltree.engines.base import Engine, Row
-from sqltree.errors import SqlTreeError, unknown
+from sqltree.engines.base import Row
+from sqltree.errors import SqlTreeError, unknown, warn
 from sqltree.model import Model
+from sqltree.model.rules import rules
+from sqltree.score.compile.conditions import Conditions
+from sqltree.sql.dialects import dialect_named
 from sqltree.store import schema
 from sqltree.store.rebuild import rebuild
 from sqltree.store.rows import table_rows, typed_frame
@@ -27,7 +30,18 @@ Access = Literal["read", "check", "drop", "save"]
 WRITE_LOCK = threading.Lock()
 """Keeps this program's threads from writing at once, where the database would abort one of them."""
 
+FUNCTIONS = ("predict", "probability")
+"""A saved model has a scoring function sqltree_<kind>_<name> of each kind, where the engine has such."""
+
 _LISTED = "model target task algorithm n_leaves depth n_rows trained_at source n_trees"
+
+
+class Connection(Protocol):
+    """What a catalog needs of an `Engine`."""
+
+    def run(self, template: str, /, **values: Any) -> list[Row]: ...
+
+    def values(self, purpose: str, types: Mapping[str, str], rows: Sequence[Row]) -> str: ...
 
 
 class DamagedModelError(SqlTreeError):
@@ -37,7 +51,10 @@ class DamagedModelError(SqlTreeError):
 class Catalog(ABC):
     """The models in an engine's current schema."""
 
-    def __init__(self, engine: Engine) -> None:
+    dialect = "duckdb"
+    """That of each rule's `where_sql`."""
+
+    def __init__(self, engine: Connection) -> None:
         self._engine = engine
         self._columns = self._existing_columns()
         existing = {table for table, *_ in self._columns}
@@ -45,7 +62,7 @@ class Catalog(ABC):
         self._versions: dict[str, int] = {}
         if schema.MODELS in self._tables:
             self._refuse_foreign([schema.MODELS._replace(columns=schema.MODELS.columns[:2])])
-            self._versions.update(engine.rows(engine.render("store/versions.sql")))
+            self._versions.update(engine.run("store/versions.sql"))
 
     @abstractmethod
     def _existing_columns(self) -> set[Row]:
@@ -109,6 +126,16 @@ class Catalog(ABC):
             for table in self._tables
         }
 
+    def stage(self, model: Model, version: int = FORMAT_VERSION) -> Staged:
+        """Puts the model's rows in work tables, for `add`."""
+        tables = {table: table_rows(model, table) for table in schema.TABLES}
+        tables[schema.MODELS] = [(version, *row[1:]) for row in tables[schema.MODELS]]
+        if self.dialect != "duckdb":
+            tables[schema.RULES] = _in_dialect(model, tables[schema.RULES], self.dialect)
+        return {
+            table: self._engine.values("stored", table.types, rows) for table, rows in tables.items() if rows
+        }
+
     def stage_upgrade(self) -> dict[str, Staged]:
         """The rows of the earlier formats' models, if the tables are of such a format, for `upgrade`."""
         staged: dict[str, Staged] = {}
@@ -117,7 +144,7 @@ class Catalog(ABC):
         for name, version in self._versions.items():
             if version < FORMAT_VERSION:
                 with suppress(DamagedModelError):  # It must not keep a sound model from being saved.
-                    staged[name] = stage(self._engine, self.read(name), version)
+                    staged[name] = self.stage(self.read(name), version)
         return staged
 
     def upgrade(self, earlier: dict[str, Staged]) -> None:
@@ -182,6 +209,20 @@ class Catalog(ABC):
                 self._engine.run("store/insert.sql", table=table, model=name, source=staged[table])
 
 
+def _in_dialect(model: Model, rows: list[Row], dialect: str) -> list[Row]:
+    """The rows of the rules. A condition that the dialect cannot express is a comment that says why."""
+    conditions, at = Conditions(model, dialect_named(dialect)), list(schema.RULES.types).index("where_sql")
+    paths = [rules(model, tree) for tree in model.trees] if rows else []
+
+    def where_sql(tree_id: int, node_id: int) -> str:
+        try:
+            return " AND ".join(map(conditions.passes, paths[tree_id][node_id].constraints)) or "TRUE"
+        except SqlTreeError as error:
+            return f"/* {str(error).replace('*', '')} */"
+
+    return [(*row[:at], where_sql(*row[:2]), *row[at + 1 :]) for row in rows]
+
+
 def check_name(name: object) -> None:
     if not (isinstance(name, str) and re.fullmatch(r"\w+", name)):
         raise SqlTreeError(
@@ -194,8 +235,17 @@ def default_name(text: str) -> str:
     return re.sub(r"\W", "_", text) or "model"
 
 
-def stage(engine: Engine, model: Model, version: int = FORMAT_VERSION) -> Staged:
-    """Puts the model's rows in work tables, for `Catalog.add`."""
-    tables = {table: table_rows(model, table) for table in schema.TABLES}
-    tables[schema.MODELS] = [(version, *row[1:]) for row in tables[schema.MODELS]]
-    return {table: engine.values("stored", table.types, rows) for table, rows in tables.items() if rows}
+def function_bodies(model: Model, name: str, body: Callable[[Model, int | None], str]) -> dict[str, str]:
+    """For each of the `FUNCTIONS` that the model can have, the `body` of its prediction or probability."""
+    positions: dict[str, int | None] = {"predict": None}
+    if model.positive is not None:
+        positions["probability"] = model.positive
+    bodies, failures = {}, {}
+    for kind, position in positions.items():
+        try:
+            bodies[kind] = body(model, position)
+        except SqlTreeError as error:
+            failures[f"sqltree_{kind}_{name}"] = error
+    if failures:
+        warn(f"The model is saved without {' or '.join(failures)}. {next(iter(failures.values()))}")
+    return bodies

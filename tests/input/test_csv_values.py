@@ -194,7 +194,7 @@ def test_a_stray_among_dates_is_refused(write, stray):
         trained(write(column_csv([*(f"2024-01-{day:02}" for day in range(1, 31)), stray])))
 
 
-@pytest.mark.parametrize("other", ["Oak", "oak.", "\uff4f\uff41\uff4b"])
+@pytest.mark.parametrize("other", ["Oak", "oak."])
 def test_two_spellings_stay_apart_with_a_warning(write, other):
     with pytest.warns(SqlTreeWarning, match="'x' holds .* and ") as warned:
         dataset = trained(write(column_csv([other, "oak", "elm"]))).dataset

@@ -113,3 +113,9 @@ def test_other_classes_that_differ_only_in_case_are_refused_unless_listed():
         trained(frame)
     with pytest.warns(sqltree.SqlTreeWarning, match="different values"):
         assert trained(frame, classes=["tin", "gold", "Gold"]).columns["y"] == ["Gold", "gold", "tin"]
+
+
+def test_spellings_that_look_the_same_are_one(write):
+    read = trained(write(column_csv(["San José", "San\u00a0José", "ＵＫ", "UK", "ＥＵ"])))
+    assert read.columns["x"] == ["San José", "San José", "UK", "UK", "ＥＵ"]
+    assert scored("data.csv", *read.dataset.features) == {"x": read.columns["x"]}

@@ -144,7 +144,7 @@ def test_threads_save_and_load_one_file_at_once(db):
 
 def test_a_tree_too_deep_for_a_macro_is_saved_without_one_and_with_a_warning(db, monkeypatch):
     monkeypatch.setattr(type(dialect_named("duckdb")), "tuning", Tuning(max_brackets=3))
-    with pytest.warns(SqlTreeWarning, match="without the macro sqltree_predict_loans"):
+    with pytest.warns(SqlTreeWarning, match="without sqltree_predict_loans"):
         Tree(chain(12, fractional=True)).save(db, "loans", replace=True)
     assert sqltree.load(db, "loans").depth == 12
     assert macros(db) == []

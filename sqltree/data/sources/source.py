@@ -63,7 +63,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """What the caller needs of a file of text."""
+    """What the caller needs of the data."""
 
     names: Sequence[str]
     """Columns that it expects, which tell the header from a title."""
@@ -71,8 +71,14 @@ class Request:
     """Whether a row of empty cells is a row, unless it is padding at the end."""
     labels: Collection[str] = ()
     """Categories that it knows, which therefore mark no row of totals."""
-    check: Callable[[Source], object] | None = None
-    """Sees the columns before any row is read, so that a refusal comes at once."""
+    columns: Callable[[Source], Iterable[str]] | None = None
+    """Sees the header before any row is read, so that a refusal comes at once. It returns the columns that
+    are needed, and the source's relation may lack the others."""
+
+
+def those_of(names: Iterable[str | None]) -> Callable[[Source], list[str]]:
+    """For `Request.columns`: those of the names that the data has."""
+    return lambda header: [found for name in names if name and (found := header.find(name))]
 
 
 def folded(name: str) -> str:

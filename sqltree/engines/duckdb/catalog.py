@@ -15,17 +15,19 @@ from sqltree.engines.connect import connect
 from sqltree.engines.duckdb.connection import LOCK_TIMEOUT, connection_lock, database_path
 from sqltree.errors import SqlTreeError, warn
 from sqltree.model import Model
-from sqltree.store.catalog import WRITE_LOCK, Access, Catalog, stage
+from sqltree.store.catalog import FUNCTIONS, WRITE_LOCK, Access, Catalog, function_bodies
 
 
 class DuckDBCatalog(Catalog):
+    _engine: Engine
+
     def _existing_columns(self) -> set[Row]:
         return set(self._engine.rows(self._engine.render("duckdb/catalog/existing_columns.sql")))
 
     def save(self, name: str, model: Model, replace: bool) -> None:
         self.check_free(name, replace)
-        bodies = _macro_bodies(model, name)
-        staged, earlier = stage(self._engine, model), self.stage_upgrade()
+        bodies = function_bodies(model, name, _macro_body)
+        staged, earlier = self.stage(model), self.stage_upgrade()
         with _transaction(self._engine):
             self.upgrade(earlier)
             self.remove(self.find(name) or name)
@@ -46,7 +48,7 @@ class DuckDBCatalog(Catalog):
         """A macro that has no body is dropped."""
         engine = self._engine
         (place,) = engine.rows("SELECT current_database(), current_schema()")
-        for kind in ("predict", "probability"):
+        for kind in FUNCTIONS:
             values = {"place": list(place), "name": f"sqltree_{kind}_{name}", "body": bodies.get(kind)}
             engine.run("duckdb/catalog/macro.sql", **values)
 
@@ -80,17 +82,8 @@ def open_catalog(db: object, access: Access) -> Iterator[Catalog]:
             yield DuckDBCatalog(engine)
 
 
-def _macro_bodies(model: Model, name: str) -> dict[str, str]:
-    classes = {"predict": None} | ({} if model.positive is None else {"probability": model.positive})
-    bodies, failures = {}, {}
-    for kind, position in classes.items():
-        try:
-            bodies[kind] = score.macro_body(model, "input_row", position)
-        except SqlTreeError as error:
-            failures[f"sqltree_{kind}_{name}"] = error
-    if failures:
-        warn(f"The model is saved without the macro {' or '.join(failures)}. {next(iter(failures.values()))}")
-    return bodies
+def _macro_body(model: Model, position: int | None) -> str:
+    return score.macro_body(model, "input_row", position)
 
 
 def _session(engine: Engine) -> tuple[bool, bool]:

@@ -5,7 +5,7 @@ import re
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -41,7 +41,13 @@ def connection_lock(con: object) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def open_engine(con: Any, limits: Limits, trace: Trace | None, writable: bool) -> Iterator[DuckDBEngine]:
+def open_engine(
+    con: Any,
+    limits: Limits,
+    trace: Trace | None,
+    writable: bool,
+    make: Callable[..., DuckDBEngine] = DuckDBEngine,
+) -> Iterator[DuckDBEngine]:
     """A caller's connection is used as it is. A file must exist."""
     private = None
     with connection_lock(con), ExitStack() as stack:
@@ -54,7 +60,7 @@ def open_engine(con: Any, limits: Limits, trace: Trace | None, writable: bool) -
             if con is not None and (shared := _attach(connection, database_path(con), writable)):
                 connection = stack.enter_context(closing(shared))
                 _refuse_limits(limits, "a database that this program already has open")
-        engine = stack.enter_context(closing(DuckDBEngine(connection, trace)))
+        engine = stack.enter_context(closing(make(connection, trace)))
         if connection is private:
             engine.spill_folder, engine.may_limit_memory = Path(spill), "memory_limit" not in limits
         with on_interrupt(engine.interrupt), naming_damaged_files(engine, engine.inputs):
@@ -68,7 +74,8 @@ def database_path(db: str | os.PathLike[str]) -> Path:
         shown = re.sub(r"(?s)([?=]|(?<=:).*[@=]).*", "...", os.fspath(db))  # Without a token or password.
         raise SqlTreeError(
             f"{shown!r} names a remote or attached database, and only local DuckDB files are opened by path. "
-            "In Python, open it with duckdb.connect and pass the connection. "
+            "Of servers, PostgreSQL is opened by its postgresql:// URL. In Python, open any other with "
+            "duckdb.connect or its ADBC driver, and pass the connection. "
             "For a local file of that name, put ./ before it."
         )
     return Path(db).expanduser().absolute()

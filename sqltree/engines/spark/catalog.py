@@ -12,7 +12,7 @@ from sqltree.engines.spark.engine import SparkEngine
 from sqltree.engines.spark.failures import translated
 from sqltree.model import Model
 from sqltree.store import schema
-from sqltree.store.catalog import Catalog, Staged, stage
+from sqltree.store.catalog import Catalog, Staged
 from sqltree.store.schema import StoredTable
 
 DRAFT = "~"
@@ -22,6 +22,7 @@ _MODELS_LAST = (*(table for table in schema.TABLES if table is not schema.MODELS
 
 
 class SparkCatalog(Catalog):
+    dialect = "spark"
     _engine: SparkEngine
 
     def __init__(self, engine: SparkEngine) -> None:
@@ -49,7 +50,7 @@ class SparkCatalog(Catalog):
     def save(self, name: str, model: Model, replace: bool) -> None:
         self.check_free(name, replace)
         self.upgrade(self.stage_upgrade())
-        self.add(name, stage(self._engine, model))
+        self.add(name, self.stage(model))
 
     def upgrade(self, earlier: dict[str, Staged]) -> None:
         """Rows cannot be updated, so each earlier model is written again."""

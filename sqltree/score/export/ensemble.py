@@ -63,11 +63,6 @@ class EnsembleExport:
         labels = [self._dialect.value(model.target, label) for label in model.classes]
         return bindings.choice(*decide(model, bindings, self._answers(bindings), labels))
 
-    def contributions(self, position: int | None) -> list[str]:
-        """Those of the tested features, where the sums are inlined."""
-        assert self._inlined is not None
-        return self._inlined.contributions(raw_score(self._model, position))
-
     def unnested(self, position: int | None, columns: Mapping[str, int | str]) -> str:
         """One item of a SELECT that gives all `columns`, so that the trees are traversed once.
 

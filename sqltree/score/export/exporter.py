@@ -151,15 +151,22 @@ class Export:
             self._answers = EnsembleExport(model, self._conditions, inlined)
 
     def select_parts(self, outputs: Outputs) -> tuple[str, str]:
-        """What follows SELECT, and what follows the table. A lateral join finds all reasons at once."""
-        shared = Bindings(self._exact.dialect, in_query=True) if self.dialect.has_lateral else None
-        items = ",\n".join(self.items(outputs, shared))
+        """What follows SELECT, and what follows the table."""
+        shared = self.shared_bindings()
+        return self.around(self.items(outputs, shared), shared)
+
+    def shared_bindings(self) -> Bindings | None:
+        """Where the dialect has a lateral join, that finds all reasons at once."""
+        return Bindings(self._exact.dialect, in_query=True) if self.dialect.has_lateral else None
+
+    def around(self, items: Sequence[str], shared: Bindings | None) -> tuple[str, str]:
+        listed = ",\n".join(items)
         if not shared:
-            return f"*,\n{items}", ""
+            return f"*,\n{listed}", ""
         inputs = dict.fromkeys(
             self.dialect.identifier(each.input.name) for each in tested_columns(self.model)
         )
-        return "*", "\n" + shared.lateral(items, list(inputs))
+        return "*", "\n" + shared.lateral(listed, list(inputs))
 
     def items(self, outputs: Outputs, shared: Bindings | None = None) -> list[str]:
         """The named expressions that follow SELECT, over anything that they add to the `shared` bindings."""
@@ -194,24 +201,25 @@ class Export:
 
     def _contributions(self, outputs: Outputs) -> list[str]:
         model, dialect, answers = self.model, self.dialect, self._answers
-        position, names = (
-            _scored_class(model, "contributions", outputs.label),
-            column_names(outputs.original, dialect),
-        )
-        base = raw_score(model, position).base
-        if outputs.attribution.method == "shap":
-            base, parts = self._shap(position, is_output=True)
-        elif isinstance(answers, EnsembleExport) and answers.is_packed:
-            fields = all_columns(model, dialect, model.tested_features, dialect.factor(base))
+        position, method = _scored_class(model, "contributions", outputs.label), outputs.attribution.method
+        names = column_names(outputs.original, dialect)
+        if method != "shap" and isinstance(answers, EnsembleExport) and answers.is_packed:
+            base = dialect.factor(raw_score(model, position).base)
+            fields = all_columns(model, dialect, model.tested_features, base)
             quoted = [dialect.identifier(added_name(model, dialect, each)) for each in names]
             return [answers.unnested(position, dict(zip(quoted, fields, strict=True)))]
+        return named(model, dialect, dict(zip(names, self.contributions(method, position), strict=True)))
+
+    def contributions(self, method: str, position: int | None) -> list[str]:
+        """An expression for each feature, and last the base."""
+        score = raw_score(self.model, position)
+        if method == "shap":
+            base, parts = self._shap(position, is_output=True)
+        elif isinstance(self._answers, TreeExport):
+            base, parts = score.base, self._answers.contributions(position)
         else:
-            parts = answers.contributions(position)
-        return named(
-            model,
-            dialect,
-            dict(zip(names, all_columns(model, dialect, parts, dialect.factor(base)), strict=True)),
-        )
+            base, parts = score.base, self._sums.contributions(score)
+        return all_columns(self.model, self.dialect, parts, self.dialect.factor(base))
 
     def _shap(self, position: int | None, is_output: bool) -> tuple[float, list[str]]:
         base, paths = shap.game(self.model, position, self.blend)

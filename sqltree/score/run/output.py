@@ -1,8 +1,11 @@
 """Writes the input's rows, with the model's answers beside them, without bringing a row into Python."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
-from sqltree.data import Data, Output, check_not_reserved, is_text_output
+from sqltree.data import Data, Output, is_text_output
+from sqltree.data.scoring import open_scoring
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
@@ -14,78 +17,102 @@ from sqltree.score.explain.attribution import Attribution, column_names
 from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.predictions import check_has_probabilities
 from sqltree.score.run.reading import open_data
-from sqltree.score.run.scorer import Scorer
+from sqltree.score.run.scorer import Scorer, tested_columns
 
 
-def score_into(
+@dataclass(frozen=True)
+class Added:
+    """The columns that `score_into` adds besides the prediction, as its options name them."""
+
+    probabilities: bool
+    node: bool
+    interval: bool
+    why: Request
+    prefix: str
+
+    @classmethod
+    def checked(
+        cls,
+        model: Model,
+        *,
+        probabilities: bool = False,
+        node: bool = False,
+        explain: bool = False,
+        reasons: int | None = None,
+        interval: bool = False,
+        contributions: bool = False,
+        method: str = "path",
+        codes: object = None,
+        prefix: str = "",
+    ) -> "Added":
+        if probabilities:
+            check_has_probabilities(model)
+        top = 0
+        if reasons is not None and reasons is not False:
+            top = reason_codes.checked_top(
+                model, reason_codes.DEFAULT_TOP if reasons is True else reasons, "reasons"
+            )
+        attribution = Attribution.checked(model, method, codes)
+        if codes is not None and not top:
+            raise SqlTreeError("`codes` are for reasons. Ask for those too, as with reasons=3.")
+        if node:
+            check_is_tree(model, "node")
+        if interval:
+            check_is_tree(model, "interval")
+            check_has_quantiles(model)
+        if not isinstance(prefix, str):
+            raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
+        return cls(probabilities, node, interval, Request(explain, top, contributions, attribution), prefix)
+
+    def named(self, columns: Mapping[str, str], inputs: Iterable[str]) -> dict[str, str]:
+        """The `columns` under their prefix, unless that is the name of an input."""
+        named = {self.prefix + name: sql for name, sql in columns.items()}
+        taken = {name.casefold() for name in named}
+        if clashes := [name for name in inputs if name.casefold() in taken]:
+            raise SqlTreeError(
+                f"The data already has a column {clashes[0]!r}, which the output would hold twice. "
+                f"Give the added columns {'another' if self.prefix else 'a'} `prefix`, "
+                f"such as 'tree_{self.prefix}'."
+            )
+        return named
+
+
+def write_scores(
     engine: Engine,
     model: Model,
     data: Data,
     output: Output,
-    *,
-    probabilities: bool = False,
-    node: bool = False,
-    explain: bool = False,
-    reasons: int | None = None,
-    interval: bool = False,
-    contributions: bool = False,
-    method: str = "path",
-    codes: object = None,
-    prefix: str = "",
-    replace: bool = False,
-    spreadsheet_safe: bool = True,
+    wanted: Added,
+    replace: bool,
+    spreadsheet_safe: bool,
 ) -> int:
     """Returns the number of rows written."""
-    if probabilities:
-        check_has_probabilities(model)
-    top = 0
-    if reasons is not None and reasons is not False:
-        top = reason_codes.checked_top(
-            model, reason_codes.DEFAULT_TOP if reasons is True else reasons, "reasons"
-        )
-    attribution = Attribution.checked(model, method, codes)
-    if codes is not None and not top:
-        raise SqlTreeError("`codes` are for reasons. Ask for those too, as with reasons=3.")
-    if node:
-        check_is_tree(model, "node")
-    if interval:
-        check_is_tree(model, "interval")
-        check_has_quantiles(model)
-    if not isinstance(prefix, str):
-        raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
-    check_not_reserved(output)
     engine.check_output(output, replace)
-    scorer, scoring = open_data(engine, model, data)
+    scorer, scoring = open_data(
+        engine, model, open_scoring(engine, data, tested_columns(model), is_copied=True)
+    )
     engine.check_output(output, replace, scoring.source)
 
     copies = scoring.copies(engine, as_text=is_text_output(output))
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
     carry = {aliases[name]: sql for name, sql in copies.items()}
-    query = partial(scorer.query, carry, prediction=True, probabilities=probabilities)
-    why = explained(scorer, Request(explain, top, contributions, attribution), model.positive, query)
+    query = partial(scorer.query, carry, prediction=True, probabilities=wanted.probabilities)
+    why = explained(scorer, wanted.why, model.positive, query)
 
     added = {"prediction": _prediction(scorer)}
-    if probabilities:
+    if wanted.probabilities:
         added |= dict(zip(probability_names(model, scorer.dialect), scorer.probabilities, strict=True))
-    if interval:
+    if wanted.interval:
         added |= {name: scorer.spread(name) for name in FIGURES}
-    if node:
+    if wanted.node:
         added["node_id"] = scorer.node_id()
     if why.reason:
         added["reason"] = why.reason
     added |= why.reasons
-    if contributions:
+    if wanted.why.contributions:
         added |= dict(zip(column_names(model, scorer.dialect), why.contributions, strict=True))
-    added = {prefix + name: sql for name, sql in added.items()}
-    taken = {name.casefold() for name in added}
-    if clashes := [name for name in scoring.inputs if name.casefold() in taken]:
-        raise SqlTreeError(
-            f"The data already has a column {clashes[0]!r}, which the output would hold twice. "
-            f"Give the added columns {'another' if prefix else 'a'} `prefix`, "
-            f"such as 'tree_{prefix}'."
-        )
 
-    select = scorer.select(why.scored, aliases | added)
+    select = scorer.select(why.scored, aliases | wanted.named(added, scoring.inputs))
     return engine.write(select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
 
 

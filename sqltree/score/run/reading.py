@@ -8,7 +8,7 @@ from sqltree.data.scoring import Opened
 from sqltree.engines.base import Engine
 from sqltree.model import Column, Model
 from sqltree.score.run.ensemble_scorer import scorer_for
-from sqltree.score.run.novelty import warn_of_new_dates, warn_of_unseen
+from sqltree.score.run.novelty import warn_of_novelty
 from sqltree.score.run.scorer import Scorer, tested_columns
 
 
@@ -24,8 +24,7 @@ def open_data(
     trained = [*model.features, model.target, *filter(None, [model.by])]
     scoring = read_scoring(engine, data, [*tested_columns(model), *needed], optional, known, trained)
     scorer = scorer_for(engine, model, scoring.relation, scoring.typed)
-    warn_of_unseen(scorer)
-    warn_of_new_dates(scorer)
+    warn_of_novelty(scorer)
     return scorer, scoring
 
 

@@ -101,8 +101,8 @@ class _Reader:
             layout = tidy(file.path, copy, options, file.layout, file.shown, self._request.empty_rows)
             return _File(file.shown, copy, layout)
 
-        if self._request.check:
-            self._request.check(self._header)
+        if self._request.columns:
+            self._request.columns(self._header)
         files = [file if file.layout.is_plain else tidied(at, file) for at, file in enumerate(self._files)]
         with suppress(StatementError):
             source = self._surveyed(files)

@@ -33,7 +33,7 @@ def open_frame(engine: Engine, data: Any) -> Source:
         if is_pandas:
             table = _pandas_table(data, names, casts)
         else:
-            table = _polars_table(data, casts) if hasattr(data, "collect_schema") else _arrow_table(data)
+            table = _polars_table(data, casts) if hasattr(data, "collect_schema") else arrow_table(data)
         relation = engine.register("frame", table)
     except ImportError as error:
         raise SqlTreeError(f"Reading {label} needs {error.name}. Install it with pip.") from error
@@ -67,7 +67,7 @@ def _arrow_type(given: Any) -> Any:
     return nearest.get(str(given), given)
 
 
-def _arrow_table(table: Any) -> Any:
+def arrow_table(table: Any) -> Any:
     if not type(table).__module__.startswith("pyarrow") or not hasattr(table, "cast"):
         return table
     import pyarrow as pa
