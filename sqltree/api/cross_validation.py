@@ -64,7 +64,7 @@ def cross_validate(
         figures = _FIGURES[dataset.task]
         for number, fold in enumerate(outer, 1):
             progress = session.progress.within(f"Fold {number} of {len(outer)}. ")
-            model = fit_model(engine, fold.train, session.validation, settled, progress)
+            model = fit_model(engine, fold.train, session.validation, settled, progress, is_kept=False)
             evaluation = evaluate_relation(engine, model, fold.test.relation, features, "y")
             results.append(
                 {"fold": fold.name, "n_rows": evaluation.n_rows}

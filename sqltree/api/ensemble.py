@@ -17,7 +17,6 @@ _OF_A_MEMBER = "`{0}` is for a single tree, and this is an ensemble. Ask one mem
 _TREE_ONLY = {
     "apply": REFUSALS["node"],
     "predict_interval": REFUSALS["interval"],
-    "drift": REFUSALS["drift"],
     "refit": "`refit` counts the nodes of a single tree anew, and this is an ensemble. Train it again.",
 }
 

@@ -13,10 +13,14 @@ from sqltree.api.backends import converter
 from sqltree.api.described import Described
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.data import Data
+from sqltree.errors import warn
 from sqltree.model import decision
 from sqltree.score.evaluate.by_segment import evaluate_by
 from sqltree.score.evaluate.effects import effects
+from sqltree.score.evaluate.feature_drift import LACKS_DISTRIBUTIONS, feature_drift
 from sqltree.score.evaluate.labelled import Weight
+from sqltree.score.evaluate.reference import with_distributions
+from sqltree.score.evaluate.shift_tests import TOLERANCE
 
 
 class Judged(Described):
@@ -99,6 +103,68 @@ class Judged(Described):
         return self._about(positive)._answer(
             partial(score.gains, weight=weight), data, con, columns, sheet, backend
         )
+
+    def drift(
+        self,
+        data: Data,
+        *,
+        tolerance: float = TOLERANCE,
+        weight: Weight = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """Whether `data` differs from training: in its features, its scores, its segments or its outcome.
+
+        `attrs["verdict"]` is "moved", "steady" or "unchecked", and `attrs["reasons"]` says what moved.
+        The rows are a tree's nodes, or the bands of an ensemble's score, worst first.
+
+        Args:
+            tolerance: How far beyond chance a stability index must be to count; for an outcome, how far it
+                must move in log odds or standard deviations.
+            weight: As for `evaluate`.
+        """
+        if not (self._model.distributions or self._model.ensemble):
+            warn(f"The features and the score are not checked. {LACKS_DISTRIBUTIONS}")
+        ask = partial(score.drift, tolerance=tolerance, weight=weight)
+        return self._answer(ask, data, con, columns, sheet, backend)
+
+    def feature_drift(
+        self,
+        data: Data,
+        by: str | None = None,
+        *,
+        tolerance: float = TOLERANCE,
+        weight: Weight = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """A row for each feature and one for the score, against training. It needs no target.
+
+        It has the stability index `psi`, what `chance` alone would give, the shares of missing and unseen
+        values beside training's, whether it `moved`, and the `change` in words. Options are as for `drift`.
+
+        Args:
+            by: Gives those rows for each value of this column. Many dates are grouped by month.
+        """
+        ask = partial(feature_drift, by=by, tolerance=tolerance, weight=weight)
+        return self._answer(ask, data, con, columns, sheet, backend)
+
+    def with_reference(
+        self,
+        data: Data,
+        *,
+        weight: Weight = None,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+    ) -> Self:
+        """The same model with the distributions of `data`, which `drift` then compares with."""
+        with opened(data, con, sheet, columns, self._model) as (engine, data):
+            return type(self)(with_distributions(engine, self._model, data, weight))
 
     def _about(self, positive: object) -> Self:
         """The same model with another class of interest. Costs stay, but a threshold is for its own class."""

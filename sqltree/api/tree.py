@@ -96,18 +96,6 @@ class Tree(Predictor):
         """The node where each row stops. In a fractional tree a missing value takes the heaviest branch."""
         return self._answer(score.apply, data, con, columns, sheet, backend)
 
-    def drift(
-        self,
-        data: Data,
-        *,
-        con: object = None,
-        columns: Columns = None,
-        sheet: Sheet = None,
-        backend: str = "pandas",
-    ) -> pd.DataFrame | Any:
-        """Each node's share of rows, and outcome, on `data` against training, worst first."""
-        return self._answer(score.drift, data, con, columns, sheet, backend)
-
     def refit(
         self,
         data: Data,

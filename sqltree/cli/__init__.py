@@ -30,6 +30,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "decide": deciding.decide,
     "cv": training.cv,
     "drift": upkeep.drift,
+    "feature-drift": upkeep.feature_drift,
+    "reference": upkeep.reference,
     "compare": upkeep.compare,
     "refit": upkeep.refit,
     "report": scoring.report,

@@ -1,9 +1,9 @@
-"""The commands that look after a model in use: `drift`, `compare` and `refit`."""
+"""The commands for a model in use: `drift`, `feature-drift`, `reference`, `compare` and `refit`."""
 
 import math
 import warnings
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -28,66 +28,116 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DRIFTED = 1
-"""The exit status for an index above --fail-above. A mistake has another."""
+"""The exit status where something has moved, under --fail-above. A mistake has another."""
+
+FailAbove = Annotated[
+    float | None,
+    option(None, "X", "Exit with status 1 if anything has moved by more than chance and this, such as 0.1."),
+]
 
 
 def drift(
     *,
     name: Name,
     data: Paths = None,
-    fail_above: Annotated[
-        float | None,
-        option(None, "X", "Exit with status 1 if the stability index is above this, such as 0.25."),
-    ] = None,
+    fail_above: FailAbove = None,
+    weighting: Weighting,
     as_json: Json = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,
 ) -> None:
-    """Compare each node's share of rows, and its outcome, with training. Worst first."""
-    if fail_above is not None and not 0 <= fail_above < math.inf:
-        raise SqlTreeError(f"--fail-above must be a number of at least 0, such as 0.25, not {fail_above}.")
-    rows = source.data(data)
-    tree = _single_tree(
-        db, name, "drift", "Run `sqltree evaluate` on the new rows, or drift of a single tree."
-    )
-    with working("Comparing"):
-        shifts = tree.drift(rows, columns=renames(columns), con=source.con(db))
+    """Tell whether the features, the score, the segments or the outcome differ from training."""
+    tolerance, rows, model = _tolerance(fail_above), source.data(data), sqltree.load(db, name)
+    with working("Comparing"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The features and the score")  # The summary says it.
+        shifts = model.drift(
+            rows, **tolerance, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
+        )
     print_frame(shifts[[*shifts.columns.drop("rule"), "rule"]], as_json)  # The one column of any width.
-    for line in _summary(tree, shifts):
+    for line in _summary(model, shifts):
         say(line)
-    if fail_above is not None and shifts.attrs["psi"] > fail_above:
-        say(f"The stability index is above --fail-above {fail_above:g}.")
+    if fail_above is not None and shifts.attrs["verdict"] == "moved":
+        say(f"The drift is above --fail-above {fail_above:g}.")
         raise typer.Exit(DRIFTED)
 
 
-def _single_tree(db: str, name: str, command: str, advice: str) -> "sqltree.Tree":
-    model = sqltree.load(db, name)
-    if isinstance(model, sqltree.Ensemble):
-        raise SqlTreeError(
-            f"{command} counts the nodes of a single tree, and {name!r} is an ensemble. {advice}"
+def feature_drift(
+    *,
+    name: Name,
+    data: Paths = None,
+    by: Annotated[str | None, option(None, "COL", "Compare each value or month of this column.")] = None,
+    fail_above: FailAbove = None,
+    weighting: Weighting,
+    as_json: Json = False,
+    columns: Columns = None,
+    db: Db = DEFAULT_DB,
+    source: Source,
+) -> None:
+    """Compare each feature's distribution, and the score's, with training."""
+    tolerance, rows, model = _tolerance(fail_above), source.data(data), sqltree.load(db, name)
+    with working("Comparing"):
+        shifts = model.feature_drift(
+            rows, by, **tolerance, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
         )
-    return model
+    print_frame(shifts, as_json)
+    if fail_above is not None and shifts["moved"].any():
+        say(f"The drift is above --fail-above {fail_above:g}.")
+        raise typer.Exit(DRIFTED)
 
 
-def _summary(tree: "sqltree.Tree", shifts: "pd.DataFrame") -> list[str]:
-    (root,) = shifts[(shifts["tree_id"] == 0) & (shifts["node_id"] == 0)].to_dict("records")
-    lines = [f"Stability index: {shifts.attrs['psi']:.4f}."]
-    if root["outcome_moved"] is not None:
-        figure = "outcome" if tree.positive is None else "positive_rate"
-        form, what = ".6g", f"mean of {tree.target!r}"
-        if tree.classes:
-            form, what = ".2%", f"rate of {root['prediction'] if tree.positive is None else tree.positive}"
-        verdict = "has moved" if root["outcome_moved"] else "has not moved beyond chance"
-        lines.append(
-            f"The {what} {verdict}: {root[f'train_{figure}']:{form}} in training, {root[figure]:{form}} here."
+def _tolerance(fail_above: float | None) -> dict[str, Any]:
+    if fail_above is None:
+        return {}
+    if not 0 <= fail_above < math.inf:
+        raise SqlTreeError(f"--fail-above must be a number of at least 0, such as 0.1, not {fail_above}.")
+    return {"tolerance": fail_above}
+
+
+def _summary(model: "sqltree.Tree | sqltree.Ensemble", shifts: "pd.DataFrame") -> list[str]:
+    found = shifts.attrs
+    verdicts = {
+        "moved": "The data has moved.",
+        "steady": "The data has not moved beyond chance and the tolerance.",
+        "unchecked": "The segments are steady, but that is no verdict on the data.",
+    }
+    lines = [f"Stability index: {found['psi']:.4f}.", verdicts[found["verdict"]], *found["reasons"]]
+    if found["outcome"] and not found["outcome"]["moved"]:
+        lines.append(found["outcome"]["change"])
+    if "n_unseen_groups" in shifts:
+        n_groups, n_rows = shifts[["n_unseen_groups", "n_unseen_rows"]].max()
+        lines.append(f"Unseen groups of {model.options['by']!r}: {n_groups:,}, with {n_rows:,} of the rows.")
+    return [*lines, *found["unchecked"]]
+
+
+NewName = Annotated[
+    str | None, option(None, "NEW", "Save under this name; default: the model's own.", "--name")
+]
+Replace = Annotated[bool, option(None, None, "Overwrite a model of that name.", "--replace")]
+
+
+def reference(
+    *,
+    model: Name,
+    data: Paths = None,
+    name: NewName = None,
+    replace: Replace = False,
+    weighting: Weighting,
+    columns: Columns = None,
+    db: Db = DEFAULT_DB,
+    source: Source,
+) -> None:
+    """Save a model with the distributions of this data, for drift to compare with."""
+    from sqltree import store
+
+    name, rows, loaded = model if name is None else name, source.data(data), sqltree.load(db, model)
+    store.check_can_save(db, name, replace=replace)
+    with working("Counting"):
+        loaded = loaded.with_reference(
+            rows, weight=weighting.chosen(), columns=renames(columns), con=source.con(db)
         )
-    if "n_unseen_groups" in root:
-        lines.append(
-            f"Unseen groups of {tree.options['by']!r}: {root['n_unseen_groups']:,}, "
-            f"with {root['n_unseen_rows']:,} of the rows."
-        )
-    return lines
+    loaded.save(db, name, replace)
+    say(f"Saved as {name!r} in {db}.")
 
 
 def compare(
@@ -117,10 +167,8 @@ def refit(
     *,
     model: Name,
     data: Paths = None,
-    name: Annotated[
-        str | None, option(None, "NEW", "Save under this name; default: the model's own.", "--name")
-    ] = None,
-    replace: Annotated[bool, option(None, None, "Overwrite a model of that name.", "--replace")] = False,
+    name: NewName = None,
+    replace: Replace = False,
     columns: Columns = None,
     db: Db = DEFAULT_DB,
     source: Source,
@@ -132,7 +180,12 @@ def refit(
     name = model if name is None else name
     rows = source.data(data)
     with warnings.catch_warnings(action="ignore"):  # Edited splits call for this very command.
-        tree = _single_tree(db, model, "refit", "Train it again on the new rows.")
+        tree = sqltree.load(db, model)
+    if isinstance(tree, sqltree.Ensemble):
+        raise SqlTreeError(
+            f"refit counts the nodes of a single tree, and {model!r} is an ensemble. "
+            "Train it again on the new rows."
+        )
     store.check_can_save(db, name, replace=replace)
     with working("Counting"):
         tree = tree.refit(rows, columns=renames(columns), con=source.con(db), **asdict(limits))

@@ -26,6 +26,7 @@ from sqltree.learn.tree.isotonic import isotonic
 from sqltree.model import Model, decision
 from sqltree.model.dataset import Dataset
 from sqltree.model.tree import rarer
+from sqltree.score.evaluate.reference import with_training_distributions
 
 _ALLOCATIONS = 50_000
 
@@ -37,8 +38,15 @@ class Progress(Protocol):
 
 
 def fit_model(
-    engine: Engine, data: Dataset, validation: Dataset | None, options: Options, progress: Progress
+    engine: Engine,
+    data: Dataset,
+    validation: Dataset | None,
+    options: Options,
+    progress: Progress,
+    *,
+    is_kept: bool = True,
 ) -> Model:
+    """A model that is not kept, as a fold's is not, needs no distributions."""
     rows = weighted_rows(engine, with_ranks(engine, data))
     target = summarise_target(engine, rows, options)
     positive = positive_class(data, target, options)
@@ -57,7 +65,13 @@ def fit_model(
             first_splits = read_first_splits(options, data)
             fitted = TreeLearner(problem, first_splits, progress.of_levels(options.max_depth)).fit()
             fitted = replace(fitted, model=isotonic(fitted.model))
-        return with_levels(_finished(problem, fitted), data.features)
+        model = with_levels(_finished(problem, fitted), data.features)
+    held_out = fitted.held_out.table if fitted.held_out else None
+    if is_kept:
+        model = with_training_distributions(engine, model, weighted_rows(engine, data), held_out)
+    if held_out:
+        engine.drop(held_out)
+    return model
 
 
 def positive_class(data: Dataset, target: Target, options: Options) -> int | None:
@@ -80,8 +94,6 @@ def _finished(problem: Problem, fitted: Fitted) -> Model:
         model = with_intervals
     elif not model.ensemble:
         model = with_training_quantiles(problem.engine, model, problem.data)
-    if held:
-        problem.engine.drop(held.table)
     return model
 
 

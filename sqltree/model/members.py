@@ -43,7 +43,8 @@ def member(model: Model, position: int) -> Model:
         )
     tree = model.trees[position]
     alone = replace(model, trees=(replace(tree, round=None, output=None),), ensemble=None)
-    alone = replace(alone, held_out=None, importances=None, calibration=None)
+    of_features = tuple(each for each in model.distributions if each.subject == "feature")
+    alone = replace(alone, held_out=None, importances=None, calibration=None, distributions=of_features)
     if tree.output is None:
         return decision.relabelled(alone)
     name = score_name(model, tree.output)

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqltree.model.calibration import Calibration
 from sqltree.model.columns import Column, LoadReport, Threshold
+from sqltree.model.distributions import Distribution
 from sqltree.model.ensemble import EnsembleData
 from sqltree.model.spellings import Spellings
 
@@ -204,6 +205,9 @@ class Model:
     """The `method` of holding out, `n_rows`, and figures under the names that `Evaluation` has."""
     importances: tuple[float, ...] | None = None
     calibration: Calibration | None = None
+
+    distributions: tuple[Distribution, ...] = ()
+    """What drift compares with. A model of an earlier format has none."""
 
     def __post_init__(self) -> None:
         if self.positive is None:

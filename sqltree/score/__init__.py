@@ -4,8 +4,8 @@ from sqltree.score.evaluate.compare import compare
 from sqltree.score.evaluate.comparison import Comparison
 from sqltree.score.evaluate.evaluation import Evaluation
 from sqltree.score.evaluate.metrics import evaluate, evaluate_relation
-from sqltree.score.evaluate.node_drift import drift
 from sqltree.score.evaluate.ranking import gains
+from sqltree.score.evaluate.verdict import drift
 from sqltree.score.export.exporter import to_sql, to_statements
 from sqltree.score.export.in_server import score_into
 from sqltree.score.export.macros import macro_body

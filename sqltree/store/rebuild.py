@@ -28,6 +28,7 @@ from sqltree.model.ensemble import EnsembleKind
 from sqltree.model.notation import Notation
 from sqltree.model.tree import QUANTILES
 from sqltree.store import schema, thresholds
+from sqltree.store.distributions import DISTRIBUTIONS, read_distributions
 from sqltree.store.edits import is_edited
 from sqltree.store.ensembles import check_members, ensemble_data
 from sqltree.store.held_out import with_held_out
@@ -152,6 +153,7 @@ class _Reader:
         if version == 2:
             figures = self.records[schema.ENSEMBLES][0].held_out if ensemble else None
             return migrations.from_format_2(with_held_out(model, figures, (), ()))
+        model = replace(model, distributions=read_distributions(model, self.records[DISTRIBUTIONS]))
         importance = _records(schema.IMPORTANCE, self.rows(schema.IMPORTANCE))
         return with_held_out(model, record.held_out, importance, self.records[schema.INTERVALS])
 

@@ -18,6 +18,7 @@ from sqltree.model.spread import spread
 from sqltree.model.tree import QUANTILES
 from sqltree.score.compile.conditions import where_sql
 from sqltree.store import schema, thresholds
+from sqltree.store.distributions import DISTRIBUTIONS, distribution_rows
 from sqltree.store.edits import fingerprint
 from sqltree.store.schema import StoredTable
 
@@ -244,4 +245,5 @@ _MAKERS: dict[str, Callable[[Model], Iterator[Row]]] = {
     schema.IMPORTANCE.name: _importance,
     schema.INTERVALS.name: _intervals,
     schema.PRUNING.name: _pruning,
+    DISTRIBUTIONS.name: distribution_rows,
 }

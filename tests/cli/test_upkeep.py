@@ -34,7 +34,7 @@ def test_drift_counts_unseen_groups_without_a_target(run, dream):
     pd.read_csv("penguins.csv").drop(columns="sex").to_csv("new.csv", index=False)
     said = run("drift grouped new.csv").err
     assert "Unseen groups of 'species': 1, with 124 of the rows." in said
-    assert "moved" not in said
+    assert "The outcome was not checked" in said
 
 
 def test_refit_then_compare(run, dream):

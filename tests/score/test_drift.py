@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 
 import sqltree
-from sqltree import SqlTreeError, SqlTreeWarning, Tree
+from sqltree import SqlTreeError, Tree
 from tests import walker
 from tests.models import build, leaf, split
 from tests.score.training import events, load
+
+pytestmark = pytest.mark.filterwarnings("ignore:The features and the score are not checked")
 
 STUMP = Tree(build(split(0, 0.5, leaf(4, 1), leaf(0, 5))))
 
@@ -82,11 +84,12 @@ def test_rows_at_each_node_are_the_walkers(con, algorithm):
     assert found["n_rows"].tolist() == pytest.approx([expected[node.id] for node in nodes])
 
 
-def test_data_without_trainings_weights_draws_a_warning():
-    frame = pd.DataFrame({"x": [0, 1], "y": ["a", "b"], "w": [1, 3]})
+@pytest.mark.parametrize("counts", [(500, 500), (100, 900)], ids=["like its rows", "like its weights"])
+def test_data_without_trainings_weights_has_not_drifted(counts):
+    frame = pd.DataFrame({"x": [0, 1] * 500, "y": ["a", "b"] * 500, "w": [1, 9] * 500})
     tree = sqltree.train(frame, "y", weight="w", prune="none")
-    with pytest.warns(SqlTreeWarning, match="weighed its rows by 'w'"):
-        tree.drift(frame[["x"]])
+    assert tree.drift(pd.DataFrame({"x": [0] * counts[0] + [1] * counts[1]})).attrs["verdict"] == "steady"
+    assert tree.drift(pd.DataFrame({"x": [0] * 900 + [1] * 100})).attrs["verdict"] == "moved"
 
 
 def test_no_rows_are_refused():
@@ -115,9 +118,9 @@ def root_of(frame):
 
 
 @pytest.mark.parametrize(
-    ("n", "rate", "moved"), [(1000, 0.1, False), (1000, 0.13, False), (1000, 0.15, True), (5, 1, False)]
+    ("n", "rate", "moved"), [(1000, 0.1, False), (1000, 0.13, False), (1000, 0.15, True), (4, 0.5, False)]
 )
-def test_a_rate_has_moved_beyond_three_standard_errors(n, rate, moved):
+def test_a_rate_has_moved_beyond_chance(n, rate, moved):
     assert root_of(Tree(build(leaf(100, 900))).drift(rows_at_rate(n, rate)))["outcome_moved"] == moved
 
 

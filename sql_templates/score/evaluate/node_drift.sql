@@ -4,7 +4,7 @@
    columns for the next node's number, which is 0 where the row stays and NULL where it lacks the value.
    Out: for each node that rows reach, their number, their weight, and their outcome: the share that is of the
    node's class, or the mean; then, by `w` alone, the weight of those with a class, and of those whose class is
-   `positive`, and the former's summed squares.
+   `positive`, the former's summed squares, and their squared deviations from `centre`; last, the effective rows.
    A row that goes down several branches counts in each by the branch's share. #}
 {% set carried = (tested + ["weight", "unscaled", "actual"]) | join(", ") %}
 WITH RECURSIVE stopped AS (
@@ -38,7 +38,8 @@ arrivals AS (
         sum(part * weight) FILTER (WHERE actual IS NOT NULL) AS known,
         sum(part * unscaled) FILTER (WHERE actual IS NOT NULL) AS unscaled,
         sum(part * unscaled * unscaled) FILTER (WHERE actual IS NOT NULL) AS squared,
-        sum(part * weight * actual) AS total
+        sum(part * weight * actual) AS total, sum(part * weight * weight) AS squared_weight,
+        sum(part * unscaled * (actual - {{ centre | literal }}) * (actual - {{ centre | literal }})) AS deviations
     FROM parts
     GROUP BY number, class
 )
@@ -49,6 +50,6 @@ SELECT node.number, sum(n_rows), coalesce(sum(weight), 0),
     coalesce(sum(known) FILTER (WHERE class = node.label), 0) / nullif(sum(known), 0)
 {% endif %}
     , coalesce(sum(unscaled), 0), coalesce(sum(unscaled) FILTER (WHERE class = {{ positive | literal }}), 0)
-    , coalesce(sum(squared), 0)
+    , coalesce(sum(squared), 0), coalesce(sum(deviations), 0), coalesce(sum(weight) * sum(weight) / nullif(sum(squared_weight), 0), 0)
 FROM {{ nodes }} AS node JOIN arrivals ON arrivals.number BETWEEN node.number AND node.last
 GROUP BY node.number

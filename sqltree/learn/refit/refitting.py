@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sqltree.data import Data
+from sqltree.data import Data, Scoring
 from sqltree.data.extent import with_spans
 from sqltree.data.profile import check_rows, profile, work_relation
 from sqltree.engines.base import Engine
@@ -20,6 +20,8 @@ from sqltree.model.dataset import Dataset
 from sqltree.model.members import adds_to
 from sqltree.model.rules import listing
 from sqltree.model.smoothing import smoothed
+from sqltree.score.evaluate.batches import batch_columns, batch_of
+from sqltree.score.evaluate.reference import with_batch_distributions
 from sqltree.score.run.reading import open_data, target_column
 from sqltree.score.run.scorer import dataset_scorer
 
@@ -30,7 +32,10 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
             f"A boosted member cannot be refitted: no column holds what it adds to {name}. "
             "Train the ensemble again."
         )
-    rows = _read(engine, model, data)
+    weight = model.options.get("weight")
+    needed = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
+    _, scoring = open_data(engine, model, data, needed, batch_columns(model))
+    rows = _read(engine, model, scoring)
     everyone = Counter(dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation))
     if not everyone.root(0).weight:
         raise SqlTreeError(f"No row of {rows.source} has any weight under the model's class_weight.")
@@ -55,14 +60,13 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
     model = replace(model, held_out=None, importances=None, calibration=None)
     model = smoothed(replace(model, trees=tuple(trees), trained_at=datetime.now(UTC), **read))
     model = decision.relabelled(model) if model.classes else with_training_quantiles(engine, model, rows)
-    return isotonic(with_spans(engine, model, rows))
+    model = isotonic(with_spans(engine, model, rows))
+    return with_batch_distributions(engine, model, batch_of(engine, model, scoring, weight))
 
 
-def _read(engine: Engine, model: Model, data: Data) -> Dataset:
+def _read(engine: Engine, model: Model, scoring: Scoring) -> Dataset:
     """Of the features, only those that the model tests are read."""
     weight, is_regression = model.options.get("weight"), model.task == "regression"
-    needed = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
-    _, scoring = open_data(engine, model, data, needed)
     typed, label = scoring.typed, scoring.source.label
     tested = {f"x{at}": model.features[at] for at in model.tested_features}
     columns = {key: typed[column.name] for key, column in tested.items()}

@@ -16,10 +16,6 @@ REFUSALS = {
         "style='plain' writes one tree for people to read, and an ensemble is a sum of many. "
         "Use style='exact', or ask one member, as in tree(0)."
     ),
-    "drift": (
-        "`drift` compares the nodes of a single tree with training, and an ensemble has no one set of nodes. "
-        "Run `evaluate` on the new rows, or `drift` of a single tree that was trained on the same data."
-    ),
 }
 
 

@@ -1,27 +1,27 @@
-"""Drift: where new data falls in a tree, against where training data fell."""
+"""Where a batch falls in a tree, and its outcome there, against training."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
-from sqltree.data import Data
 from sqltree.engines.base import Engine
-from sqltree.errors import SqlTreeError, warn
 from sqltree.model import TIE, Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
 from sqltree.model.smoothing import observed_mean
-from sqltree.score.compile.refusals import check_is_tree
-from sqltree.score.run.reading import open_data, target_column
+from sqltree.score.evaluate.batches import Batch
+from sqltree.score.evaluate.binning import centre_of, moments
+from sqltree.score.evaluate.shift_tests import Sample, has_moved
 from sqltree.score.run.scorer import Scorer
 
 _NODES = {"number": "INTEGER", "last": "INTEGER", "parent": "INTEGER", "share": "DOUBLE", "label": "INTEGER"}
-STANDARD_ERRORS = 3
 FEWEST_ROWS = 10
-"""An outcome has moved if it is that far from training's, and that many rows stand behind each figure."""
+"""An outcome is tested only where so many rows stand behind each figure."""
+_SELECTION = 3
+"""A split was chosen for how its rows happened to fall, so they count as so many times fewer."""
 
 NAMED_GROUPS = 20
 
@@ -37,6 +37,10 @@ class _Arrival(NamedTuple):
     positives: float = 0.0
     squares: float = 0.0
     """The sum of their squared weights."""
+    deviations: float = 0.0
+    """The sum by weight of the squares of a number, about `centre_of`."""
+    effective_rows: float = 0.0
+    """Of all its rows, with a target or not."""
 
 
 _Arrivals = dict[tuple[int, int], _Arrival]
@@ -44,21 +48,34 @@ _Arrivals = dict[tuple[int, int], _Arrival]
 _NONE = _Arrival()
 
 
-def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
-    check_is_tree(model, "drift")
-    weight = model.options.get("weight")
-    optional = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
-    scorer, scoring = open_data(engine, model, data, optional=optional)
-    typed = scoring.typed
-    _warn_of_other_weights(model, typed)
-    arrivals = _arrivals(scorer, typed)
+def node_drift(
+    engine: Engine, model: Model, batch: Batch, clustering: float, tolerance: float
+) -> pd.DataFrame:
+    """`clustering` is the number of the batch's rows that one entity has."""
+    if model.options.get("class_factors") and model.target.name not in batch.typed:
+        model = _without_class_weights(model)
+    scorer = Scorer(engine, model, batch.relation, batch.typed)
+    arrivals = _arrivals(scorer, batch)
     # The tree of all rows was trained on every group, so it is compared with every group.
     ungrouped = replace(model, by=None, trees=model.trees[:1])
     if model.by is not None:
-        arrivals |= _arrivals(Scorer(engine, ungrouped, scoring.relation, typed), typed)
-    n_rows, total, *_ = arrivals.get((0, 0), _NONE)
-    if not total:
-        raise SqlTreeError(f"The data has no {'weight' if n_rows else 'rows'} to compare with training.")
+        arrivals |= _arrivals(Scorer(engine, ungrouped, batch.relation, batch.typed), batch)
+    n_rows, total, *_ = everyone = arrivals[0, 0]
+    total = total or 1.0
+    tested = [key for key, each in arrivals.items() if each.known and each.n_rows >= FEWEST_ROWS]
+    # Training's rows are as unevenly weighted and as clustered as its distributions say.
+    worth = next(
+        (each.effective_rows / each.n_rows for each in model.distributions if each.subject == "outcome"), 1.0
+    )
+
+    def outcome_moved(tree: TreeData, node: Node, now: _Arrival) -> bool | None:
+        if not (now.known and node.weight):
+            return None
+        before, after = _samples(model, tree, node, now)
+        before = before._replace(size=before.size * worth / (1 if node.parent is None else _SELECTION))
+        after = after._replace(size=after.size / clustering)
+        is_enough = min(before.size, after.size) >= FEWEST_ROWS
+        return is_enough and has_moved(before, after, tolerance, max(1, len(tested)))
 
     records = []
     for tree_id, tree in enumerate(model.trees):
@@ -71,7 +88,7 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
                     "node_id": node.id,
                     "is_leaf": node.is_leaf,
                     "rule": rule.text,
-                    "psi": _psi(before, share, 0.5 / n_rows),
+                    "psi": psi_term(before, share, 0.5 / n_rows),
                     "train_share": before,
                     "share": share,
                     "n_rows": count,
@@ -80,13 +97,14 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
                     "outcome": math.nan if outcome is None else outcome,
                 }
                 | _positives(model, tree_id, node, arrivals)
-                | {"outcome_moved": _has_moved(model, tree_id, node, arrivals.get((tree_id, node.id), _NONE))}
+                | {"outcome_moved": outcome_moved(tree, node, arrivals.get((tree_id, node.id), _NONE))}
             )
     frame = pd.DataFrame(records).astype({"outcome_moved": "boolean"})
     if model.by is not None:
         frame.attrs["unseen_groups"], counts = _unseen_groups(scorer, model.by)
         frame[["n_unseen_groups", "n_unseen_rows"]] = 0
         frame.loc[0, ["n_unseen_groups", "n_unseen_rows"]] = counts
+    frame.attrs["effective_rows"] = max(everyone.effective_rows / clustering, 1e-9)
     leaves = frame[frame["is_leaf"]]
     frame.attrs["psi"] = max(_index(each, 0.5 / n_rows) for _, each in leaves.groupby(leaves["tree_id"] > 0))
     moved = (frame["outcome"] - frame["train_outcome"]).abs() * frame["share"]
@@ -94,7 +112,7 @@ def drift(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
     return frame.loc[order.sort_values(["psi", "moved"], ascending=False).index].reset_index(drop=True)
 
 
-def _psi(before: float, after: float, least: float) -> float:
+def psi_term(before: float, after: float, least: float) -> float:
     """A node's term of the population stability index. A share of 0 stands in as at most `least`."""
     low, high = sorted((before, after))
     low = low or min(least, high)
@@ -105,27 +123,34 @@ def _index(leaves: pd.DataFrame, least: float) -> float:
     """The sum of the leaves' terms, and of one for the rows that come to none of them."""
     rest = (1 - float(leaves[name].sum()) for name in ("train_share", "share"))
     before, after = (share if share > TIE else 0.0 for share in rest)
-    return round(float(leaves["psi"].sum()) + _psi(before, after, least), 12)
+    return round(float(leaves["psi"].sum()) + psi_term(before, after, least), 12)
 
 
-def _has_moved(model: Model, tree_id: int, node: Node, now: _Arrival) -> bool | None:
-    """A z-test of the rate or mean. Unequal weights make for fewer effective rows, by Kish's rule."""
-    tree, after = model.trees[tree_id], now.outcome
-    before: float | None = _training_outcome(model, tree, node)
-    if model.positive is not None and now.known:
-        before, after = segment(model, tree, node).rate, now.positives / now.known
-    if before is None or after is None or not node.weight:
-        return None
-    per_weight = now.known / now.squares
-    n_before, n_after = (
-        (sum(model.real_weights(tree, node)) or node.weight) * per_weight,
-        now.known * per_weight,
-    )
-    pooled = (n_before * before + n_after * after) / (n_before + n_after)
-    variance = pooled * abs(1 - pooled) if model.classes else node.std**2
-    error = math.sqrt(variance * (1 / n_before + 1 / n_after))
-    is_far = abs(after - before) > STANDARD_ERRORS * error and not math.isclose(after, before)
-    return is_far and min(n_before, n_after) >= FEWEST_ROWS
+def _samples(model: Model, tree: TreeData, node: Node, now: _Arrival) -> tuple[Sample, Sample]:
+    """The positive class's rate, or else the node's class's, or the mean. Sizes follow Kish's rule."""
+    n_before, n_after = node.rows or node.weight, now.known**2 / now.squares
+    if model.positive is not None:
+        return Sample(segment(model, tree, node).rate or 0.0, n_before), Sample(
+            now.positives / now.known, n_after
+        )
+    before, after = _training_outcome(model, tree, node), now.outcome or 0.0
+    if model.classes:
+        return Sample(before, n_before), Sample(after, n_after)
+    centre = centre_of(model)
+    std = moments((after - centre) * now.known, now.deviations, now.known, centre)[1]
+    return Sample(before, n_before, node.std), Sample(after, n_after, std)
+
+
+def _without_class_weights(model: Model) -> Model:
+    """Rows without a class cannot be given their class's weight, so training's are counted without it too."""
+
+    def real(tree: TreeData, node: Node) -> Node:
+        weights = model.real_weights(tree, node)
+        return replace(node, weight=sum(weights), class_weights=weights)
+
+    trees = tuple(replace(tree, nodes=tuple(real(tree, node) for node in tree.nodes)) for tree in model.trees)
+    options = {name: each for name, each in model.options.items() if not name.endswith("class_factors")}
+    return replace(model, trees=trees, options=options)
 
 
 def _unseen_groups(scorer: Scorer, by: Column) -> tuple[dict[str, int], list[int]]:
@@ -160,21 +185,9 @@ def _positives(model: Model, tree_id: int, node: Node, arrivals: _Arrivals) -> d
     }
 
 
-def _warn_of_other_weights(model: Model, typed: Mapping[str, str]) -> None:
-    needed = [model.options.get("weight"), model.options.get("class_factors") and model.target.name]
-    if lacking := [name for name in needed if name and name not in typed]:
-        warn(
-            f"Training weighed its rows by {' and '.join(map(repr, lacking))}, which this data lacks, "
-            "so shares can differ where nothing has drifted."
-        )
-
-
-def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
+def _arrivals(scorer: Scorer, batch: Batch) -> _Arrivals:
     engine, model, numbering = scorer.engine, scorer.model, scorer.numbering
-    carry = {
-        "y": typed.get(model.target.name, "NULL"),
-        "w": typed.get(model.options.get("weight") or "", "1"),
-    }
+    carry = {"y": batch.typed.get(model.target.name, "NULL"), "w": batch.row_weight}
     rows = [
         (
             number,
@@ -196,6 +209,7 @@ def _arrivals(scorer: Scorer, typed: Mapping[str, str]) -> _Arrivals:
         tested=list(scorer.aliases.values()),
         is_regression=model.task == "regression",
         positive=model.positive,
+        centre=centre_of(model),
     )
     found = {number: figures for number, *figures in engine.rows(counting)}
     engine.drop(nodes)

@@ -1,0 +1,78 @@
+"""Rows to count distributions on: those of training, or a batch of new ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqltree.data import Data, Scoring
+from sqltree.engines.base import Engine
+from sqltree.errors import SqlTreeError
+from sqltree.model import Column, Model
+from sqltree.model.dataset import Dataset
+from sqltree.score.evaluate.labelled import Weight, check_weights, weight_columns, weight_in
+from sqltree.score.explain.attribution import contributor_columns
+from sqltree.score.run.reading import open_data, target_column
+from sqltree.sql.render import identifier
+
+
+class Batch(NamedTuple):
+    """A relation, and expressions over it."""
+
+    relation: str
+    n_rows: int
+    typed: Mapping[str, str]
+    """By the model's name for it, each of its columns that is there."""
+    weight: str | None
+    entity: Sequence[str]
+
+    @property
+    def row_weight(self) -> str:
+        return f"CAST({self.weight or 1} AS DOUBLE)"
+
+
+def training_batch(model: Model, data: Dataset) -> Batch:
+    typed = {column.name: f"x{at}" for at, column in enumerate(model.features)} | {model.target.name: "y"}
+    typed |= {model.by.name: "g"} if model.by else {}
+    return Batch(
+        data.relation, data.n_rows, typed, "w" if data.weighted else None, ["entity"] if data.entity else []
+    )
+
+
+def as_rates(model: Model) -> Model:
+    """A model with an exposure is watched as it was trained: on rates, weighted by the exposure."""
+    return replace(model, options={**model.options, "exposure": None})
+
+
+def batch_columns(model: Model) -> list[Column]:
+    """What a batch may have besides the tested features."""
+    exposure = model.options.get("exposure")
+    return [
+        *contributor_columns(model),
+        target_column(model),
+        *([Column(exposure, "numeric", "DOUBLE")] if exposure else []),
+    ]
+
+
+def open_batch(engine: Engine, model: Model, data: Data, weight: Weight = None) -> tuple[Batch, Scoring]:
+    """The target, and features that no split tests, may be absent."""
+    needed, optional = weight_columns(weight, model)
+    scoring = open_data(engine, as_rates(model), data, needed, [*optional, *batch_columns(model)])[1]
+    if name := weight_in(scoring, [*needed, *optional]):
+        check_weights(engine, scoring.relation, "1", scoring.typed[name], name)
+    return batch_of(engine, model, scoring, name), scoring
+
+
+def batch_of(engine: Engine, model: Model, scoring: Scoring, weight_name: str | None) -> Batch:
+    ((n_rows,),) = engine.run("data/count.sql", relation=scoring.relation)
+    if not n_rows:
+        raise SqlTreeError("The data has no rows to compare with training.")
+    typed, weight = dict(scoring.typed), weight_name and scoring.typed[weight_name]
+    if name := model.options.get("exposure"):
+        target = typed.pop(model.target.name, None)
+        if exposure := typed.pop(name, None):
+            at_risk = f"CASE WHEN {exposure} > 0 THEN CAST({exposure} AS DOUBLE) END"
+            typed |= {model.target.name: f"({target}) / {at_risk}"} if target else {}
+            weight = f"({weight or 1}) * coalesce({at_risk}, 0)"
+    keys = [scoring.source.find(each) for each in model.options.get("entity") or ()]
+    entity = [identifier(each, engine.dialect) for each in keys if each] if all(keys) else []
+    return Batch(scoring.relation, n_rows, typed, weight, entity)
