@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sqltree.api.cross_validation import cross_validate
     from sqltree.api.ensemble import Ensemble
     from sqltree.api.ensembles import train_boosted, train_forest
+    from sqltree.api.importing import from_lightgbm, from_sklearn, from_xgboost
     from sqltree.api.training import train
     from sqltree.api.tree import Tree
     from sqltree.data import Csv, Excel, Query, Table
@@ -32,6 +33,9 @@ __all__ = [
     "compare",
     "cross_validate",
     "drop",
+    "from_lightgbm",
+    "from_sklearn",
+    "from_xgboost",
     "load",
     "models",
     "train",
@@ -46,6 +50,7 @@ _HOMES = {
     "sqltree.api.cross_validation": ("cross_validate",),
     "sqltree.api.ensemble": ("Ensemble",),
     "sqltree.api.ensembles": ("train_boosted", "train_forest"),
+    "sqltree.api.importing": ("from_lightgbm", "from_sklearn", "from_xgboost"),
     "sqltree.api.training": ("train",),
     "sqltree.api.tree": ("Tree",),
     "sqltree.data": ("Csv", "Excel", "Query", "Table"),

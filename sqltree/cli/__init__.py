@@ -12,13 +12,14 @@ from typing import Annotated
 import typer
 
 import sqltree
-from sqltree.cli import catalog, deciding, explaining, exporting, scoring, training, upkeep
+from sqltree.cli import catalog, deciding, explaining, exporting, importing, scoring, training, upkeep
 from sqltree.cli.commands import Command, Group, as_command
 
 app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "train": training.train,
+    "import": importing.import_model,
     "show": catalog.show,
     "predict": scoring.predict,
     "sql": exporting.sql,

@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple
 
 EnsembleKind = Literal["forest", "boosted"]
 
-Link = Literal["identity", "exp", "logistic", "softmax"]
+Link = Literal["identity", "exp", "expit", "square", "logistic", "softmax"]
 """How scores become answers.
 
 - `identity`: the scores are the answers: a number, or a forest's probabilities.
 - `exp`: the one score is the logarithm of the number.
+- `expit`, `square`: the one score is the number's log odds, or its square root with its sign. Only an
+  imported model has these.
 - `logistic`: the one score is the log odds of the positive class.
 - `softmax`: there is a score for each class, its log probability but for a constant.
 """
@@ -61,6 +63,10 @@ class EnsembleData:
             return tuple(scores)
         if self.link == "exp":
             return (math.exp(min(scores[0], LARGEST_LOG)),)
+        if self.link == "expit":
+            return (1 / (1 + math.exp(min(-scores[0], LARGEST_LOG))),)
+        if self.link == "square":
+            return (scores[0] * abs(scores[0]),)
         logs = [scores[0] if k == positive else 0.0 for k in range(2)] if self.link == "logistic" else scores
         odds = [math.exp(each - max(logs)) for each in logs]
         return tuple(each / sum(odds) for each in odds)

@@ -29,6 +29,8 @@ def score_name(model: Model, output: int) -> str:
     return {
         "identity": f"the predicted {target}",
         "exp": f"the logarithm of {target}",
+        "expit": f"the log odds of {target}",
+        "square": f"the square root of {target}",
         "logistic": f"the log odds of {target} = {label}",
         "softmax": f"the score of {target} = {label}",
     }[model.ensemble.link]

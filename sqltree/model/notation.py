@@ -1,6 +1,7 @@
 """How a column was written in the training data, so that new data and exported SQL can read it alike."""
 
 import json
+import math
 import re
 from dataclasses import asdict, dataclass
 from datetime import date
@@ -40,6 +41,8 @@ class Notation:
     """The option."""
     sentinels: tuple[str, ...] = ()
     """Those of its words that data with types can hold, such as -999, in the column's own type."""
+    missing_range: tuple[float, float] | None = None
+    """The least and the greatest number that an imported model takes for missing."""
     bare_word: str | None = None
     """A word that was a category in quotes, and missing without them."""
 
@@ -78,6 +81,11 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
 def _is_valid(name: str, value: object) -> bool:
     if name in ("date_orders", "formats", "null_values", "sentinels", "spellings"):
         return isinstance(value, list) and all(isinstance(each, str) for each in value)
+    if name == "missing_range":
+        return (
+            isinstance(value, list)
+            and [type(each) is float and math.isfinite(each) for each in value] == [True] * 2
+        )
     if name in ("delimiter", "date_format", "bare_word", "unit"):
         return isinstance(value, str)
     return type(value) is int if name == "latest_year" else value in _CHOICES.get(name, ())

@@ -245,6 +245,11 @@ class Model:
         return bool(self.options["missing"] == "fractional")
 
     @property
+    def imported_from(self) -> str | None:
+        """The library that trained it, if sqltree did not."""
+        return self.options.get("imported_from")
+
+    @property
     def tested_features(self) -> tuple[int, ...]:
         """Positions of the features that some node tests: all that scoring data must have, besides `by`."""
         tested = {node.feature for tree in self.trees for node in tree.nodes}

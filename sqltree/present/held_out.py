@@ -1,12 +1,15 @@
 """A model's held-out figures as a sentence."""
 
 from sqltree.model import Model
+from sqltree.model.rules import plain
 from sqltree.present.words import counted, figure, percent, positive
 
 
 def held_out_line(model: Model) -> str:
     """`Held out, 344 random rows: accuracy 96.5% (baseline 44.2%).`"""
     figures = model.held_out
+    if not figures and model.imported_from:
+        return f"Imported from {plain(model.imported_from)}, so evaluate it on rows that it has not seen."
     if not figures:
         return "No rows were held out, so evaluate it on new ones."
     baseline, parts = figures.get("baseline"), []

@@ -20,7 +20,9 @@ def ensemble_data(algorithm: EnsembleKind, records: Mapping[StoredTable, Sequenc
         f"its algorithm, {algorithm!r}, does not agree with sqltree_ensembles",
     )
     (record,) = records[schema.ENSEMBLES]
-    links = {0: ("identity", "exp"), 2: ("logistic", "softmax")}.get(len(classes), ("softmax",))
+    links = {0: ("identity", "exp", "expit", "square"), 2: ("logistic", "softmax")}.get(
+        len(classes), ("softmax",)
+    )
     require(
         record.link in (links if algorithm == "boosted" else ("identity",)),
         f"its link, {record.link!r}, does not fit its algorithm and classes",

@@ -82,7 +82,7 @@ ENSEMBLES = _table(
     "ensembles",
     "A row for each forest and boosted model",
     "",
-    ("link", "VARCHAR", "How scores become answers: identity, exp, logistic or softmax"),
+    ("link", "VARCHAR", "How scores become answers: identity, exp, expit, square, logistic or softmax"),
     ("weight", "DOUBLE", "The weight of all training rows; a member's root has those drawn for it"),
     ("mean", "DOUBLE?", "The mean of the training target; NULL for classification"),
     ("loss", "VARCHAR", "What the learning curve measures"),

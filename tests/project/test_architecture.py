@@ -15,6 +15,7 @@ LAYERS = [
     "api",
     "backend",
     "store",
+    "importing",
     "learn",
     "score",
     "data",

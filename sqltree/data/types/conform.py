@@ -17,6 +17,8 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column
 from sqltree.model.spellings import Spellings
+from sqltree.sql.dialects import dialect_named
+from sqltree.sql.dialects.casts import outside_missing_range
 
 _FAMILIES = {"numeric": "numbers", "date": "dates", "timestamp": "dates", "time": "times of day"}
 _SHAPES = {"numbers": NUMBERS, "dates": DATES, "times of day": TIMES, "durations": DURATIONS}
@@ -29,9 +31,15 @@ Known = Mapping[str, Collection[str]]
 def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
     absent = [name for name in names if source.find(name) is None]
     if absent:
+        spaced = {name.replace(" ", "_"): name for name in source.types}  # As LightGBM spells names.
+        meant = {name: spaced[name] for name in absent if name in spaced}
         raise SqlTreeError(
             f"There is no column {listed(absent)} in {source.label}, and {reason}. "
-            f"Its columns are {listed(source.types, 12)}."
+            + (
+                f"Perhaps give columns={meant!r}."
+                if meant
+                else f"Its columns are {listed(source.types, 12)}."
+            )
         )
 
 
@@ -59,7 +67,8 @@ def conformed(
     name = source.require(column.name)
     value = value or read_as(engine, source, column)
     if column.is_ordered:
-        return _without_sentinels(engine, source, _ordered(engine, source, name, value, column), column).sql
+        value = _without_sentinels(engine, source, _ordered(engine, source, name, value, column), column)
+        return outside_missing_range(dialect_named(engine.dialect), column, value.sql)
     if value.kind is None and value.sql_type != NO_TYPE:
         raise SqlTreeError(
             f"Column {name!r} of {source.label} holds {value.sql_type} values, not categories."

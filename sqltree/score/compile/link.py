@@ -22,8 +22,12 @@ def inverse_link(model: Model, bindings: Bindings, scores: Sequence[str]) -> lis
 
     if link == "exp":
         return [clipped(score, zero, exp(factor(LARGEST_LOG)), exp(score))]
-    if link == "logistic":
+    if link == "square":
+        return [f"({score} * ABS({score}))"]
+    if link in ("logistic", "expit"):
         positive = clipped(score, zero, one, f"{one} / (1 + {exp('-' + score)})")
+        if link == "expit":
+            return [positive]
         negative = clipped(score, one, zero, f"{one} / (1 + {exp(score)})")
         return [negative, positive] if model.positive else [positive, negative]
     top = bindings.bind_greatest("top", scores)

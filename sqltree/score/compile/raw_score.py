@@ -66,7 +66,9 @@ def score_name(model: Model, position: int | None) -> str:
     """`log odds of churn = yes`."""
     link, name = model.ensemble.link if model.ensemble else "identity", model.target.name
     if position is None:
-        return f"logarithm of {name}" if link == "exp" else name
+        return {"exp": "logarithm of ", "expit": "log odds of ", "square": "square root of "}.get(
+            link, ""
+        ) + name
     kind = {"logistic": "log odds", "softmax": "score"}.get(link, "probability")
     return f"{kind} of {name} = {model.classes[position]}"
 

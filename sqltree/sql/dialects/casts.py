@@ -39,7 +39,14 @@ def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
     elif notation.sentinels:
         values = ", ".join(dialect.category(column, text) for text in notation.sentinels)
         sql = f"(CASE WHEN {dialect.operand(column, sql)} NOT IN ({values}) THEN {sql} END)"
-    return sql
+    return outside_missing_range(dialect, column, sql)
+
+
+def outside_missing_range(dialect: Dialect, column: Column, sql: str) -> str:
+    if column.notation.missing_range is None:
+        return sql
+    least, greatest = map(dialect.bound, column.notation.missing_range)
+    return f"(CASE WHEN {sql} < {least} OR {sql} > {greatest} THEN {sql} END)"
 
 
 def _in_duckdb(dialect: Dialect, column: Column, sql: str) -> str:

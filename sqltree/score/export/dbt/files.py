@@ -205,10 +205,12 @@ class DbtFiles:
         if model.ensemble is not None:
             kind = "random forest" if model.ensemble.kind == "forest" else "boosted model"
             size += f" in {len(model.trees):,} trees"
+        origin = f"trained by sqltree on {model.report.rows_read - model.report.rows_skipped:,} rows"
+        if model.imported_from:
+            origin = f"imported from {plain(model.imported_from)}"
         return (
             f"Predicts {plain(model.target.name)} with the {kind} {self._name}, which has "
-            f"{size} and was trained by sqltree on "
-            f"{model.report.rows_read - model.report.rows_skipped:,} rows on {model.trained_at:%Y-%m-%d}."
+            f"{size} and was {origin} on {model.trained_at:%Y-%m-%d}."
         )
 
     def _meanings(self) -> dict[str, str]:
