@@ -1,5 +1,6 @@
 """An imported model's features and target as columns."""
 
+import math
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any
@@ -48,9 +49,10 @@ def feature_column(feature: Feature, tests: Sequence[Test]) -> tuple[Column, dic
         require(not has_cuts, f"{feature.name!r} is split both as a number and by category")
         column, texts = Column(feature.name, "categorical", "BIGINT"), tuple(map(str, codes))
     else:
-        return Column(
-            feature.name, "numeric", "DOUBLE", notation=Notation(missing_range=feature.missing_range)
-        ), {}
+        cuts = [test.cut for test in tests if test.cut is not None and test.cut < math.inf]
+        may_be_boolean = bool(tests) and all(-1e-30 < cut < 1 for cut in cuts)
+        notation = Notation(missing_range=feature.missing_range, may_be_boolean=may_be_boolean)
+        return Column(feature.name, "numeric", "DOUBLE", notation=notation), {}
     is_ordinal = has_cuts and column.sql_type != "BOOLEAN"
     column = Column(column.name, column.kind, column.sql_type, categories=texts, is_ordinal=is_ordinal)
     return column, dict(zip(codes, texts, strict=True))

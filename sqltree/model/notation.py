@@ -43,6 +43,8 @@ class Notation:
     """Those of its words that data with types can hold, such as -999, in the column's own type."""
     missing_range: tuple[float, float] | None = None
     """The least and the greatest number that an imported model takes for missing."""
+    may_be_boolean: bool = False
+    """Whether an imported model's numbers may have been true and false, which its library does not record."""
     bare_word: str | None = None
     """A word that was a category in quotes, and missing without them."""
 
@@ -74,6 +76,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "style": ("grouped", "other"),
     "decimal": (".", ","),
     "is_duration": (True,),
+    "may_be_boolean": (True,),
     "is_decimal_shared": (False,),
 }
 

@@ -56,7 +56,7 @@ def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Itera
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
     yield from ((f"{note}\n", "") for note in words.notes(model))
-    if model.held_out:
+    if model.held_out or model.imported_from:
         yield f"{held_out_line(model)}\n", ""
     yield from _line(model, items[0])
     blocks = deque([items[0]])

@@ -62,7 +62,7 @@ def lgbm(kind="two", columns=None, **options):
 
 def xgb(kind="two", columns=None, **options):
     make = xgboost.XGBClassifier if kind in ("two", "three") else xgboost.XGBRegressor
-    usual = {"n_estimators": 6, "max_depth": 4, "enable_categorical": True, "n_jobs": 1}
+    usual = {"n_estimators": 6, "max_depth": 4, "enable_categorical": columns is None, "n_jobs": 1}
     return fitted(make(**usual | options), kind, columns)
 
 

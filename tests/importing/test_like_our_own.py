@@ -63,11 +63,13 @@ def test_it_is_reported_on_and_written_to_dbt(case, tmp_path):
     model, rows, _ = case
     for data in (None, rows):
         model.report(tmp_path / "report.html", data, replace=True)
-        assert "mported from" in (tmp_path / "report.html").read_text("utf-8")
+        assert model.features[0] in (tmp_path / "report.html").read_text("utf-8")
     paths = model.to_dbt(tmp_path, "m", ref="rows")
     assert any("was imported from" in path.read_text("utf-8") for path in paths)
 
 
 def test_another_positive_class_changes_no_probability():
     model, rows = sqltree.from_lightgbm(lgbm()), table()[0]
-    pd.testing.assert_frame_equal(model.decide(positive=0).predict_proba(rows), model.predict_proba(rows))
+    pd.testing.assert_frame_equal(
+        model.with_decision(positive=0).predict_proba(rows), model.predict_proba(rows)
+    )

@@ -5,10 +5,18 @@ from sklearn import ensemble, tree
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 import sqltree
 from sqltree import SqlTreeError
 from tests.importing.samples import NUMBERS, check_same, fitted, lgbm, probes, table, target
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with threadpool_limits(1):
+        yield
+
 
 FEW = {"n_estimators": 4, "max_depth": 5, "random_state": 0}
 
@@ -55,7 +63,9 @@ def test_gradient_boosting_gives_the_same_answers(estimator, kind):
     [
         (ensemble.HistGradientBoostingClassifier(max_iter=4), "words"),
         (
-            ensemble.HistGradientBoostingClassifier(learning_rate=1, early_stopping=True, random_state=0),
+            ensemble.HistGradientBoostingClassifier(
+                learning_rate=1, early_stopping=True, n_iter_no_change=2, random_state=0
+            ),
             "two",
         ),
         (ensemble.HistGradientBoostingRegressor(max_iter=6, loss="poisson"), "count"),

@@ -71,9 +71,9 @@ def test_early_stopping_follows_whoever_predicts(tmp_path):
 def test_an_unseen_category_goes_as_an_unknown_code_does():
     frame, y = table()
     array = np.column_stack([frame["size"], frame.shop.cat.codes * 1.0])
-    model = xgboost.XGBRegressor(n_estimators=4, feature_types=["q", "c"], enable_categorical=True).fit(
-        array, y
-    )
+    model = xgboost.XGBRegressor(
+        n_estimators=4, n_jobs=1, feature_types=["q", "c"], enable_categorical=True
+    ).fit(array, y)
     array[:3, 1] = [np.nan, -1, 77]
     with pytest.warns(SqlTreeWarning, match="Unseen"):
         found = sqltree.from_xgboost(model).predict(pd.DataFrame(array, columns=["f0", "f1"]))
@@ -82,7 +82,7 @@ def test_an_unseen_category_goes_as_an_unknown_code_does():
 
 def test_categories_that_the_file_has_lost_must_be_given(tmp_path):
     frame = pd.DataFrame({"city": pd.Categorical(["éa", "b", "東京"] * 20, ["éa", "b", "東京"])})
-    model = xgboost.XGBRegressor(n_estimators=3, enable_categorical=True).fit(frame, [1, 5, 9] * 20)
+    model = xgboost.XGBRegressor(n_estimators=3, n_jobs=1, enable_categorical=True).fit(frame, [1, 5, 9] * 20)
     document = json.loads(bytes(model.get_booster().save_raw("json")))
     del document["learner"]["gradient_booster"]["model"]["cats"]
     (older := tmp_path / "older.json").write_text(json.dumps(document))

@@ -32,6 +32,10 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
             f"A boosted member cannot be refitted: no column holds what it adds to {name}. "
             "Train the ensemble again."
         )
+    if model.options["criterion"] not in CRITERIA:  # That of an imported tree.
+        raise SqlTreeError(
+            f"sqltree has no criterion {model.options['criterion']!r}, so it cannot refit this tree."
+        )
     weight = model.options.get("weight")
     needed = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
     _, scoring = open_data(engine, model, data, needed, batch_columns(model))

@@ -59,6 +59,8 @@ class Dialect(DateParts):
 
     float32: str | None = "CAST(CAST('{}' AS FLOAT) AS DOUBLE)"
     """The 32-bit float of some digits, as a 64-bit one. None where the engine has no such type."""
+    number_or_boolean = "{}"
+    """Reads either as a number, where the engine has a way."""
     is_float32: str | None = None
     """The test for a 32-bit column, in an engine whose clients read such a value by its printed digits."""
 

@@ -24,6 +24,8 @@ def as_trained(dialect: Dialect, column: Column, sql: str) -> str:
     if notation.held_as:
         read = (_in_duckdb if isinstance(dialect, DuckDB) else _elsewhere)(dialect, column, sql)
     sql = dialect.day(sql, read) if column.sql_type == "DATE" else read or sql
+    if notation.may_be_boolean:
+        sql = dialect.number_or_boolean.format(sql)
     if notation.spellings:
         text = dialect.operand(column, sql)
         arms = (

@@ -32,6 +32,7 @@ class DuckDB(Dialect):
     name, title = "duckdb", "DuckDB"
     nan = "isnan({})"
     # pyarrow leaves NaN out of a Parquet file's statistics, from which DuckDB answers isnan and comparisons.
+    number_or_boolean = "CAST({} AS DOUBLE)"
     not_nan = "(isfinite({0}) OR isinf({0}))"
     float32 = "'{}'::FLOAT::DOUBLE"
     tuning = Tuning(max_inlined_splits=20_000, max_guarded_splits=2_000)

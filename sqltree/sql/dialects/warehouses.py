@@ -104,6 +104,7 @@ def count_elements(sql: str) -> int:
 class Spark(Dialect):
     name, title = "spark", "Spark"
     quotes = "``"
+    number_or_boolean = "CAST({} AS DOUBLE)"
     nan = "isnan({})"
     tuning = Tuning(max_brackets=80, max_inlined_splits=2_000)
     let_form, list_form = "transform(array({list}), {name} -> {body})[0]", "array(\n{}\n)"
