@@ -21,6 +21,7 @@ from sqltree.importing import files, lightgbm, sklearn, xgboost
 from sqltree.importing.convert import convert
 from sqltree.importing.foreign import Foreign, Given, refusal
 from sqltree.model import Model
+from sqltree.score.evaluate.reference import with_distributions
 
 Categories = Mapping[str, Sequence[Any]] | None
 
@@ -159,7 +160,7 @@ class _Import:
             source = open_source(engine, data, Request(()))
             given = replace(given, columns=dict.fromkeys(source.types) | _pandas_categories(data))
             booleans = [name for name, sql_type in source.types.items() if sql_type == "BOOLEAN"]
-            return self._converted(model, read, given, booleans)
+            return with_distributions(engine, self._converted(model, read, given, booleans), data)
 
     def _converted(
         self, model: Any, read: Callable[[Given], Foreign], given: Given, booleans: Sequence[str]

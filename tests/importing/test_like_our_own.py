@@ -48,6 +48,7 @@ def test_it_is_saved_loaded_and_pickled(case):
     np.testing.assert_allclose(in_sql, model.predict(rows))
 
 
+@pytest.mark.filterwarnings("ignore:Column 'colour'")
 def test_it_is_printed_explained_and_compared(case):
     model, rows, _ = case
     assert f"Imported from {model.options['imported_from']}" in str(model)
@@ -73,3 +74,14 @@ def test_another_positive_class_changes_no_probability():
     pd.testing.assert_frame_equal(
         model.with_decision(positive=0).predict_proba(rows), model.predict_proba(rows)
     )
+
+
+def test_data_gives_what_drift_needs(case):
+    model, rows, make = case
+    with pytest.raises(sqltree.SqlTreeError, match="lacks the distributions"):
+        model.feature_drift(rows)
+    watched = pickle.loads(pickle.dumps(make(target="y", data=rows)))
+    assert not watched.feature_drift(rows).moved.any()
+    found = watched.feature_drift(rows.assign(size=rows["size"] + 2)).query("moved and kind == 'feature'")
+    assert found.feature.tolist() == ["size"]
+    assert len(watched.drift(rows))

@@ -15,6 +15,7 @@ import sqltree
 from sqltree.cli import app
 from sqltree.store import schema
 from tests.cli.running import invoke, success
+from tests.importing.samples import lgbm
 from tests.project.pages import PAGES, blocks, code_words, page, sections, table
 from tests.reference import PENGUINS, ROOT
 
@@ -40,6 +41,7 @@ def test_python_examples_run(beside_penguins, path):
 
 
 def test_the_command_lines_example_runs_every_command(beside_penguins, capfd):
+    lgbm("number").booster_.save_model("lightgbm.txt")
     lines = [shlex.split(line)[1:] for block in blocks(page("cli.md"), "sh") for line in block.splitlines()]
     for line in lines:
         success(invoke(capfd, *line))

@@ -92,7 +92,8 @@ def _outcome(model: Model, given: Given) -> tuple[bool, str] | None:
         key = "outcome" if model.positive is None else "positive_rate"
         before, after = root[f"train_{key}"], root[key]
         has_moved = bool(pd.notna(root["outcome_moved"]) and root["outcome_moved"])
-    elif model.options.get("weight"):  # An evaluation counts each row once, and training did not.
+    elif model.options.get("weight") or not training.n_rows(model):
+        # An evaluation counts each row once, and training did not. An imported ensemble has no counts.
         return None
     else:
         found, per_class = given.evaluation.to_dict(), given.evaluation.per_class

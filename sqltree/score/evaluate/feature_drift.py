@@ -28,7 +28,7 @@ from sqltree.score.run.ensemble_scorer import scorer_for
 from sqltree.score.run.scorer import Scorer
 
 LACKS_DISTRIBUTIONS = (
-    "The model lacks the distributions of its training data, as those of earlier releases do. "
+    "The model lacks the distributions of its training data, as imported and older ones do. "
     "Give it those rows with `with_reference` (`sqltree reference`), or train it again."
 )
 _NARROWER = 0.75
