@@ -52,7 +52,7 @@ FROM (
     SELECT pair, v, c0, c1 FROM sequences
     UNION ALL
     SELECT pair, NULL, -t_c0, -t_c1 FROM totals
-    ORDER BY pair, v ASC NULLS LAST
+    ORDER BY pair ASC NULLS LAST, v ASC NULLS LAST
   )
 )
 WHERE CASE WHEN next_v < v THEN error('DuckDB did not keep the order of sorted rows') ELSE v IS NOT NULL END
@@ -85,7 +85,7 @@ winners AS (
 SELECT *, t_c0 - l_c0 AS r_c0, t_c1 - l_c1 AS r_c1, l_c0 + l_c1 AS l_w, r_c0 + r_c1 AS r_w
 FROM (
   SELECT pair, v, next_v, fall, n_cuts, l_c0, l_c1,
-    row_number() OVER (PARTITION BY pair ORDER BY v, pair) AS standing
+    row_number() OVER (PARTITION BY pair ORDER BY v ASC NULLS LAST, pair ASC NULLS LAST) AS standing
   FROM cuts JOIN best USING (pair)
   WHERE fall >= best_fall - tolerance
 ) AS tied JOIN totals USING (pair)

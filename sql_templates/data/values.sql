@@ -132,7 +132,7 @@ regexp_replace({{ cell }}, {{ ('([:.]\\d+ ?(?:[AaPp][Mm] ?)?)' ~ offset ~ '$') |
 coalesce({% for step in steps %}
 {% set read = "try_strptime(" ~ cell ~ ", [" ~ step.formats | map("literal") | join(", ") ~ "])" %}
 {% set at = "timezone('UTC', " ~ read ~ ")" if step.has_offset else "CAST(" ~ read ~ " AS TIMESTAMP)" %}
-{% if step.has_short_year %}{{ at }} + to_years(CAST(100 * floor(({{ latest_year }} - year({{ at }})) / 100) AS INTEGER))
+{% if step.has_short_year %}{{ at }} + to_years(CAST(100 * floor(({{ latest_year }} - year({{ at }})) / 100e0) AS INTEGER))
 {%- else %}CASE WHEN year({{ at }}) >= 100 THEN {{ at }} END{% endif %}{{ ", " if not loop.last }}{% endfor %})
 {%- endset %}
 {{ converted(moment, "TIMESTAMP", type) }}

@@ -20,7 +20,7 @@ FROM (
     SELECT {{ keys }}, v, {{ (stats.running + extra) | join(", ") }} FROM sequences{{ " WHERE " ~ in_lane if in_lane }}
     UNION ALL
     SELECT {{ keys }}, NULL{% for c in stats.running %}, -t_{{ c }}{% endfor %}{{ ", NULL" * extra | length }} FROM totals{{ " WHERE " ~ ends | join(" AND ") if ends }}
-    ORDER BY {{ keys }}, v ASC NULLS LAST
+    ORDER BY {{ keys | ascending }}, v ASC NULLS LAST
   )
 )
 WHERE CASE WHEN next_v < v THEN error('DuckDB did not keep the order of sorted rows') ELSE v IS NOT NULL END

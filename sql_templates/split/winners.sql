@@ -4,7 +4,7 @@ SELECT *{% for c in stats.classes %}, t_{{ c }} - l_{{ c }} AS r_{{ c }}{% endfo
 
 FROM (
   SELECT {{ sequence }}, v, next_v, fall, n_cuts, {{ stats.side | join(", ") }},
-    row_number() OVER (PARTITION BY pair ORDER BY v, {{ sequence }}) AS standing
+    row_number() OVER (PARTITION BY pair ORDER BY v ASC NULLS LAST, {{ sequence | ascending }}) AS standing
   FROM cuts JOIN best USING (pair)
   WHERE fall >= best_fall - tolerance
 ) AS tied JOIN totals USING ({{ sequence }})

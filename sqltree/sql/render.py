@@ -62,6 +62,8 @@ def _environment(dialect: str) -> jinja2.Environment:
     environment.filters["literal"] = functools.partial(literal, dialect=dialect)
     environment.filters["type"] = _spelling(dialect).type_name
     environment.filters["sum_of"] = lambda items, term: added([term.format(each) for each in items])
+    # DuckDB's settings can change the default direction and the place of NULLs.
+    environment.filters["ascending"] = lambda keys: f"{keys},".replace(",", " ASC NULLS LAST,")[:-1]
     environment.filters["json"] = json.dumps
     return environment
 

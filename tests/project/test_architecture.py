@@ -114,6 +114,17 @@ def test_statistics_are_in_templates_and_not_in_python():
     assert [path for path, text in strings.items() if re.search("GROUP BY|PARTITION BY", text)] == []
 
 
+def test_each_sort_in_duckdb_names_its_direction():
+    """A connection's default_order would reverse it."""
+    unnamed = [
+        (str(path), keys)
+        for path, text in TEMPLATES.items()
+        for keys in re.findall("ORDER BY (.*)", text)
+        if path.parts[0] != "spark" and not re.search("ASC|DESC|ascending|directed", keys)
+    ]
+    assert unnamed == []
+
+
 def test_no_source_file_is_over_400_lines():
     assert [path for path, source in SOURCES.items() if source.count("\n") > 400] == []
 

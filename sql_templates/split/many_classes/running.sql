@@ -6,15 +6,16 @@
     would be lost in the rounding. -#}
 {% import "count/sums.sql" as sums %}
 {% import "criteria/terms.sql" as terms %}
-{% macro so_far(x, order) -%}
-coalesce(sum({{ x }}) OVER (PARTITION BY {{ keys }} ORDER BY {{ order }} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
+{% macro so_far(x, directed) -%}
+coalesce(sum({{ x }}) OVER (PARTITION BY {{ keys }} ORDER BY {{ directed }} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
 {%- endmacro %}
-{% set backwards = order | replace(",", " DESC,") ~ " DESC" %}
-SELECT *, lead(v) OVER (PARTITION BY {{ keys }} ORDER BY {{ order }}) AS next_v
+{% set forwards = order | ascending %}
+{% set backwards = forwards | replace("ASC NULLS LAST", "DESC NULLS FIRST") %}
+SELECT *, lead(v) OVER (PARTITION BY {{ keys }} ORDER BY {{ order | ascending }}) AS next_v
 {% for c in stats.running + ("q", "h") %}
 {% set left, right = (c, c) if c in stats.running else ("dl_" ~ c, "dr_" ~ c) %}
-  , {{ so_far(left, order) }} AS b_{{ c }},
-  {{ so_far(right, backwards) ~ " AS r_" ~ c if stats.weighted else so_far(right, order) ~ " + " ~ right ~ " AS gone_" ~ c }}
+  , {{ so_far(left, forwards) }} AS b_{{ c }},
+  {{ so_far(right, backwards) ~ " AS r_" ~ c if stats.weighted else so_far(right, forwards) ~ " + " ~ right ~ " AS gone_" ~ c }}
 {% endfor %}
 FROM (
   SELECT {{ keys }}, {{ order }}, {{ sums.of_cells(stats.running) }},

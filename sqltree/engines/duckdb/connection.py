@@ -96,6 +96,7 @@ def _private(limits: Limits, spill: str) -> Iterator[duckdb.DuckDBPyConnection]:
         settings = {
             "temp_directory": spill,
             "enable_progress_bar": False,
+            "Calendar": "gregorian",  # The default follows the machine's locale.
             "perfect_ht_threshold": 22,  # Lets histograms be counted in arrays and not in hash tables.
             "python_enable_replacements": False,  # Else a misspelt table could name one of our variables.
         }

@@ -140,8 +140,17 @@ class DuckDBEngine(Engine):
         with self._running(sql):
             return self.connection.execute(sql).df()
 
+    @cached_property
+    def _calendar(self) -> str:
+        return str(self.rows("SELECT current_setting('Calendar')")[0][0])
+
     @contextmanager
     def _running(self, sql: str) -> Iterator[None]:
+        if "timezone('UTC'" in sql and self._calendar.lower() != "gregorian":
+            raise SqlTreeError(
+                f"The connection's Calendar is {self._calendar!r}, under which DuckDB shifts timestamps that "
+                "have a time zone. Run SET Calendar = 'gregorian' on it."
+            )
         self.announce(sql)
         self._statement = object()
         try:

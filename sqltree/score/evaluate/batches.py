@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sqltree.data import Data, Scoring
+from sqltree.data.types.expressions import as_text, stored
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
@@ -12,7 +13,6 @@ from sqltree.model.dataset import Dataset
 from sqltree.score.evaluate.labelled import Weight, check_weights, weight_columns, weight_in
 from sqltree.score.explain.attribution import contributor_columns
 from sqltree.score.run.reading import open_data, target_column
-from sqltree.sql.render import identifier
 
 
 class Batch(NamedTuple):
@@ -74,5 +74,6 @@ def batch_of(engine: Engine, model: Model, scoring: Scoring, weight_name: str | 
             typed |= {model.target.name: f"({target}) / {at_risk}"} if target else {}
             weight = f"({weight or 1}) * coalesce({at_risk}, 0)"
     keys = [scoring.source.find(each) for each in model.options.get("entity") or ()]
-    entity = [identifier(each, engine.dialect) for each in keys if each] if all(keys) else []
+    types = scoring.source.types
+    entity = [as_text(engine, stored(engine, each, types[each])) for each in keys if each and all(keys)]
     return Batch(scoring.relation, n_rows, typed, weight, entity)
