@@ -21,6 +21,8 @@ OTHERS = (
     "ensemble_accuracy",
     "ensemble_scoring",
     "keeping",
+    "drift",
+    "explaining",
     "server",
 )
 

@@ -67,7 +67,7 @@ def evaluate_by(
     *,
     name: Name,
     data: Paths = None,
-    by: Annotated[str, option(None, "COL", "The column, which need not be a feature.", "--by", "--column")],
+    by: Annotated[str, option(None, "COL", "The column, which need not be a feature.", "--by")],
     positive: Positive = None,
     weighting: Weighting,
     as_json: Json = False,

@@ -148,7 +148,6 @@ def test_the_commands_that_score_and_judge(run, boosted):
         ("sql many --table t --into T", "the table to create"),
         ("sql many --table t --into scored --style plain", "only --style exact"),
         ("sql birds --table t --into scored", "For one tree, leave it out"),
-        ("drift many penguins.csv", "Run `sqltree evaluate`"),
         ("refit many penguins.csv", "Train it again"),
         ("predict many penguins.csv --node", "no one node"),
         ("predict many penguins.csv --interval", "--loss quantile"),

@@ -75,3 +75,13 @@ def test_reasons(run):
     )
     assert written[list(exported)].fillna("").to_numpy().tolist() == exported.fillna("").to_numpy().tolist()
     assert written["reason_1"].str.startswith("flipper_length_mm >").any()
+
+
+def test_feature_drift_until_there_is_a_new_reference(run, dream):
+    success(run("train penguins.csv --target sex --exclude fold --ensemble forest --n-trees 5 --name many"))
+    moved = run("feature-drift many dream.csv --fail-above 0.1 --json")
+    assert moved.status == run("drift many dream.csv --fail-above 0.1").status == 1
+    assert {each["feature"]: each["moved"] for each in json.loads(moved.out)}["island"]
+    assert "--replace" in refusal(run("reference many dream.csv"))
+    success(run("reference many dream.csv --replace"))
+    assert "has not moved" in run("drift many dream.csv --fail-above 0.1").err

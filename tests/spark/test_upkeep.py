@@ -8,6 +8,7 @@ import pytest
 import sqltree
 from sqltree import score
 from sqltree.engines.connect import connect
+from sqltree.score.evaluate import reference
 from sqltree.sql.dialects import Tuning
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -48,3 +49,13 @@ def test_refit_and_compare(spark, penguins, options):
     there, here = (sqltree.compare(tree, found, penguins, con=con) for con in (spark, None))
     pd.testing.assert_frame_equal(there.segments, here.segments)
     pd.testing.assert_frame_equal(there.figures, here.figures)
+
+
+def test_distributions_and_drift(spark, penguins, monkeypatch):
+    options = {"features": ["island", "bill_length_mm"], "max_depth": 1, "prune": "none"}
+    there, here = (sqltree.train(penguins, "sex", con=con, **options) for con in (spark, None))
+    assert there._model.distributions == here._model.distributions
+    found, expected = (there.feature_drift(penguins, by="island", con=con) for con in (spark, None))
+    pd.testing.assert_frame_equal(found, expected)
+    monkeypatch.setattr(reference, "GREATEST_SAMPLE", 150)
+    assert here.with_reference(penguins, con=spark).drift(penguins).attrs["verdict"] == "steady"

@@ -94,3 +94,15 @@ def test_a_new_pickle_holds_the_stored_format_and_names_no_class(train, n_classe
     again = pickle.loads(data)
     assert (type(again), again._model) == (type(model), model._model)
     assert copy.deepcopy(model)._model == model._model
+
+
+@pytest.mark.parametrize("name", ["tree", "boosted"])
+def test_it_says_that_it_lacks_distributions_and_can_be_given_them(db, name):
+    model = sqltree.load(db, name)
+    with pytest.raises(SqlTreeError, match=r"lacks the distributions.*with_reference"):
+        model.feature_drift(ROWS)
+    if name == "tree":
+        with pytest.warns(sqltree.SqlTreeWarning, match="lacks the distributions"):
+            assert model.drift(ROWS[model.features], tolerance=5).attrs["verdict"] == "unchecked"
+    model.with_reference(ROWS).save(db, name, replace=True)
+    assert not sqltree.load(db, name).feature_drift(ROWS)["moved"].any()

@@ -48,6 +48,8 @@ def change_in_words(
     name = plain(column.name) if column else "The score" if mean is not None else "The most probable class"
     floor = 0.1 / reference.n_rows
     terms = (after - before) * np.log((after + floor) / (before + floor))
+    if unseen and unseen - reference.unseen_share > np.abs(after - before).max() / 2:
+        return f"{name} has a category that training never saw in {percent(unseen)} of the rows."
     if terms[-1] >= terms.sum() / 3 or not (before[:-1].any() and after[:-1].any()):
         return sentence(f"{name} is missing", after[-1], before[-1])
     if cuts := reference.cuts:
@@ -59,8 +61,6 @@ def change_in_words(
         if mean is not None and reference.mean is not None:
             words += f" Its mean is {against(model, mean, reference.mean)}."
         return words
-    if unseen and terms[-2] >= terms.sum() / 3:
-        return f"{name} has a category that training never saw in {percent(unseen)} of the rows."
     at = int(terms[:-1].argmax())
     if at == len(terms) - 2:
         return sentence(f"{name} has a rare or new category", after[at], before[at])

@@ -132,7 +132,7 @@ def distribution_of(model: Model, subject: str) -> Distribution | None:
 
 def _feature_bin(scorer: Scorer, name: str, column: Column, reference: Distribution) -> str:
     position = binning.bin_position(scorer.engine, reference, name, column.is_ordered)
-    if not (column.categories and any(each.kind == "other" for each in reference.bins)):
+    if not column.categories:
         return position
     is_new = TypedConditions(scorer.model, scorer.dialect, lambda _: name).passes(
         Constraint(column, excluded=column.categories)
@@ -189,6 +189,12 @@ def _record(
         if model.ensemble:
             moved = moved and _has_score_moved(reference, Sample(mean, size, std), tolerance)
     unseen = _unseen_share(column, reference, counts)
+    if (
+        unseen and unseen > reference.unseen_share
+    ):  # Among many rare categories, the index cannot see new ones.
+        before, after = (np.array([1 - share, share]) for share in (reference.unseen_share, unseen))
+        novelty = shift([before], after, reference.effective_rows, size, n_apart=1)
+        moved = moved or novelty.is_beyond(tolerance, n_index_tests(model))
     figures = (found.psi, found.chance, shares[-1], found.reference[-1], unseen, reference.unseen_share)
     record |= {
         name: None if each is None else float(each) for name, each in zip(_FIGURES, figures, strict=True)
@@ -247,5 +253,5 @@ def _unseen_share(column: Column | None, reference: Distribution, counts: binnin
         return 0.0
     if has_others and not column.categories:
         return None
-    cell = counts.get(_NEVER_SEEN if has_others else binning.UNSEEN)
+    cell = counts.get(_NEVER_SEEN if column.categories else binning.UNSEEN)
     return float(cell.w / sum(each.w for each in counts.values())) if cell else 0.0

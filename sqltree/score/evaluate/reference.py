@@ -62,7 +62,7 @@ class _Counter:
         projected = {self._aliases[name]: sql for name, sql in batch.typed.items()}
         self._rows = work_relation(engine, batch.relation, projected | {"row_w": batch.row_weight})
         wanted = min(max(SAMPLE_CELLS // max(1, len(self._columns)), LEAST_SAMPLE), GREATEST_SAMPLE)
-        stride = max(1, batch.n_rows // wanted)
+        self._stride = stride = max(1, batch.n_rows // wanted)
         self._sample = self._sampled(self._rows, list(self._aliases.values()), "row_w", stride)
         self._tables = [engine.create("sample", self._sample)] if stride > 1 else []
         self._sample = f"SELECT * FROM {self._tables[0]}" if self._tables else self._sample
@@ -75,17 +75,28 @@ class _Counter:
     def features(self) -> list[Distribution]:
         columns, tested = self._columns, tested_columns(self._model)
         values = [binning.feature_value(self._engine, each, self._aliases[each.name]) for each in columns]
-        by_column = self._cells(self._sample, values, [each.is_ordered for each in columns])
+        by_column = self._cells(
+            self._sample, values, [each.is_ordered for each in columns], unit=self._stride
+        )
+        # A sample cannot tell how many of its rare categories are rare in the whole table too.
+        sparse = [
+            at for at, each in enumerate(columns) if not each.is_ordered and _singles(by_column[at]) > 0.01
+        ]
+        if sparse and self._stride > 1:
+            rows = self._sampled(self._rows, [self._aliases[columns[at].name] for at in sparse], "row_w", 1)
+            exact = self._cells(rows, [values[at] for at in sparse], [False] * len(sparse), unit=1)
+            for at, cells in zip(sparse, exact, strict=True):
+                by_column[at] = cells
         return [
             self._feature(each, cells, each in tested) for each, cells in zip(columns, by_column, strict=True)
         ]
 
     def _feature(self, column: Column, cells: Cells, is_tested: bool) -> Distribution:
-        if column.kind in ("date", "timestamp") and not is_tested:  # That time goes on is no drift.
+        is_calendar = column.kind in ("date", "timestamp") or column.part not in (None, "hour")
+        if is_calendar and not is_tested:  # That time goes on is no drift.
             cells = _merged(cells, math.inf)
         found = self._distribution("feature", column.name, cells, column.is_ordered)
-        singles = 0.0 if column.is_ordered else sum(each.singles for each in cells if each.bin >= 0)
-        return replace(found, unseen_share=_rounded(singles / (sum(each.w for each in cells) or 1.0)))
+        return found if column.is_ordered else replace(found, unseen_share=_rounded(_singles(cells)))
 
     def score(self, held_out: str | None) -> Distribution:
         engine, model = self._engine, self._model
@@ -139,7 +150,7 @@ class _Counter:
         rows = self._sampled(self._rows, [f"{self._target} AS actual"], "row_w", 1)
         value = binning.feature_value(self._engine, model.target, "actual") if model.classes else None
         sums = {} if model.classes else binning.outcome_sums(centre)
-        (cells,) = self._cells(rows, [value or "actual * 0e0"], [not value], sums, len(model.classes))
+        (cells,) = self._cells(rows, [value or "actual * 0e0"], [not value], sums)
         if not (cells := [each for each in cells if each.bin != binning.MISSING and each.w]):
             return []
         found = self._distribution("outcome", None, cells, not value)
@@ -160,7 +171,7 @@ class _Counter:
         values: Sequence[str],
         are_numbers: Sequence[bool],
         sums: Mapping[str, str] | None = None,
-        n_classes: int = 0,
+        unit: int = 0,
     ) -> list[Cells]:
         sql = self._engine.render(
             "score/evaluate/distributions.sql",
@@ -169,8 +180,8 @@ class _Counter:
             categories={at: each for at, each in enumerate(values) if not are_numbers[at]},
             sums=sums or {},
             n_ranges=N_RANGES,
-            n_categories=max(N_CATEGORIES, n_classes),
-            pools_singles=not n_classes,
+            n_categories=max(N_CATEGORIES, 0 if unit else len(self._model.classes)),
+            unit=unit,
         )
         found: list[Cells] = [[] for _ in values]
         for record in self._engine.records(sql) if values else []:
@@ -199,6 +210,13 @@ class _Counter:
         return Distribution(
             subject, name, tuple(bins), whole.n, _rounded(_effective_rows(cells) / self._clustering)
         )
+
+
+def _singles(cells: Cells) -> float:
+    """Their share is Good and Turing's estimate of the share of unseen categories."""
+    return float(
+        sum(each.singles for each in cells if each.bin != binning.MISSING) / (_summed(cells).w or 1.0)
+    )
 
 
 def _effective_rows(cells: Cells) -> float:
