@@ -1,6 +1,7 @@
 """What a tree and an ensemble both tell without data."""
 
 import copy
+from dataclasses import replace
 from typing import Any, Self
 
 import pandas as pd
@@ -75,7 +76,7 @@ class Described:
     @property
     def load_report(self) -> LoadReport:
         """The rows that training read and skipped, and each column's kind and missing count."""
-        return self._model.report
+        return replace(self._model.report, target=self._model.target)
 
     @property
     def held_out(self) -> dict[str, Any] | None:

@@ -66,17 +66,15 @@ def _label_text(column: Column, by_value: Mapping[object, str], label: object, o
 
 def other_spellings(texts: Collection[str], named: object) -> dict[str, str]:
     """The one label for each other case of a word for true or false, and for each text that differs from
-    another only by the kind of its spaces or the width of its letters. Labels that are `named` stay.
+    another only by outer spaces, the kind of its spaces or the width of its letters.
+
+    Labels that are `named` stay.
     """
     chosen = [each for each in named if isinstance(each, str)] if isinstance(named, Iterable) else []
     known, spellings = {*texts, *chosen}, {}
     for text in texts:
-        if (
-            not text.isascii()
-            and text not in chosen
-            and (plain := text.translate(_PLAIN)) != text
-            and plain in known
-        ):
+        plain = (text if text.isascii() else text.translate(_PLAIN)).strip(" ")
+        if plain != text and plain in known and text not in chosen:
             spellings[text] = plain
     for group in truth_words(known - spellings.keys()).values():
         kept = [text for text in group if text in chosen] or group[:1]
@@ -92,6 +90,14 @@ def refuse_classes_alike(name: str, classes: Collection[str]) -> None:
                 f"The target {name!r} holds {first!r} and {label!r}, which differ only in letter case. "
                 "Spell them alike, or list all the classes in `classes` to keep them apart."
             )
+
+
+def refuse_id_as_target(name: str, n_classes: int, n_rows: int) -> None:
+    if is_likely_id(n_classes, n_rows):
+        raise SqlTreeError(
+            f"The target {name!r} is a likely id, with {n_classes:,} different values in {n_rows:,} rows. "
+            "Name another target. If each value really is a class, set task='classification'."
+        )
 
 
 def warn_of_spellings(name: str, texts: Collection[str]) -> None:

@@ -14,6 +14,7 @@ from sqltree.data.labels import (
     is_likely_id,
     other_spellings,
     refuse_classes_alike,
+    refuse_id_as_target,
     warn_of_spellings,
 )
 from sqltree.data.ordinals import Ordered, declared_categories, given_levels
@@ -186,6 +187,8 @@ class _Reader:
         texts |= self._merge_spellings(labels, texts, classes)
         if "y" in labels and classes is None:
             refuse_classes_alike(columns["y"].name, labels["y"])
+            if self._task == "auto" and not is_amount:
+                refuse_id_as_target(columns["y"].name, len(labels["y"]), found.n_rows)
         self._warn_of_labels(labels, found)
         for key in kept:
             if (levels := self._options.levels.get(columns[key].name)) is not None:

@@ -51,6 +51,8 @@ class Column:
     @property
     def kind_in_words(self) -> str:
         kind = "duration" if self.notation.is_duration and self.is_ordered else self.kind
+        if self.notation.unit:
+            return f"{kind} (in {self.notation.unit})"
         return f"{'ordered ' * self.is_ordinal}{kind}{' (held as text)' * (self.notation.held_as == 'text')}"
 
     @property
@@ -78,9 +80,12 @@ class LoadReport:
     columns: tuple[Column, ...]
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Columns that could not be features, each with the reason."""
+    target: Column | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         lines = [f"{self.rows_read:,} rows read, {self.rows_skipped:,} skipped for having no target"]
+        if self.target and self.target.notation.unit:
+            lines.append(f"  {self.target.name}: the target, {self.target.kind_in_words}")
         lines += [
             f"  {column.name}: {column.kind_in_words}, {column.n_missing:,} missing"
             for column in self.columns

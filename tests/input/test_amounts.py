@@ -13,6 +13,7 @@ import xlsxwriter
 import sqltree
 from sqltree import Csv, SqlTreeError, Table
 from tests.input.helpers import scored, trained
+from tests.reference import reference_path
 
 SOURCES = ["csv", "xlsx", "jsonl", "parquet", "pandas", "polars", "table"]
 MANY = [str(number * 7) for number in range(1, 92)]
@@ -45,6 +46,9 @@ def source(request, con):
         (["$20,253", "$0", "-$5", "($1,200)", "$ 7", "12", None], "$", [20253, 0, -5, -1200, 7, 12, None]),
         (["8.90%", "12 %", "-0.5%", "0"], "%", [8.9, 12, -0.5, 0]),
         (["12 kg", "3.5kg", "1,200.5 KG"], "kg", [12, 3.5, 1200.5]),
+        (["1998cc", "650cc"], "cc", [1998, 650]),
+        (["120mph", "95 mph"], "mph", [120, 95]),
+        (["2.4GHz", "3GHz"], "GHz", [2.4, 3]),
         (["1 month", "36 months"], "months", [1, 36]),
         (["30 days", "1 day"], "days", [30, 1]),
         (["USD 5.50", "USD 1,200"], "USD", [5.5, 1200]),
@@ -122,7 +126,9 @@ def test_a_frames_own_numbers_and_words_can_mean_missing():
     "cells",
     [
         ["1st", "2nd", "3rd"],
+        ["4th", "5th"],
         ["4G", "5G"],
+        ["2WD", "4WD"],
         ["27 Feb", "3 Mar"],
         ["Zone 1", "Zone 2"],
         ["1 week", "2 months", "1 year"] * 4,
@@ -172,6 +178,53 @@ def test_amounts_give_the_tree_of_the_cleaned_copy():
     tree = sqltree.train("t.csv", "y")
     assert str(tree) == str(sqltree.train(clean, "y"))
     assert tree.evaluate("t.csv").rmse == tree.evaluate(clean).rmse
+    tree.save("models.duckdb", "m")
+    assert str(sqltree.load("models.duckdb", "m").load_report).splitlines()[1:] == [
+        "  y: the target, numeric (in %)",
+        "  income: numeric (in $), 0 missing",
+        "  term: numeric (in months), 0 missing",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "amounts", "options"),
+    [
+        ("loans", "Interest.Rate", ["Interest.Rate", "Loan.Length", "Debt.To.Income.Ratio"], {}),
+        (
+            "car-claims",
+            "CLAIM_FLAG",
+            ["INCOME", "HOME_VAL", "BLUEBOOK", "OLDCLAIM"],
+            {"exclude": ["CLM_AMT"]},
+        ),
+    ],
+)
+def test_public_files_train_as_their_cleaned_copies_do(name, target, amounts, options):
+    if not (path := reference_path(f"../public/{name}.csv.gz")).exists():
+        pytest.skip(f"{name}.csv.gz is not in a folder `public` beside the reference data")
+    clean = pd.read_csv(path, na_values=["n/a"])
+    for column in amounts:
+        clean[column] = pd.to_numeric(clean[column].str.replace(r"[^\d.]", "", regex=True))
+    if "BIRTH" in clean:
+        clean["BIRTH"] = pd.to_datetime(
+            clean["BIRTH"].str[:5] + "19" + clean["BIRTH"].str[5:], format="%d%b%Y"
+        )
+    clean.to_csv("clean.csv", index=False)
+    tree, expected = (sqltree.train(each, target, **options) for each in (path, "clean.csv"))
+    assert tree.n_leaves > 5
+    assert str(tree) == str(expected)
+    assert tree.predict(path).equals(expected.predict("clean.csv"))
+
+
+def test_outer_spaces_make_no_category_of_their_own(source, con):
+    assert trained(source(["Rome", "Rome ", " Rome", "Oslo"]), con=con).columns["x"] == ["Rome"] * 3 + [
+        "Oslo"
+    ]
+
+
+def test_an_id_is_refused_as_the_target(source, con):
+    data = source(["u", "v"] * 6, y=[f"c{at}" for at in range(12)])
+    with pytest.raises(SqlTreeError, match=r"target 'y' is a likely id.*task='classification'"):
+        trained(data, con=con)
 
 
 def test_a_row_without_a_target_decides_no_type(source, con):

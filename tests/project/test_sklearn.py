@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import estimator_checks
+from sklearn.utils.validation import check_is_fitted
 
 import sqltree
 from sqltree.sklearn import (
@@ -128,3 +130,13 @@ def test_a_bad_parameter_is_both_kinds_of_error():
     with pytest.raises(ValueError, match="Did you mean 'c45'") as caught:
         TreeClassifier(algorithm="c4.5").fit(X, Y)
     assert isinstance(caught.value, sqltree.SqlTreeError)
+
+
+@pytest.mark.parametrize("kind", [TreeClassifier, ForestRegressor, BoostedClassifier])
+def test_an_estimator_whose_fit_failed_is_not_fitted(kind):
+    cells, y = pd.DataFrame({"x": [1.5, 2.5] * 10}), [0, 1] * 10
+    for estimator in (kind(), kind(max_depth=1).fit(cells, y)):
+        with pytest.raises(sqltree.SqlTreeError, match="max_depth"):
+            estimator.set_params(max_depth=-1).fit(cells, y)
+        with pytest.raises(NotFittedError):
+            check_is_fitted(estimator)

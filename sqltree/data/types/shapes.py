@@ -34,12 +34,13 @@ ZONE = f" ?(Z|UTC|GMT|{OFFSET})"
 COMPACT = r"\d{8}T\d{6}Z?"
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|BRL|ZAR|Rs\.?|kr\.?"
-_SYMBOL = r"[%‰°]|°[CF]|[kmc]?m[²³23]?|[km]?g|lbs?|oz|ft|mi|ml|h|hrs?|min|m?s|yrs?|[kKM]|[KMGT]B|kWh?|[元円]"
+_SYMBOL = r"[%‰°]|°[CF]|[kmc]?m[²³23]|[a-zµ][a-zA-Z]+|[ghkmsKMVW]|[KMGT]B|[MG]?Hz|[元円]"
+"""A unit that may touch its number. Other capitals there make a code, as in 4G or 2WD."""
 _WORD = "[a-zA-ZµÀ-žА-я]+"
 _UNIT = rf"(?:{_GAP}?(?:{_CURRENCY}|{_SYMBOL})|{_GAP}(?:sq\.? )?{_WORD}[²³23.]?)?(?:/{_WORD})?"
 AMOUNT = rf"([(+−-]?)({_CURRENCY})?{_GAP}?(-?[\d.,]*\d(?:{_GAP}[\d.,]*\d)*)({_UNIT})\)?"
 """Its groups are the sign, the currency, the number and the unit. It needs a currency or a unit."""
-NO_AMOUNT = rf".*\d.?([AaPp]\.?[Mm]\.?|{MONTH}\.?)"
+NO_AMOUNT = rf".*\d(.?([AaPp]\.?[Mm]\.?|{MONTH}\.?)|st|nd|rd|th)"
 
 
 def _negative(thousands: str, mark: str) -> str:
