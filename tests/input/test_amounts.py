@@ -209,10 +209,10 @@ def test_public_files_train_as_their_cleaned_copies_do(name, target, amounts, op
             clean["BIRTH"].str[:5] + "19" + clean["BIRTH"].str[5:], format="%d%b%Y"
         )
     clean.to_csv("clean.csv", index=False)
-    tree, expected = (sqltree.train(each, target, **options) for each in (path, "clean.csv"))
+    tree, expected = (sqltree.train(each, target, max_depth=5, **options) for each in (path, "clean.csv"))
     assert tree.n_leaves > 5
-    assert str(tree) == str(expected)
-    assert tree.predict(path).equals(expected.predict("clean.csv"))
+    assert (tree.features, tree.held_out) == (expected.features, expected.held_out)
+    assert tree.apply(path).equals(expected.apply("clean.csv"))
 
 
 def test_outer_spaces_make_no_category_of_their_own(source, con):

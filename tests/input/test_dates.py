@@ -172,6 +172,15 @@ def test_centuries_in_doubt_need_latest_year_or_the_name_of_a_birth(write, years
         Csv("data.csv", latest_year=60)
 
 
+def test_births_of_over_a_century_ago_stay_with_the_others(write):
+    years = range(NOW - 108, NOW - 38)
+    text = column_csv(short_years(years)).replace("x", "birth", 1)
+    assert trained(write(text)).columns["birth"] == [f"{year}-03-25" for year in years]
+    in_doubt = column_csv(short_years([NOW - 76, NOW - 70, NOW - 6])).replace("x", "birth", 1)
+    with pytest.raises(SqlTreeError, match="latest_year"):
+        trained(write(in_doubt))
+
+
 def test_years_that_are_near_need_no_word(write):
     soon = date.today().year + 5
     assert trained(write(column_csv([f"25Mar{soon % 100}", "19Nov99"]))).columns["x"] == [

@@ -78,11 +78,11 @@ def latest_year_for(years: Collection[int], name: str) -> int | None:
     They lie in the past, unless they run on from the present for up to 40 years, as maturities do.
     """
     now, usual = date.today().year, default_latest_year()
-    if re.search(r"(?i)birth|born|(?<![a-z])dob(?![a-z])", name):
-        return now
     ring = sorted(years)
     gaps = sorted((after - before, after) for before, after in itertools.pairwise([*ring, ring[0] + 100]))
     width, after = gaps[-1]
+    if re.search(r"(?i)birth|born|(?<![a-z])dob(?![a-z])", name):
+        return _latest_birth(ring, width, now)
     first = usual - (usual - after) % 100
     last = first + 100 - width
     is_ahead = usual < last <= now + 40
@@ -90,3 +90,15 @@ def latest_year_for(years: Collection[int], name: str) -> int | None:
     if width < 10 or has_rival or (is_ahead and first > now + 1):
         return None
     return last + width // 2 - (100 if last > now + 40 else 0)
+
+
+def _latest_birth(years: Collection[int], widest_gap: int, now: int) -> int | None:
+    """No birth is in the future. Years that run on across this year's digits are all of the last century."""
+    ages = sorted((now - year) % 100 for year in years)
+    gap_around_now = ages[0] + 100 - ages[-1]
+    if widest_gap < 10 or gap_around_now == widest_gap:
+        return now
+    if gap_around_now >= 10:
+        return None
+    youngest = next(older for age, older in itertools.pairwise(ages) if older - age == widest_gap)
+    return now - youngest + widest_gap // 2
