@@ -16,7 +16,6 @@ from sqltree.score.compile.refusals import REFUSALS
 _OF_A_MEMBER = "`{0}` is for a single tree, and this is an ensemble. Ask one member, as in tree(0).{0}."
 _TREE_ONLY = {
     "apply": REFUSALS["node"],
-    "predict_interval": REFUSALS["interval"],
     "refit": "`refit` counts the nodes of a single tree anew, and this is an ensemble. Train it again.",
 }
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -66,6 +66,22 @@ class Predictor(Judged):
         Under `class_weight` they are those of the reweighted world, and not real rates.
         """
         return self._answer(score.predict_proba, data, con, columns, sheet, backend)
+
+    def predict_interval(
+        self,
+        data: Data,
+        *,
+        con: object = None,
+        columns: Columns = None,
+        sheet: Sheet = None,
+        backend: str = "pandas",
+    ) -> pd.DataFrame | Any:
+        """For each row, the 5, 50 and 95% quantiles of its target, and the standard deviation of its error.
+
+        The columns are `q05`, `q50`, `q95` and `std`. They come from the errors on held-out rows, and the
+        interval contains the prediction. `evaluate` tells how many rows it covers.
+        """
+        return self._answer(score.predict_interval, data, con, columns, sheet, backend)
 
     def explain(
         self,
@@ -135,7 +151,7 @@ class Predictor(Judged):
         self,
         data: Data,
         output: str | os.PathLike[str] | Table,
-        probabilities: bool = False,
+        probabilities: bool | Literal["positive"] = False,
         node: bool = False,
         explain: bool = False,
         prefix: str = "",
@@ -158,7 +174,8 @@ class Predictor(Judged):
         No row passes through Python, and the output appears whole or not at all.
 
         Args:
-            probabilities: Add `probability_<class>` for each class.
+            probabilities: Add `probability_<class>` for each class; or with "positive", for the positive
+                class alone, if there is one.
             node: Add `node_id`, as `apply` gives it.
             explain: Add `reason`, as `explain` gives it.
             prefix: Put this before the name of each added column, to avoid a clash with an input column.

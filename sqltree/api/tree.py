@@ -69,21 +69,6 @@ class Tree(Predictor):
 
     # Scoring
 
-    def predict_interval(
-        self,
-        data: Data,
-        *,
-        con: object = None,
-        columns: Columns = None,
-        sheet: Sheet = None,
-        backend: str = "pandas",
-    ) -> pd.DataFrame | Any:
-        """For each row, the 5, 50 and 95% quantiles and the standard deviation of its leaf's training target.
-
-        The columns are `q05`, `q50`, `q95` and `std`. `evaluate` tells how many rows the interval covers.
-        """
-        return self._answer(score.predict_interval, data, con, columns, sheet, backend)
-
     def apply(
         self,
         data: Data,

@@ -37,8 +37,14 @@ def predict(
         str | None, option(_OUTPUT, "NAME", "Write a table in --source-db, or else in --db.")
     ] = None,
     probabilities: Annotated[
-        bool, option(_OUTPUT, None, "Add probability_<class>.", "--probabilities")
-    ] = False,
+        bool | None,
+        option(
+            _OUTPUT,
+            None,
+            "Add probability_<class> for all classes, or none; default: the positive one.",
+            "--probabilities/--no-probabilities",
+        ),
+    ] = None,
     node: Annotated[bool, option(_OUTPUT, None, "Add node_id, where the row stops.", "--node")] = False,
     explain: Annotated[
         bool, option(_OUTPUT, None, "Add reason, the row's path in words.", "--explain")
@@ -76,7 +82,7 @@ def predict(
         count = tree.score_into(
             rows,
             sqltree.Table(output_table) if output_table else destination,
-            probabilities=probabilities,
+            probabilities="positive" if probabilities is None else probabilities,
             node=node,
             explain=explain,
             reasons=reasons,

@@ -222,7 +222,7 @@ class _Reader:
             groups=labels.get("g", ()),
             entity=entity_names,
             time=columns.get("moment"),
-            exposure=self._roles.special.get("exposure"),
+            exposure=columns.get("exposure"),
         )
 
     def _entity(self, relation: str, found: Profile) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sqltree.data.date_parts import feature_value
-from sqltree.data.profile import check_rows, profile, work_relation
+from sqltree.data.profile import check_exposure, check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
 from sqltree.data.sources.source import Request, listed, those_of
 from sqltree.data.specs import Data
@@ -23,7 +23,7 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     """
     is_regression = training.task == "regression"
     target = replace(training.target, kind="numeric" if is_regression else "categorical")
-    needed = [target, *training.features, *([training.by] if training.by else [])]
+    needed = [target, *training.features, *filter(None, [training.by, training.exposure])]
     names = list(dict.fromkeys(column.input.name for column in needed))
     source = open_source(engine, data, Request(names, columns=those_of([*names, training.weight])))
     require_columns(source, names, "validation data needs every training column")
@@ -47,12 +47,16 @@ def read_validation(engine: Engine, data: Data, training: Dataset) -> Dataset:
     columns["y"] = as_double(target) if is_regression else conformed(engine, source, target, training.classes)
     if training.weight is not None:
         columns["w"] = as_double(*weights) if has_weights else expression(engine, "constant", 1.0)
+    if training.exposure:
+        columns["exposure"] = as_double(training.exposure)
     if training.by:
         columns["g"] = conformed(engine, source, training.by, training.groups)
 
     everything = work_relation(engine, source.relation, columns, materialise=not source.is_cheap)
     found = profile(engine, everything, list(columns), numeric_target=is_regression)
     check_rows(found, source.label, target.name, training.weight, is_regression)
+    if training.exposure:
+        check_exposure(found, source.label, training.exposure.name)
     relation = work_relation(engine, everything, {name: name for name in columns}, with_target=True)
     if not is_regression:
         _check_classes(engine, relation, training, source.label)

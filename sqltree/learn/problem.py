@@ -62,6 +62,7 @@ class Problem:
             report=data.report,
             trained_at=datetime.now(UTC),
             by=data.by,
+            exposure=data.exposure,
             positive=self.positive,
             ensemble=ensemble,
         )
@@ -75,7 +76,7 @@ class Problem:
             "by": data.by and data.by.name,
             "entity": list(data.entity) or options.entity,
             "time": data.time and data.time.name,
-            "exposure": data.exposure,
+            "exposure": data.exposure and data.exposure.name,
         }
         if options.class_weight is not None:
             recorded["class_factors"] = list(whole.class_factors)

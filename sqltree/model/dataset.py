@@ -41,8 +41,7 @@ class Dataset:
     entity: tuple[str, ...] = ()
     """The names of the columns that tell whose row it is."""
     time: Column | None = None
-    exposure: str | None = None
-    """The name of the column that `exposure` came from."""
+    exposure: Column | None = None
 
     @property
     def other_columns(self) -> list[str]:

@@ -57,6 +57,7 @@ def member(model: Model, position: int) -> Model:
         target=Column(f"addition to {name}", "numeric", "DOUBLE", 0),
         task="regression",
         classes=(),
+        exposure=None,
         options={**options, "task": "regression", _ADDS_TO: name},
         positive=None,
         threshold=None,

@@ -15,7 +15,7 @@ def checked_names(model: Model, columns: object) -> dict[str, str]:
             f"columns must map the model's names to the data's, such as columns={{'age': 'age_years'}}, "
             f"not {columns!r}."
         )
-    inputs = [column.input for column in (*model.features, model.target, model.by) if column]
+    inputs = [column.input for column in (*model.features, model.target, model.by, model.exposure) if column]
     others = [*filter(None, [model.options.get("weight")]), *model.report.left_out]
     known = list(dict.fromkeys([*(column.name for column in inputs), *others]))
     by_folded = {name.casefold(): name for name in known}
@@ -30,7 +30,10 @@ def checked_names(model: Model, columns: object) -> dict[str, str]:
             raise unknown("model column", given, known)
         names[name] = str(here)
     tested = [model.features[at].input.name for at in model.tested_features]
-    taken = [names.get(name, name) for name in {*tested, *([model.by.name] if model.by else [])}]
+    taken = [
+        names.get(name, name)
+        for name in {*tested, *(each.name for each in (model.by, model.exposure) if each)}
+    ]
     for name in names.values():
         if [each.casefold() for each in taken].count(name.casefold()) > 1:
             raise SqlTreeError(
@@ -48,4 +51,5 @@ def renamed(model: Model, names: Mapping[str, str]) -> Model:
         return replace(column, name=names.get(column.name, column.name))
 
     features = tuple(map(here, model.features))
-    return replace(model, features=features, target=here(model.target), by=model.by and here(model.by))
+    by, exposure = (each and here(each) for each in (model.by, model.exposure))
+    return replace(model, features=features, target=here(model.target), by=by, exposure=exposure)

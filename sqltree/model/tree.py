@@ -189,6 +189,8 @@ class Model:
     report: LoadReport
     trained_at: datetime
     by: Column | None = None
+    exposure: Column | None = None
+    """A row's time at risk. With one, the nodes, the scores and the calibration are all of the rate."""
 
     # What is wanted of a classification. model/decision.py sets these, and keeps the nodes' labels in step.
     positive: int | None = None

@@ -10,7 +10,7 @@ from sqltree.model.importance import importance
 from sqltree.model.rules import plain
 from sqltree.model.segments import REWEIGHTED
 from sqltree.present.held_out import held_out_line, loss_name
-from sqltree.present.words import counted, figure, percent, threshold_note
+from sqltree.present.words import counted, figure, percent, rate_note, threshold_note
 
 Piece = tuple[str, str]
 """Text and its Rich style."""
@@ -50,6 +50,8 @@ def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
         yield REWEIGHTED
     if whole.loss in ("quantile", "absolute_error"):
         yield f"It predicts the {model.options.get('quantile') or 0.5} quantile."
+    if model.exposure:
+        yield rate_note(model)
     if signs := model.options.get("monotonic"):
         ways = (f"{'rises' if sign > 0 else 'falls'} with {plain(name)}" for name, sign in signs.items())
         named = model.options.get("monotonic_class")

@@ -140,7 +140,18 @@ def caption(model: Model, item: Item) -> list[str]:
 
 def notes(model: Model) -> list[str]:
     """What a reader must know of the positive class, the decision and the probabilities."""
-    return [*filter(None, (_interest(model), _decision(model))), *[REWEIGHTED] * is_reweighted(model)]
+    return [
+        *filter(None, (_interest(model), _decision(model), rate_note(model))),
+        *[REWEIGHTED] * is_reweighted(model),
+    ]
+
+
+def rate_note(model: Model) -> str:
+    if model.exposure is None:
+        return ""
+    return (
+        f"It holds rates per unit of {plain(model.exposure.name)}, and predicts the rate times the row's own."
+    )
 
 
 def _interest(model: Model) -> str:

@@ -133,7 +133,12 @@ class _Reader:
             report=LoadReport(record.n_rows + record.n_skipped, record.n_skipped, read, left_out),
             trained_at=record.trained_at.replace(tzinfo=UTC),
             by=groups[0] if groups else None,
+            exposure=next(iter(self.columns("exposure")), None),
             ensemble=ensemble,
+        )
+        require(
+            bool(model.exposure) == bool(model.options.get("exposure")),
+            "its options and sqltree_columns do not agree on an exposure",
         )
         for tree, stored in zip(model.trees, trees, strict=True):
             require(

@@ -129,6 +129,7 @@ def _columns(model: Model) -> Iterator[Row]:
     roles = [
         ("target", model.target),
         ("group", model.by),
+        ("exposure", model.exposure),
         *(("origin", each) for each in dict.fromkeys(column.origin for column in model.features)),
         *(("read", each) for each in model.report.columns),
     ]

@@ -143,7 +143,7 @@ COLUMNS = _table(
     (
         "role",
         "VARCHAR",
-        "target, group, origin (of date parts), or, for a line of the load report, read or left_out",
+        "target, group, exposure, origin (of date parts), or, in the load report, read or left_out",
     ),
     ("kind", "VARCHAR?", "As in sqltree_features; NULL if left out"),
     ("sql_type", "VARCHAR?", "As in sqltree_features; NULL if left out"),

@@ -59,3 +59,13 @@ def test_mistakes(run, trained):
     for line, message in mistakes.items():
         status, _, error = run(line)
         assert (status, message in error) == (2, True), error
+
+
+def test_predict_adds_the_positive_class_s_probability_unless_told_otherwise(run):
+    def added(line):
+        return success(run(line)).splitlines()[0].partition(",prediction")[2]
+
+    success(run("train penguins.csv --target sex --max-depth 1 --prune none --positive male --name m"))
+    assert added("predict m penguins.csv") == ",probability_male"
+    assert added("predict m penguins.csv --probabilities") == ",probability_female,probability_male"
+    assert added("predict m penguins.csv --no-probabilities") == added("predict birds penguins.csv") == ""

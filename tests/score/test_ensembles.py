@@ -192,9 +192,9 @@ def test_what_only_a_tree_has_is_refused_with_the_way_forward(engine, tmp_path):
     for ask, words in (
         (lambda: score.apply(engine, model, data), "`apply`.*contributions"),
         (lambda: score.score_into(engine, model, data, out, node=True), "`node`.*contributions"),
-        (lambda: score.predict_interval(engine, model, data), "`interval`.*loss='quantile'"),
-        (lambda: score.score_into(engine, model, data, out, interval=True), "`interval`.*loss='quantile'"),
         (lambda: score.drift(engine, model, data), "lacks the distributions.*with_reference"),
+        (lambda: score.predict_interval(engine, model, data), "Train it again"),
+        (lambda: score.score_into(engine, model, data, out, interval=True), "Train it again"),
     ):
         with pytest.raises(SqlTreeError, match=words):
             ask()

@@ -173,3 +173,17 @@ def test_another_adbc_driver(monkeypatch, vendor):
             pd.read_sql("SELECT prediction FROM scored", con)["prediction"].tolist()
             == tree.predict(rows).tolist()
         )
+
+
+def test_an_exposure_multiplies_in_the_server_and_an_unusable_one_is_refused(pg):
+    rows = loans()[["id", "age"]].assign(years=lambda d: 1 + d.id % 4, claims=lambda d: d.id % 3)
+    model = sqltree.train_boosted(
+        rows, "claims", features=["age"], exposure="years", task="regression", n_trees=3
+    )
+    pg.load("policies", rows)
+    model.score_into(Table("policies"), Table("scored"), interval=True, con=pg.url)
+    expected = model.predict_interval(rows).assign(prediction=model.predict(rows))
+    pd.testing.assert_frame_equal(read(pg, "scored")[list(expected)], expected)
+    pg.connection.execute("UPDATE policies SET years = 0 WHERE id = 5")
+    with pytest.raises(SqlTreeError, match="not positive in 1 of the rows"):
+        model.score_into(Table("policies"), Table("refused"), con=pg.url)

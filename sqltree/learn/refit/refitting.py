@@ -25,6 +25,9 @@ from sqltree.score.evaluate.reference import with_batch_distributions
 from sqltree.score.run.reading import open_data, target_column
 from sqltree.score.run.scorer import dataset_scorer
 
+_AS_RATES = {"y": "y / exposure", "w": "w * exposure"}
+"""As in training: the rate, weighted by the exposure, has the same Poisson likelihood."""
+
 
 def refit(engine: Engine, model: Model, data: Data) -> Model:
     if name := adds_to(model):
@@ -79,6 +82,7 @@ def _read(engine: Engine, model: Model, scoring: Scoring) -> Dataset:
         f"CAST({typed[model.target.name]} AS DOUBLE)" if is_regression else typed[model.target.name]
     )
     columns["w"] = f"CAST({typed[weight] if weight else 1} AS DOUBLE)"
+    columns |= {"exposure": f"CAST({typed[model.exposure.name]} AS DOUBLE)"} if model.exposure else {}
     relation = work_relation(engine, scoring.relation, columns, materialise=not scoring.source.is_cheap)
     found = profile(engine, relation, list(columns), numeric_target=is_regression)
     check_rows(found, label, model.target.name, weight, is_regression)
@@ -89,6 +93,8 @@ def _read(engine: Engine, model: Model, scoring: Scoring) -> Dataset:
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
     relation = engine.render("refit/weighty.sql", relation=relation, ignored=ignored)
+    if model.exposure:
+        relation = work_relation(engine, relation, {key: key for key in columns} | _AS_RATES)
     if not is_regression:
         _refuse_other_classes(engine, model, relation)
     read = {column: replace(column, n_missing=found.n_missing(key)) for key, column in tested.items()}
@@ -100,7 +106,8 @@ def _read(engine: Engine, model: Model, scoring: Scoring) -> Dataset:
         target=replace(model.target, n_missing=found.n_read - found.n_rows),
         task=model.task,
         classes=model.classes,
-        weighted=weight is not None,
+        weighted=weight is not None or model.exposure is not None,
+        exposure=model.exposure,
         source=label,
         report=LoadReport(found.n_read, found.n_read - found.n_rows, tuple(read.values())),
     )

@@ -8,10 +8,6 @@ REFUSALS = {
         "In an ensemble a row stops at a leaf of every tree, so it has no one node for `apply` or `node`. "
         "Ask for its contributions, which tell what decided it."
     ),
-    "interval": (
-        "An ensemble has no `interval` or quantiles, which are those of a single tree's leaf. "
-        "Train a boosted model for each end, with loss='quantile' and quantile=0.05 or 0.95."
-    ),
     "plain": (
         "style='plain' writes one tree for people to read, and an ensemble is a sum of many. "
         "Use style='exact', or ask one member, as in tree(0)."

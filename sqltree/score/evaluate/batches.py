@@ -1,7 +1,6 @@
 """Rows to count distributions on: those of training, or a batch of new ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqltree.data import Data, Scoring
@@ -10,6 +9,7 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
 from sqltree.model.dataset import Dataset
+from sqltree.model.exposure import as_rates
 from sqltree.score.evaluate.labelled import Weight, check_weights, weight_columns, weight_in
 from sqltree.score.explain.attribution import contributor_columns
 from sqltree.score.run.reading import open_data, target_column
@@ -38,19 +38,9 @@ def training_batch(model: Model, data: Dataset) -> Batch:
     )
 
 
-def as_rates(model: Model) -> Model:
-    """A model with an exposure is watched as it was trained: on rates, weighted by the exposure."""
-    return replace(model, options={**model.options, "exposure": None})
-
-
 def batch_columns(model: Model) -> list[Column]:
     """What a batch may have besides the tested features."""
-    exposure = model.options.get("exposure")
-    return [
-        *contributor_columns(model),
-        target_column(model),
-        *([Column(exposure, "numeric", "DOUBLE")] if exposure else []),
-    ]
+    return [*contributor_columns(model), target_column(model), *filter(None, [model.exposure])]
 
 
 def open_batch(engine: Engine, model: Model, data: Data, weight: Weight = None) -> tuple[Batch, Scoring]:
@@ -67,9 +57,9 @@ def batch_of(engine: Engine, model: Model, scoring: Scoring, weight_name: str | 
     if not n_rows:
         raise SqlTreeError("The data has no rows to compare with training.")
     typed, weight = dict(scoring.typed), weight_name and scoring.typed[weight_name]
-    if name := model.options.get("exposure"):
+    if model.exposure:  # Such a model is watched as it was trained: on rates, weighted by the exposure.
         target = typed.pop(model.target.name, None)
-        if exposure := typed.pop(name, None):
+        if exposure := typed.pop(model.exposure.name, None):
             at_risk = f"CASE WHEN {exposure} > 0 THEN CAST({exposure} AS DOUBLE) END"
             typed |= {model.target.name: f"({target}) / {at_risk}"} if target else {}
             weight = f"({weight or 1}) * coalesce({at_risk}, 0)"

@@ -20,7 +20,7 @@ from sqltree.score.run.ensemble_scorer import scorer_for
 from sqltree.score.run.pairs import paired
 from sqltree.score.run.predictions import class_values
 from sqltree.score.run.reading import open_data, target_column
-from sqltree.score.run.scorer import Scorer, tested_columns
+from sqltree.score.run.scorer import Scorer, needed_columns
 
 _KEYS = ["stop_a", "stop_b", "label_a", "label_b", "n_rows", "n_known"]
 _CLASSES = ["n_right_a", "n_right_b"]
@@ -85,7 +85,7 @@ def _read(engine: Engine, a: Model, b: Model, data: Data, weight: Weight) -> tup
     Both are weighted alike: by default by A's column or, where the data lacks that, by B's.
     """
     needed, optional = weight_columns(weight, a, b)
-    opened = open_scoring(engine, data, [*tested_columns(a), *tested_columns(b), a.target])
+    opened = open_scoring(engine, data, [*needed_columns(a), *needed_columns(b), a.target])
     of_a = open_data(engine, a, opened, needed, [*optional, target_column(a)])[1]
     of_b = open_data(engine, b, opened, optional=[target_column(b)])[1]
     columns: dict[str, str] = {}

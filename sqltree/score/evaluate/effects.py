@@ -11,6 +11,7 @@ from sqltree.data.types.expressions import Typed, as_text
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, unknown
 from sqltree.model import Column, Model
+from sqltree.model.exposure import as_rates
 from sqltree.model.values import python_value
 from sqltree.score.compile.raw_score import class_of
 from sqltree.score.evaluate.labelled import Weight, check_weights, weight_columns, weight_in
@@ -35,6 +36,7 @@ def effects(
     label: object = None,
     weight: Weight = None,
 ) -> pd.DataFrame:
+    model = as_rates(model)
     about, (weights, may_weigh) = class_of(model, label), weight_columns(weight, model)
     chosen = _chosen(model, features)
     needed, optional = ([], chosen) if features is None else (chosen, [])

@@ -29,7 +29,7 @@ class Evaluation:
         log_loss: The mean of -ln P(actual class), with probabilities raised to at least 2**-52.
         rmse: The root of the mean squared error.
         mae: The mean absolute error.
-        r2: 1 - (rmse / baseline) ** 2. None where the target is constant.
+        r2: The share of the target's variance that is explained. None where the target is constant.
         positive: The class of interest, which the next four figures are about.
         average_precision: The mean, over positive rows, of the precision at the row's probability. Without a
             positive class it is the mean over classes, as `ks` is.
@@ -38,11 +38,13 @@ class Evaluation:
         calibration: For up to ten bins of about equally many rows: the `lowest` and `highest` probability,
             `n_rows`, and the `predicted` and `observed` rate.
         is_reweighted: Whether the probabilities are those of the world that `class_weight` made.
-        coverage: The share of rows from their leaf's 5% to its 95% quantile, which aims at 0.9. For a model
+        coverage: The share of rows from their 5% to their 95% quantile, which aims at 0.9. For a model
             of a `quantile`, the share at or below the prediction, which aims at that quantile.
         quantile: The quantile that the model predicts, if it does.
         pinball_loss: The mean loss of such a model.
         weight: The column that rows were weighted by. Tables then hold sums of weights in place of rows.
+        exposure: The model's column of time at risk. The baseline is then the overall rate times that, and
+            `baseline_prediction` that rate.
     """
 
     n_rows: int
@@ -67,13 +69,14 @@ class Evaluation:
     quantile: float | None = None
     pinball_loss: float | None = None
     weight: str | None = None
+    exposure: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The figures of this task as JSON values. Classes are keys, and so are text."""
         figures = {"n_rows": self.n_rows, "n_skipped": self.n_skipped, "baseline": self.baseline}
         found = figures | {"baseline_prediction": _json(self.baseline_prediction), "weight": self.weight}
         if self.confusion is None or self.per_class is None:
-            errors = ("rmse", "mae", "r2", "coverage", "quantile", "pinball_loss")
+            errors = ("rmse", "mae", "r2", "coverage", "quantile", "pinball_loss", "exposure")
             return found | {name: getattr(self, name) for name in errors}
         tables = {"confusion": _nested(self.confusion), "per_class": _nested(self.per_class)}
         names = ("accuracy", "auc", "log_loss", "average_precision", "brier", "ks", "is_reweighted")
@@ -86,7 +89,8 @@ class Evaluation:
         rows += f", weighted by {self.weight!r}" if self.weight else ""
         constant = self.baseline_prediction
         if self.confusion is None or self.per_class is None:
-            rmse = f"{self.rmse:.6g} (baseline {self.baseline:.6g}, always the mean, {constant:.6g})"
+            always = f"the overall rate per {plain(self.exposure)}" if self.exposure else "the mean"
+            rmse = f"{self.rmse:.6g} (baseline {self.baseline:.6g}, always {always}, {constant:.6g})"
             figures = {"rows": rows, "rmse": rmse, "mae": f"{self.mae:.6g}", "r2": _figure(self.r2)}
             if self.quantile is not None:
                 figures["pinball"] = f"{self.pinball_loss:.6g}"

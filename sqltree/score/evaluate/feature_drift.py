@@ -15,10 +15,11 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
 from sqltree.model.distributions import Bin, Distribution
+from sqltree.model.exposure import as_rates
 from sqltree.model.rules import Constraint
 from sqltree.score.compile.conditions import TypedConditions
 from sqltree.score.evaluate import binning
-from sqltree.score.evaluate.batches import Batch, as_rates, open_batch
+from sqltree.score.evaluate.batches import Batch, open_batch
 from sqltree.score.evaluate.drift_words import change_in_words
 from sqltree.score.evaluate.labelled import Weight
 from sqltree.score.evaluate.segments import Segments

@@ -40,6 +40,7 @@ def evaluate_relation(
     """Evaluates on columns that are named and typed as a Dataset's are. A weighted model reads `w`."""
     typed = {column.name: sql for column, sql in zip(model.features, features, strict=True)}
     typed |= {model.by.name: by} if model.by else {}
+    typed |= {model.exposure.name: "exposure"} if model.exposure else {}
     name = model.options.get("weight")
     return evaluation_of(Labelled(scorer_for(engine, model, relation, typed), target, name and "w", name))
 
@@ -58,7 +59,7 @@ def _regression(rows: Labelled) -> Evaluation:
     is_covered = "CAST(NULL AS BOOLEAN)"
     if quantile is not None:
         is_covered = "actual <= value"
-    elif model.ensemble is None and has_quantiles(model):
+    elif has_quantiles(model):
         is_covered = f"actual BETWEEN {scorer.spread('q05')} AND {scorer.spread('q95')}"
     values = {"actual": scorer.actual(), "is_covered": is_covered, "quantile": quantile}
     (found,) = scorer.engine.records(
@@ -74,17 +75,24 @@ def _regression(rows: Labelled) -> Evaluation:
     if rows.weight and variance:  # It has to be about the weighted mean, which takes a pass of its own.
         values = {"relation": scorer.relation, "y": rows.target, "w": rows.weight, "mean": found.mean}
         ((variance,),) = scorer.engine.run("score/evaluate/weighted_variance.sql", **values)
+    constant, its_error = found.mean, variance
+    if model.exposure:
+        values = {"relation": scorer.relation, "y": rows.target, "exposure": scorer.typed["exposure"]}
+        ((constant, its_error),) = scorer.engine.run(
+            "score/evaluate/overall_rate.sql", w=rows.weight or 1, **values
+        )
     return Evaluation(
         found.n_rows,
         found.n_read - found.n_rows,
-        math.sqrt(variance),
-        found.mean,
+        math.sqrt(its_error),
+        constant,
         rmse=math.sqrt(found.squared_error),
         mae=found.absolute_error,
         r2=1 - found.squared_error / variance if variance else None,
         coverage=found.coverage,
         quantile=quantile,
         pinball_loss=found.pinball_loss,
+        exposure=model.exposure.name if model.exposure else None,
         weight=rows.weight_name,
     )
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sqltree.engines.base import Engine
 from sqltree.model import TIE, Column, Model, Node, TreeData
+from sqltree.model.exposure import as_rates
 from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
 from sqltree.model.smoothing import observed_mean
@@ -52,6 +53,7 @@ def node_drift(
     engine: Engine, model: Model, batch: Batch, clustering: float, tolerance: float
 ) -> pd.DataFrame:
     """`clustering` is the number of the batch's rows that one entity has."""
+    model = as_rates(model)
     if model.options.get("class_factors") and model.target.name not in batch.typed:
         model = _without_class_weights(model)
     scorer = Scorer(engine, model, batch.relation, batch.typed)

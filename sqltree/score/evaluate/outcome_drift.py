@@ -9,6 +9,7 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.distributions import Bin, Distribution
+from sqltree.model.exposure import as_rates
 from sqltree.model.rules import plain
 from sqltree.model.smoothing import observed_mean
 from sqltree.score.evaluate import binning
@@ -111,7 +112,7 @@ def _count(
         "q": f"{weight} * {weight}",
         "actual": value,
     }
-    rows = scorer_for(engine, model, batch.relation, batch.typed).query(carry, route=False)
+    rows = scorer_for(engine, as_rates(model), batch.relation, batch.typed).query(carry, route=False)
     position = binning.bin_position(engine, reference, "actual", not model.classes)
     sums = {} if model.classes else binning.outcome_sums(binning.centre_of(model))
     (counts,) = binning.bin_counts(engine, rows, [position], sums)[None]

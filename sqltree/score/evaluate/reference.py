@@ -14,8 +14,9 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
 from sqltree.model.dataset import Dataset
 from sqltree.model.distributions import Bin, Distribution, Subject
+from sqltree.model.exposure import as_rates
 from sqltree.score.evaluate import binning
-from sqltree.score.evaluate.batches import Batch, as_rates, open_batch, training_batch
+from sqltree.score.evaluate.batches import Batch, open_batch, training_batch
 from sqltree.score.evaluate.labelled import Weight
 from sqltree.score.explain.attribution import contributor_columns
 from sqltree.score.run.ensemble_scorer import scorer_for

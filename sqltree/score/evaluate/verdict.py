@@ -13,9 +13,10 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.distributions import Bin, Distribution
+from sqltree.model.exposure import as_rates
 from sqltree.model.rules import listing, plain
 from sqltree.score.evaluate import binning
-from sqltree.score.evaluate.batches import Batch, as_rates, open_batch
+from sqltree.score.evaluate.batches import Batch, open_batch
 from sqltree.score.evaluate.drift_words import against, percent
 from sqltree.score.evaluate.feature_drift import (
     LACKS_DISTRIBUTIONS,

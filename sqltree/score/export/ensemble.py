@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from sqltree.model import Model
+from sqltree.model.spread import check_has_quantiles
 from sqltree.score.compile.bindings import Bindings, case_when
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.decision import decide
+from sqltree.score.compile.exposure import times_exposure
 from sqltree.score.compile.inlined_ensemble import InlinedEnsemble, n_inlined_splits
+from sqltree.score.compile.intervals import interval_figure
 from sqltree.score.compile.link import inverse_link
 from sqltree.score.compile.packed_ensemble import PackedEnsemble
 from sqltree.score.compile.raw_score import raw_score, scored_classes
@@ -51,9 +54,19 @@ class EnsembleExport:
     def number(self, position: int | None) -> str:
         """The probability of a class, or else the predicted number."""
         if self._ensemble.link == "identity":
-            return self.score(position)
+            return times_exposure(self._model, self._conditions, self.score(position))
         bindings = Bindings(self._dialect)
-        return bindings.expression(self._answers(bindings)[position or 0])
+        number = bindings.expression(self._answers(bindings)[position or 0])
+        return times_exposure(self._model, self._conditions, number)
+
+    def spread(self, name: str) -> str:
+        check_has_quantiles(self._model)
+        bindings = Bindings(self._dialect)
+        (value,) = self._answers(bindings)
+        if self._ensemble.link != "identity":
+            (value,) = bindings.bind("value", [value])
+        figure = bindings.expression(interval_figure(self._model, self._conditions, name, value))
+        return times_exposure(self._model, self._conditions, figure)
 
     def prediction(self) -> str:
         model = self._model

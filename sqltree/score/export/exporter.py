@@ -21,7 +21,7 @@ from sqltree.score.export.ensemble import EnsembleExport, inlined_if_small
 from sqltree.score.export.selects import is_template, jinja_text, named, source, table_name
 from sqltree.score.export.statements import StagedEnsemble, check_tables
 from sqltree.score.export.tree import TreeExport
-from sqltree.score.run.scorer import tested_columns
+from sqltree.score.run.scorer import needed_columns
 from sqltree.sql.dialects import Dialect, Tuning, dialect_named, exact_style
 
 OUTPUTS = ("prediction", "probability", "node", "reasons", "score", "contributions", *FIGURES)
@@ -164,7 +164,7 @@ class Export:
         if not shared:
             return f"*,\n{listed}", ""
         inputs = dict.fromkeys(
-            self.dialect.identifier(each.input.name) for each in tested_columns(self.model)
+            self.dialect.identifier(each.input.name) for each in needed_columns(self.model)
         )
         return "*", "\n" + shared.lateral(listed, list(inputs))
 
@@ -183,10 +183,12 @@ class Export:
     def column(self, output: str, label: object = None) -> tuple[str, str]:
         """The name and the expression of an output that is one column."""
         model, answers = self.model, self._answers
-        if output == "node" or output in FIGURES:
-            check_is_tree(model, "node" if output == "node" else "interval")
+        if output in FIGURES:
+            return output, answers.spread(output)
+        if output == "node":
+            check_is_tree(model, "node")
             assert isinstance(answers, TreeExport)
-            return ("node_id", answers.node_id()) if output == "node" else (output, answers.spread(output))
+            return "node_id", answers.node_id()
         if output == "prediction":
             return output, answers.prediction()
         if output == "score":

@@ -14,6 +14,7 @@ from sqltree.engines.base import Engine
 from sqltree.engines.remote import Remote
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
+from sqltree.model.exposure import unusable, usable
 from sqltree.model.naming import renamed
 from sqltree.model.spread import FIGURES
 from sqltree.score.compile.bindings import Bindings, case_when
@@ -23,7 +24,7 @@ from sqltree.score.explain.attribution import column_names
 from sqltree.score.export.exporter import Export, Outputs
 from sqltree.score.run.novelty import Tests, warn_of_new_dates, warn_of_unseen
 from sqltree.score.run.output import Added, write_scores
-from sqltree.score.run.scorer import tested_columns
+from sqltree.score.run.scorer import needed_columns
 
 _MAX_TEXT_FORMS = 1_000
 
@@ -55,7 +56,7 @@ def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, 
             f"`explain` has no SQL for {dialect.title}. Ask for `reasons` instead, or score into a file."
         )
     inputs = {
-        each.input.name: names.get(each.input.name, each.input.name) for each in tested_columns(original)
+        each.input.name: names.get(each.input.name, each.input.name) for each in needed_columns(original)
     }
     require_columns(source, list(inputs.values()), "the model needs it")
     model = _as_held(
@@ -70,9 +71,14 @@ def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, 
     select = export.within_limits(f"SELECT {columns}\nFROM {source.relation}{joined}")
 
     conditions = Conditions(model, dialect)
-    for column in dict.fromkeys(each.input for each in tested_columns(model)):
+    for column in dict.fromkeys(each.input for each in needed_columns(model)):
         if column.is_ordered and column.notation.held_as == "text":
             _check_text(engine, remote, conditions, column)
+    if model.exposure:
+        values = {"relation": source.relation, "is_usable": conditions.passes(usable(model.exposure))}
+        [(count,)] = remote.run("score/run/unusable.sql", target=None, **values)
+        if count:
+            raise unusable(model.exposure, count, source.label)
     _warn_of_novelty(remote, model, conditions)
     return remote.write(select)
 
@@ -88,7 +94,9 @@ def _as_held(model: Model, types: Mapping[str, str]) -> Model:
         held_as: Any = {"VARCHAR": "text", "INTERVAL": "interval"}.get(types[column.name])
         return replace(column, notation=replace(column.notation, held_as=held_as))
 
-    return replace(model, features=tuple(map(held, model.features)))
+    return replace(
+        model, features=tuple(map(held, model.features)), exposure=model.exposure and held(model.exposure)
+    )
 
 
 def _answers(
@@ -101,9 +109,8 @@ def _answers(
     if is_by_row and shared is not None:
         [prediction] = shared.bind("label", [prediction])
     found = {"prediction": remote.typed(prediction, model.target.sql_type if model.classes else "DOUBLE")}
-    if wanted.probabilities:
-        for name, label in zip(probability_names(model, dialect), model.classes, strict=True):
-            found[name] = export.column("probability", label)[1]
+    names = probability_names(model, dialect)
+    found |= {names[at]: export.column("probability", model.classes[at])[1] for at in wanted.probabilities}
     if wanted.interval:
         found |= dict(map(export.column, FIGURES))
     if wanted.node:

@@ -4,6 +4,7 @@ from sqltree.model import Model
 from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.decision import decide
+from sqltree.score.compile.exposure import times_exposure
 from sqltree.score.compile.packed_tree import PackedTree, n_inlined_terms, node_outputs
 from sqltree.score.export.ensemble import EnsembleExport
 from sqltree.score.export.tree import TreeExport
@@ -36,7 +37,8 @@ def macro_body(
 def _packed(model: Model, conditions: Conditions, probability: int | None) -> str:
     tree = PackedTree(model, conditions)
     if probability is not None or model.task == "regression":
-        return f"{tree.blend(lambda node: (node_outputs(node)[probability or 0],))}[1]"
+        number = f"{tree.blend(lambda node: (node_outputs(node)[probability or 0],))}[1]"
+        return times_exposure(model, conditions, number)
     if model.is_fractional:
         bindings, positions = Bindings(conditions.dialect), range(len(model.classes))
         probabilities = bindings.bind_list("p", tree.blend(node_outputs), len(positions))

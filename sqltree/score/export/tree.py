@@ -5,13 +5,15 @@ from functools import partial
 
 from sqltree.model import Model, Node, decision
 from sqltree.model.rules import Constraint
-from sqltree.model.spread import check_has_quantiles, spread
-from sqltree.score.compile.bindings import Bindings
+from sqltree.model.spread import check_has_quantiles, interval_at, later_interval, later_rows
+from sqltree.score.compile.bindings import Bindings, case_when
 from sqltree.score.compile.blends import blend
 from sqltree.score.compile.cases import case
 from sqltree.score.compile.conditions import Conditions
 from sqltree.score.compile.decision import decide
-from sqltree.score.compile.raw_score import raw_score
+from sqltree.score.compile.exposure import times_exposure
+from sqltree.score.compile.intervals import interval_figure, is_later
+from sqltree.score.compile.raw_score import raw_score, value_of
 from sqltree.score.compile.routes import Stop
 from sqltree.score.explain import attribution
 from sqltree.sql.dialects import exact_style
@@ -25,18 +27,20 @@ class TreeExport:
         """Blends are arithmetic, which the decimals of the plain style would overflow."""
 
     def score(self, position: int | None) -> str:
-        """The probability of a class, or else the predicted number."""
+        """The probability of a class, or else the number that the leaves hold."""
         value = raw_score(self._model, position).value
         return self._either(
             lambda stop: self._dialect.double(value(stop.node)), lambda: self._blend(value), position
         )
 
-    number = score
+    def number(self, position: int | None) -> str:
+        """The probability of a class, or else the predicted number."""
+        return times_exposure(self._model, self._exact, self.score(position))
 
     def prediction(self) -> str:
         model = self._model
         if model.task == "regression":
-            return self.score(None)
+            return self.number(None)
         labels = [self._dialect.value(model.target, label) for label in model.classes]
         if len(labels) == 1 or (len(model.trees) == 1 and model.trees[0].depth == 0):
             return case(model, self._conditions, lambda stop: labels[stop.node.label or 0])
@@ -77,10 +81,34 @@ class TreeExport:
         if name != "std" or model.task != "regression":
             check_has_quantiles(model)
 
-        def answer(stop: Stop) -> str:
-            return self._dialect.double(spread(model.trees[stop.tree], stop.node)[name])
+        return times_exposure(
+            model, self._exact, self._blended_figure(name) if self._blends else self._figure(name)
+        )
 
-        return case(model, self._conditions, answer, halt=self._blends)
+    def _figure(self, name: str) -> str:
+        model, has_later = self._model, later_rows(self._model) is not None
+        usual = self._at_stop(self._conditions, name, reserved=has_later)
+        if not has_later:
+            return usual
+
+        def answer(stop: Stop) -> str:
+            return self._dialect.double(later_interval(model, value_of(stop.node))[name])
+
+        beyond = case(model, self._conditions, answer, reserved=1)
+        return case_when([is_later(model, self._conditions)], [beyond, usual])
+
+    def _blended_figure(self, name: str) -> str:
+        model, bindings = self._model, Bindings(self._exact.dialect)
+        if name in ("q50", "std") and not later_rows(model):
+            return self._at_stop(self._conditions, name)
+        values = [self._blend(value_of), self._at_stop(self._exact, name)]
+        return bindings.expression(interval_figure(model, self._exact, name, *bindings.bind("value", values)))
+
+    def _at_stop(self, conditions: Conditions, name: str, reserved: int = 0) -> str:
+        def answer(stop: Stop) -> str:
+            return conditions.dialect.double(interval_at(self._model.trees[stop.tree], stop.node)[name])
+
+        return case(self._model, conditions, answer, halt=self._blends, reserved=reserved)
 
     def contributions(self, position: int | None) -> list[str]:
         return attribution.inlined_contributions(

@@ -28,13 +28,8 @@ class EnsembleScorer(Scorer):
     def packed(self) -> PackedEnsemble:
         return PackedEnsemble(self.model, self.conditions)
 
-    def query(
-        self,
-        carry: Mapping[str, str] | None = None,
-        *,
-        route: bool = True,
-        prediction: bool = False,
-        probabilities: bool = False,
+    def _query(
+        self, carry: Mapping[str, str] | None, route: bool, prediction: bool, probabilities: bool
     ) -> str:
         """As for a tree. There is no one node where a row stops, so `stop` is NULL."""
         model, rows = self.model, self._typed_rows(carry)
@@ -43,7 +38,7 @@ class EnsembleScorer(Scorer):
         bindings = Bindings(self.dialect, in_query=True)
         outputs = inverse_link(model, bindings, self._scores(bindings))
         if model.task == "regression":
-            return bindings.query(rows, {"value": outputs[0]})
+            return bindings.query(rows, {self._rate: outputs[0]})
         outputs = bindings.bind("p", outputs)
         columns = dict(zip(self.probabilities, outputs, strict=True))
         if prediction:

@@ -1,6 +1,6 @@
 """Writes the input's rows, with the model's answers beside them, without bringing a row into Python."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,14 +17,15 @@ from sqltree.score.explain.attribution import Attribution, column_names
 from sqltree.score.run.explained import Request, explained
 from sqltree.score.run.predictions import check_has_probabilities
 from sqltree.score.run.reading import open_data
-from sqltree.score.run.scorer import Scorer, tested_columns
+from sqltree.score.run.scorer import Scorer, needed_columns
 
 
 @dataclass(frozen=True)
 class Added:
     """The columns that `score_into` adds besides the prediction, as its options name them."""
 
-    probabilities: bool
+    probabilities: Sequence[int]
+    """The positions of the classes."""
     node: bool
     interval: bool
     why: Request
@@ -35,7 +36,7 @@ class Added:
         cls,
         model: Model,
         *,
-        probabilities: bool = False,
+        probabilities: bool | str = False,
         node: bool = False,
         explain: bool = False,
         reasons: int | None = None,
@@ -45,8 +46,14 @@ class Added:
         codes: object = None,
         prefix: str = "",
     ) -> "Added":
-        if probabilities:
+        classes: Sequence[int] = ()
+        if probabilities == "positive":
+            classes = () if model.positive is None else (model.positive,)
+        elif isinstance(probabilities, str):
+            raise SqlTreeError(f"`probabilities` must be True, False or 'positive', not {probabilities!r}.")
+        elif probabilities:
             check_has_probabilities(model)
+            classes = range(len(model.classes))
         top = 0
         if reasons is not None and reasons is not False:
             top = reason_codes.checked_top(
@@ -58,11 +65,10 @@ class Added:
         if node:
             check_is_tree(model, "node")
         if interval:
-            check_is_tree(model, "interval")
             check_has_quantiles(model)
         if not isinstance(prefix, str):
             raise SqlTreeError(f"prefix must be text, such as 'tree_', not {prefix!r}.")
-        return cls(probabilities, node, interval, Request(explain, top, contributions, attribution), prefix)
+        return cls(classes, node, interval, Request(explain, top, contributions, attribution), prefix)
 
     def named(self, columns: Mapping[str, str], inputs: Iterable[str]) -> dict[str, str]:
         """The `columns` under their prefix, unless that is the name of an input."""
@@ -89,19 +95,19 @@ def write_scores(
     """Returns the number of rows written."""
     engine.check_output(output, replace)
     scorer, scoring = open_data(
-        engine, model, open_scoring(engine, data, tested_columns(model), is_copied=True)
+        engine, model, open_scoring(engine, data, needed_columns(model), is_copied=True)
     )
     engine.check_output(output, replace, scoring.source)
 
     copies = scoring.copies(engine, as_text=is_text_output(output))
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
     carry = {aliases[name]: sql for name, sql in copies.items()}
-    query = partial(scorer.query, carry, prediction=True, probabilities=wanted.probabilities)
+    query = partial(scorer.query, carry, prediction=True, probabilities=bool(wanted.probabilities))
     why = explained(scorer, wanted.why, model.positive, query)
 
     added = {"prediction": _prediction(scorer)}
-    if wanted.probabilities:
-        added |= dict(zip(probability_names(model, scorer.dialect), scorer.probabilities, strict=True))
+    names = probability_names(model, scorer.dialect)
+    added |= {names[at]: scorer.probabilities[at] for at in wanted.probabilities}
     if wanted.interval:
         added |= {name: scorer.spread(name) for name in FIGURES}
     if wanted.node:

@@ -11,6 +11,7 @@ from sqltree.data import Data, Scoring
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
+from sqltree.model.exposure import as_rates
 from sqltree.model.spread import FIGURES, check_has_quantiles
 from sqltree.model.values import python_value
 from sqltree.score.compile.raw_score import class_of
@@ -41,21 +42,22 @@ def predict_proba(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
 
 
 def predict_interval(engine: Engine, model: Model, data: Data) -> pd.DataFrame:
-    check_is_tree(model, "interval")
     check_has_quantiles(model)
     scorer, scoring = open_data(engine, model, data)
-    return _fetch(scorer, scoring, scorer.query(), {name: scorer.spread(name) for name in FIGURES})
+    return _fetch(
+        scorer, scoring, scorer.query(prediction=True), {name: scorer.spread(name) for name in FIGURES}
+    )
 
 
 def apply(engine: Engine, model: Model, data: Data) -> pd.Series[int]:
     check_is_tree(model, "node")
-    scorer, scoring = open_data(engine, model, data)
+    scorer, scoring = open_data(engine, as_rates(model), data)
     frame = _fetch(scorer, scoring, scorer.query(route=False), {"node_id": scorer.node_id()})
     return frame["node_id"].astype("int64")
 
 
 def explain(engine: Engine, model: Model, data: Data) -> pd.Series[str]:
-    scorer, scoring = open_data(engine, model, data)
+    scorer, scoring = open_data(engine, as_rates(model), data)
     found = explained(scorer, Request(explain=True), model.positive)
     return _fetch(scorer, scoring, found.scored, {"reason": found.reason or ""})["reason"]
 
@@ -66,7 +68,7 @@ def top_reasons(
     request = Request(
         reasons=reason_codes.checked_top(model, top), attribution=Attribution.checked(model, method, codes)
     )
-    scorer, scoring = open_data(engine, model, data)
+    scorer, scoring = open_data(engine, as_rates(model), data)
     found = explained(scorer, request, model.positive)
     return _fetch(scorer, scoring, found.scored, found.reasons)
 
@@ -75,7 +77,7 @@ def contributions(
     engine: Engine, model: Model, data: Data, label: object = None, method: str = "path"
 ) -> pd.DataFrame:
     about, attribution = class_of(model, label), Attribution.checked(model, method)
-    scorer, scoring = open_data(engine, model, data)
+    scorer, scoring = open_data(engine, as_rates(model), data)
     found = explained(scorer, Request(contributions=True, attribution=attribution), about)
     frame = _fetch(
         scorer, scoring, found.scored, {f"c{at}": sql for at, sql in enumerate(found.contributions)}

@@ -5,12 +5,14 @@ from functools import cached_property, partial
 
 from sqltree.engines.base import Engine
 from sqltree.model import Column, Model, Node
-from sqltree.model.spread import spread
+from sqltree.model.exposure import as_rates
+from sqltree.model.spread import interval_at
 from sqltree.score.compile.bindings import Bindings
 from sqltree.score.compile.blends import blend
 from sqltree.score.compile.cases import case
 from sqltree.score.compile.conditions import TypedConditions
 from sqltree.score.compile.decision import decide
+from sqltree.score.compile.intervals import interval_figure
 from sqltree.score.compile.packed_tree import PackedTree, n_inlined_terms, node_outputs
 from sqltree.score.compile.raw_score import probability_of, value_of
 from sqltree.score.compile.routes import Numbering, Stop, splits
@@ -19,9 +21,14 @@ from sqltree.sql.dialects import dialect_named
 
 
 def tested_columns(model: Model) -> list[Column]:
-    """All that scoring data must have."""
+    """All that the way through the trees depends on."""
     columns = [*([model.by] if model.by else []), *(model.features[at] for at in model.tested_features)]
     return list({column.name: column for column in columns}.values())
+
+
+def needed_columns(model: Model) -> list[Column]:
+    """All that scoring data must have."""
+    return [*tested_columns(model), *filter(None, [model.exposure])]
 
 
 class Scorer:
@@ -31,13 +38,16 @@ class Scorer:
         self.engine = engine
         self.model = model
         self.aliases = {column.name: f"x{at}" for at, column in enumerate(tested_columns(model))}
+        self.aliases |= {model.exposure.name: "exposure"} if model.exposure else {}
+        self._rate = "rate" if model.exposure else "value"
+        """The column of what the trees give in a regression."""
         self.dialect = dialect_named(engine.dialect)
         self.conditions = TypedConditions(model, self.dialect, lambda column: self.aliases[column.name])
         self.probabilities = [f"p{position}" for position in range(len(model.classes))]
         self.relation = relation
         self.typed = {
             self.aliases[column.name]: self._prepared(column, typed[column.name])
-            for column in tested_columns(model)
+            for column in needed_columns(model)
         }
 
     @cached_property
@@ -62,12 +72,19 @@ class Scorer:
 
         A `prediction` is `label` or `value`. Without `route`, the model is not run and `stop` is NULL.
         """
+        scored = self._query(carry, route, prediction, probabilities)
+        is_exposed = prediction and self.model.exposure
+        return self.engine.render("score/run/exposed.sql", scored=scored) if is_exposed else scored
+
+    def _query(
+        self, carry: Mapping[str, str] | None, route: bool, prediction: bool, probabilities: bool
+    ) -> str:
         model = self.model
         is_regression = model.task == "regression"
         is_packed = model.is_fractional and n_inlined_terms(model) > self.engine.tuning.inlined_terms
         outputs: dict[str, Callable[[Node], float]] = {}
         if is_regression and prediction:
-            outputs = {"value": value_of}
+            outputs = {self._rate: value_of}
         elif probabilities or (prediction and model.is_fractional and not is_packed):
             outputs = {name: partial(probability_of, at) for at, name in enumerate(self.probabilities)}
         nodes = [node for _, node in self.numbering.nodes]
@@ -104,9 +121,13 @@ class Scorer:
         return bindings.bind_list("parts", listed, len(tested_contributors(self.model)))
 
     def spread(self, name: str) -> str:
-        """An expression for a figure of model/spread.py, at the node where a row stops or divides."""
-        figures = [spread(self.model.trees[at], node).get(name) for at, node in self.numbering.nodes]
-        return self.engine.render("score/run/at_stop.sql", figures=figures)
+        """An expression for one of the FIGURES of model/spread.py, over a query with the `prediction`."""
+        model, at_node = self.model, None
+        if model.ensemble is None:
+            figures = [interval_at(model.trees[at], node).get(name) for at, node in self.numbering.nodes]
+            at_node = self.engine.render("score/run/at_stop.sql", figures=figures)
+        figure = interval_figure(model, self.conditions, name, self._rate, at_node)
+        return f"({figure} * exposure)" if model.exposure else figure
 
     @cached_property
     def _stop(self) -> str:
@@ -148,6 +169,6 @@ class Scorer:
 
 
 def dataset_scorer(engine: Engine, model: Model, relation: str) -> Scorer:
-    """For a relation whose columns are named and typed as a Dataset's are."""
+    """For a relation whose columns are named and typed as a Dataset's are. It gives rates, as learners do."""
     typed = {column.name: f"x{at}" for at, column in enumerate(model.features)}
-    return Scorer(engine, model, relation, typed | ({model.by.name: "g"} if model.by else {}))
+    return Scorer(engine, as_rates(model), relation, typed | ({model.by.name: "g"} if model.by else {}))

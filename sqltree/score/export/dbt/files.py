@@ -218,11 +218,13 @@ class DbtFiles:
         shares: dict[str, float] = {}
         for column, share in zip(model.features, importance(model), strict=True):
             shares[column.input.name] = shares.get(column.input.name, 0.0) + share
+        roles = {
+            model.by: "Chooses the group's tree.",
+            model.exposure: "The time at risk, which multiplies the rate.",
+        }
         inputs = {
-            column.name: "Chooses the group's tree."
-            if column == model.by
-            else f"Input to the {self._noun} ({column.kind}), "
-            f"with {shares[column.name]:.1%} of its importance."
+            column.name: roles.get(column)
+            or f"Input to the {self._noun} ({column.kind}), with {shares[column.name]:.1%} of its importance."
             for column in self._probes[0]
         }
         return {name: added.meaning for name, added in self._added.items()} | inputs
@@ -264,7 +266,7 @@ class DbtFiles:
         if additions.interval:
             spreads = predictions.predict_interval(engine, model, rows)
             for figure in FIGURES:
-                meaning = f"{_SPREADS[figure]} of {target} in the row's leaf."
+                meaning = f"{_SPREADS[figure]} of {target} for such a row."
                 yield figure, number(figure, meaning, spreads[figure])
         if additions.node:
             name, sql = export.column("node")

@@ -8,6 +8,7 @@ from decimal import ROUND_FLOOR, Context, Decimal
 
 from sqltree.model import Column, Model, Node, Threshold, TreeData
 from sqltree.model.rounding import as_printed, float32s_around
+from sqltree.model.spread import later_rows
 from sqltree.model.values import python_value, threshold_text
 from sqltree.score.run.scorer import tested_columns
 from sqltree.sql.dialects import Dialect
@@ -27,12 +28,13 @@ def probes(model: Model, dialect: Dialect, with_missing: bool) -> list[Probe]:
         column.input: next(iter(model.named_categories.get(column, ())), _any_value(column.input))
         for column in tested_columns(model)
     }
+    usual |= {model.exposure: "0.25"} if model.exposure else {}
     branches = [(tree, node) for tree in model.trees for node in tree.nodes[1:]]
     branches.sort(key=lambda branch: -branch[1].weight)
     to_leaves = (_rows(model, tree, node, usual)[0] for tree, node in branches if node.is_leaf)
     others = (row for tree, node in branches for row in _rows(model, tree, node, usual))
     found: list[Probe] = []
-    for row in itertools.chain(to_leaves, others):
+    for row in itertools.chain(_later(model, usual), to_leaves, others):
         is_held = all(_is_held(dialect, *cell) for cell in row.items())
         if (
             is_held
@@ -53,6 +55,14 @@ def as_select(dialect: Dialect, rows: Sequence[Probe], more: Sequence[Mapping[st
         named = (sql if lines else f"{sql} AS {dialect.identifier(name)}" for name, sql in cells.items())
         lines.append(f"SELECT {', '.join(named)}")
     return "\nUNION ALL ".join(lines)
+
+
+def _later(model: Model, usual: Probe) -> list[Probe]:
+    """On both sides of the last date of training, where intervals change."""
+    if (later := later_rows(model)) is None:
+        return []
+    column = model.features[later.feature]
+    return [usual | {column: _text(column, each)} for each in (later.last, later.last + 1)]
 
 
 def _rows(model: Model, tree: TreeData, node: Node, usual: Probe) -> list[Probe]:
