@@ -70,9 +70,10 @@ class TypedColumns:
         column = Column(name, "numeric", "DOUBLE", notation=Notation(unit=unit or None))
         source = surveyed_for(self._engine, self.source, [column], {})
         value = read_as(self._engine, source, column)
-        # Exported SQL reads an exposure too, and must know how it is written.
-        written = read_column(self._engine, source, name, "number") if found else value
-        return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", written.notation)
+        notation = value.notation
+        if name == self._roles.special.get("exposure"):  # Exported SQL must know how a table holds it.
+            notation = read_column(self._engine, source, name, "number").notation
+        return Typed(conformed(self._engine, source, column, value=value), "DOUBLE", notation)
 
     def _testable(self, name: str, role: str, as_label: bool) -> Typed:
         kind = "label" if as_label else "feature" if role == "a feature" else "number"

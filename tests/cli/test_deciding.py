@@ -22,7 +22,7 @@ def test_a_printed_cutoff_flags_its_rows(run, trained):
     assert dict(zip(headings, best, strict=True)).items() >= {"threshold": "0.1666", "n_rows": "120"}.items()
     assert json.loads(success(run("gains y rare.csv --json")))[0]["lift"] == pytest.approx(5 / 3)
     assert "x > 0.5 → >50K" in success(run(f"decide y --threshold {best[0]} --name keen"))
-    assert success(run("predict keen rare.csv")).count(",>50K\n") == 120
+    assert success(run("predict keen rare.csv")).count(",>50K,0.") == 120
     success(run("decide y --name likeliest"))
     assert success(run("predict likeliest rare.csv")).count(",>50K\n") == 0
 

@@ -150,7 +150,7 @@ def test_the_commands_that_score_and_judge(run, boosted):
         ("sql birds --table t --into scored", "For one tree, leave it out"),
         ("refit many penguins.csv", "Train it again"),
         ("predict many penguins.csv --node", "no one node"),
-        ("predict many penguins.csv --interval", "--loss quantile"),
+        ("predict many penguins.csv --interval", "Intervals are for regression"),
     ],
 )
 def test_a_refusal_names_the_way_on(run, line, message):

@@ -66,7 +66,15 @@ def test_rows_beyond_the_last_date_have_their_own_wider_interval(train):
 def test_a_blended_rows_interval_contains_its_prediction():
     x = np.arange(200.0)
     rows = pd.DataFrame({"a": x % 2, "b": x, "y": 2000 * (x >= 197) + 1000 * (x % 2)})
-    tree = sqltree.train(rows, "y", features=["a", "b"], missing="fractional", prune="none", min_samples_leaf=1, task="regression")
+    tree = sqltree.train(
+        rows,
+        "y",
+        features=["a", "b"],
+        missing="fractional",
+        prune="none",
+        min_samples_leaf=1,
+        task="regression",
+    )
     new = pd.DataFrame({"a": [np.nan, np.nan], "b": [199.0, 5.0]})
     found, predictions = tree.predict_interval(new), tree.predict(new)
     assert tree.nodes.q95[0] < predictions[0] == found.q95[0]

@@ -147,4 +147,4 @@ def test_an_exposure_with_a_unit_is_read_as_in_training():
 
 def test_a_report_takes_it(model, tmp_path):
     model.report(tmp_path / "report.html", NEW)
-    assert "years" in (tmp_path / "report.html").read_text("utf-8")
+    assert "claims" in (tmp_path / "report.html").read_text("utf-8")
