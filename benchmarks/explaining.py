@@ -67,7 +67,7 @@ def reasons_in_postgres(rows: pd.DataFrame, target: str) -> None:
 
         export = partial(model.to_sql, "postgres", table="applicants")
         selects = {
-            "probability": export("probability"),
+            "probability": export("probability", label=model.positive),
             "three reasons": export("reasons"),
             "three reasons, without `table`": f"SELECT *, {export('reasons', table=None)} FROM applicants",
         }

@@ -1,12 +1,13 @@
 """A forest or a boosted model, as users hold it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from sqltree import score
 from sqltree.api.inputs import Columns
-from sqltree.api.predictor import Predictor
+from sqltree.api.predictor import Codes, Predictor
 from sqltree.api.tree import Tree
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model, members
@@ -76,7 +77,7 @@ class Ensemble(Predictor):
     def to_statements(
         self,
         dialect: str = "duckdb",
-        output: str = "prediction",
+        output: str | Sequence[str] = "prediction",
         *,
         table: str,
         into: str,
@@ -84,6 +85,8 @@ class Ensemble(Predictor):
         columns: Columns = None,
         case_sensitive: bool | None = None,
         top: int | None = None,
+        method: str = "path",
+        codes: Codes = None,
     ) -> list[str]:
         """The SQL of `to_sql` as several statements, each within the engine's limits on size.
 
@@ -98,6 +101,8 @@ class Ensemble(Predictor):
             label=label,
             case_sensitive=case_sensitive,
             top=top,
+            method=method,
+            codes=codes,
             original=self._model,
         )
 

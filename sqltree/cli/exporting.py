@@ -35,7 +35,11 @@ class Spelling:
     columns: Columns = None
     case_sensitive: Annotated[
         bool | None,
-        typer.Option(help="Names were created in quotes. By default not in Snowflake.", show_default=False),
+        typer.Option(
+            help="Names were created in quotes. By default not in Snowflake.",
+            show_default=False,
+            rich_help_panel="Names",
+        ),
     ] = None
 
     def options(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Packed trees, reasons, refits and comparisons give on Spark what they give in DuckDB."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -59,3 +60,14 @@ def test_distributions_and_drift(spark, penguins, monkeypatch):
     pd.testing.assert_frame_equal(found, expected)
     monkeypatch.setattr(reference, "GREATEST_SAMPLE", 150)
     assert here.with_reference(penguins, con=spark).drift(penguins).attrs["verdict"] == "steady"
+
+
+def test_shapley_values_effects_and_segments(spark, penguins):
+    features = ["island", "bill_length_mm"]
+    model = sqltree.train_boosted(penguins, "sex", features=features, n_trees=2, max_depth=2)
+    for ask in (
+        partial(model.contributions, method="shap"),
+        partial(model.effects, features=features),
+        partial(model.evaluate_by, column="year"),
+    ):
+        pd.testing.assert_frame_equal(ask(penguins, con=spark), ask(penguins))
