@@ -1,17 +1,27 @@
 """Measures a model on data, if there is any, and writes its report."""
 
+import dataclasses
 import os
 import shutil
 import tempfile
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import pandas as pd
 
 from sqltree import present, score
 from sqltree.api.inputs import Columns, Sheet, opened
 from sqltree.data import Data
-from sqltree.errors import SqlTreeError
+from sqltree.engines.base import Engine
+from sqltree.errors import SqlTreeError, SqlTreeWarning
 from sqltree.model import Model
 from sqltree.score.compile.conditions import where_sql
+from sqltree.score.evaluate.by_segment import evaluate_by
+from sqltree.score.evaluate.effects import effects
+from sqltree.score.evaluate.labelled import has_outcomes
+from sqltree.score.evaluate.segments import MAX_SEGMENTS
 
 
 def write_report(
@@ -60,15 +70,44 @@ def _page(
 ) -> str:
     if data is None:
         return present.to_html(model, where_sql, title=title)
-    with opened(data, con, sheet, columns, model) as (engine, data):
-        drift = None if model.ensemble else score.drift(engine, model, data)
-        has_target = drift is None or drift["outcome"].notna().any()
-        evaluation = score.evaluate(engine, model, data) if has_target else None
-        gains = score.gains(engine, model, data) if _has_positives(model, evaluation) else None
-    return present.to_html(model, where_sql, title=title, evaluation=evaluation, gains=gains, drift=drift)
+    with opened(data, con, sheet, columns, model) as (engine, data), _each_warning_once():
+        given = _measured(engine, model, data)
+    return present.to_html(model, where_sql, given, title=title)
 
 
-def _has_positives(model: Model, evaluation: score.Evaluation | None) -> bool:
-    if model.positive is None or evaluation is None or evaluation.per_class is None:
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """Each measurement reads the data anew, and would repeat what it notices."""
+    with warnings.catch_warnings(record=True, action="always", category=SqlTreeWarning) as caught:
+        yield
+    for each in {str(each.message): each for each in caught}.values():
+        warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+
+
+def _measured(engine: Engine, model: Model, data: Data) -> present.Given:
+    drift = None if model.ensemble and not model.distributions else score.drift(engine, model, data)
+    given = present.Given(model, True, drift=drift, effects=_effects(engine, model, data, drift))
+    if not ((drift is not None and drift.attrs["outcome"]) or has_outcomes(engine, model, data)):
+        return given
+    evaluation = score.evaluate(engine, model, data)
+    gains = score.gains(engine, model, data) if _has_positives(model, evaluation) else None
+    by_group = None
+    if model.by and drift is not None and len(model.trees) + drift["n_unseen_groups"].max() <= MAX_SEGMENTS:
+        by_group = evaluate_by(engine, model, data, model.by.name)
+    return dataclasses.replace(given, evaluation=evaluation, gains=gains, by_group=by_group)
+
+
+def _effects(engine: Engine, model: Model, data: Data, drift: pd.DataFrame | None) -> pd.DataFrame | None:
+    """None where the data would hide what the model has learnt: a feature has moved, or has one value."""
+    names = [model.features[feature].name for feature in present.plotted_features(model)]
+    records = [] if drift is None else drift.attrs["features"]
+    if not names or any(each["moved"] and each["feature"] in names for each in records):
+        return None
+    found = effects(engine, model, data, names)
+    return found if found["value"].groupby(found["feature"]).nunique(dropna=False).min() > 1 else None
+
+
+def _has_positives(model: Model, evaluation: score.Evaluation) -> bool:
+    if model.positive is None or evaluation.per_class is None:
         return False
     return bool(evaluation.per_class["support"].iloc[model.positive])

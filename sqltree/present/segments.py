@@ -51,7 +51,7 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
         return []
     best, closing = order, []
     if len(order) > ALL_SHOWN:
-        best, together = chief(model, items, order, SHOWN)
+        best, together = top(model, items, order, SHOWN)
         why = f"these have the most {words.positive(model)} beyond chance"
         closing = [together, f"Of {len(order):,} segments, {why}. The rules list them all."]
     columns = []
@@ -62,7 +62,7 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
     return ["  ".join(row) for row in zip(*columns, strict=True)] + closing
 
 
-def chief(model: Model, items: Sequence[Item], order: list[int], count: int) -> tuple[list[int], str]:
+def top(model: Model, items: Sequence[Item], order: list[int], count: int) -> tuple[list[int], str]:
     """Up to `count` segments with the most positives beyond chance, and a sentence that sums them up.
 
     The highest rates of a large tree are those of slivers, which are too small to trust or to act on.

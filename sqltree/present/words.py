@@ -59,10 +59,16 @@ def is_weighted(model: Model) -> bool:
 
 def size(model: Model, node: Node) -> str:
     """`152 rows`, or `152 rows, weight 40.5`."""
-    number = figure(node.weight, 3)
     if not is_weighted(model):
-        return {"0": "no rows", "1": "1 row"}.get(number, f"{number} rows")
-    return ("" if node.rows is None else f"{counted(node.rows, 'row')}, ") + f"weight {number}"
+        return row_count(node.weight)
+    weight = f"weight {figure(node.weight, 3)}"
+    return weight if node.rows is None else f"{counted(node.rows, 'row')}, {weight}"
+
+
+def row_count(n_rows: float) -> str:
+    """In a fractional tree it need not be whole."""
+    number = figure(n_rows, 3)
+    return {"0": "no rows", "1": "1 row"}.get(number, f"{number} rows")
 
 
 def positive(model: Model) -> str:
@@ -70,6 +76,12 @@ def positive(model: Model) -> str:
     assert model.positive is not None
     label = model.classes[model.positive]
     return f"class {label}" if is_number_text(label) else plain(label)
+
+
+def outcome(model: Model) -> str:
+    """`churn = yes`."""
+    assert model.positive is not None
+    return f"{plain(model.target.name)} = {plain(model.classes[model.positive])}"
 
 
 def certainty(model: Model, tree: TreeData, node: Node) -> str:

@@ -99,7 +99,7 @@ def test_drift_prints_a_line_for_each_node_worst_first(run, tree):
 def test_report_writes_a_page_and_overwrites_its_own(run):
     assert run("report birds -o page.html") == (0, "", "Wrote page.html.\n")
     assert "Confusion" not in Path("page.html").read_text("utf-8")
-    success(run("report birds -o page.html --data penguins.csv"))
+    success(run("report birds -o page.html --data penguins.csv --replace"))
     assert "Confusion" in Path("page.html").read_text("utf-8")
 
 

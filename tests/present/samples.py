@@ -78,3 +78,8 @@ def churn(seed, n=1500):
 @cache
 def churn_tree():
     return sqltree.train(churn(0), "churn", max_depth=4)
+
+
+@cache
+def boosted():
+    return sqltree.train_boosted(churn(0), "churn", n_trees=8, early_stopping=8, learning_rate=0.3)

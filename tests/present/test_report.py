@@ -1,17 +1,17 @@
 """The report, and the SVG's text, in a real browser."""
 
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 
 import duckdb
 import pandas as pd
 import pytest
 
-from sqltree import score
-from sqltree.engines.connect import connect
+from sqltree.api.ensemble import wrap
 from sqltree.model import Candidate
 from sqltree.model.rules import plain
-from sqltree.present import to_html, to_svg
-from sqltree.score.compile.conditions import where_sql
+from sqltree.present import to_svg
 from tests import walker
 from tests.models import build, chain, columns_of, leaf, load, random_model, random_rows, split
 from tests.present.samples import LABELS, hostile, many_categories, small
@@ -30,11 +30,15 @@ OVERLAPS = """() => {
 
 
 def report(model, data=None, **options):
-    if data is not None:
-        with connect(None) as engine:
-            options |= {"evaluation": score.evaluate(engine, model, data)}
-            options |= {"drift": score.drift(engine, model, data)}
-    return to_html(model, where_sql, **options)
+    with tempfile.TemporaryDirectory() as folder:
+        wrap(model).report(Path(folder, "report.html"), data, **options)
+        return Path(folder, "report.html").read_text("utf-8")
+
+
+def resize(page, size):
+    """Tables are fitted before the next frame is drawn."""
+    page.set_viewport_size(size)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 
 def with_tree(model, **changes):
@@ -51,8 +55,8 @@ def rows(page, selector):
     )
 
 
-def tree_name(tree_id):
-    return f"tree {tree_id}" if tree_id else "the tree for any other region"
+def tree_name(model, tree_id):
+    return "the tree for " + (f"region = {model.trees[tree_id].group!r}" if tree_id else "any other region")
 
 
 def press(page, *keys):
@@ -67,7 +71,7 @@ def test_a_click_shows_the_rule_sql_and_classes(visit):
     page.click(".card:has-text('青绿')")
     assert texts(page, "#rule li") == ["x > 3.5", "and city in ('Bath, UK', '青绿')"]
     assert "<> 'Oslo'" in page.text_content("#sql")
-    assert rows(page, "#classes") == [["b", "9", "90%"], ["a", "1", "10%"]]
+    assert rows(page, "#classes") == [["b", "9", "90%", "90%"], ["a", "1", "10%", "10%"]]
     assert ["Positives", "90% b, lift 2, 100% of all b"] in rows(page, "#facts")
     assert rows(page, "#importance") == [["city", "", "57.1%"], ["x", "", "42.9%"]]
 
@@ -125,7 +129,7 @@ def test_each_nodes_sql_selects_its_rows(visit, options):
         })""",
     )
     reached = [
-        f"Node {node.id}" + (f" of {tree_name(walker.tree_of(model, row))}" if model.by else "")
+        f"Node {node.id}" + (f" of {tree_name(model, walker.tree_of(model, row))}" if model.by else "")
         for row in data
         for node in walker.path(model, row)
     ] + ["All groups"] * len(data)
@@ -153,19 +157,16 @@ def test_hostile_text_is_shown_as_it_is_and_does_nothing(visit):
 def test_confusion_and_drift_on_given_data(visit):
     data = pd.DataFrame({"x": [1, 5, 5, 5], "city": ["Oslo", "Oslo", "Oslo", "青绿"], "y": list("abbb")})
     page = visit(report(small(), data))
-    assert texts(page, "#results dd")[:2] == ["4", "50% baseline 75%"]
+    assert ["Accuracy", "50%"] in [row[:2] for row in rows(page, "#measures")]
     assert rows(page, "#confusion") == [["a", "1", "0"], ["b", "2", "1"]]
-    worst = ["x > 3.5 and (city = 'Oslo' or missing)", "a", "20% → 50%", "0% → 100%"]
-    assert rows(page, "#drift")[0] == [*worst, "0 → 1.33", "0% → 66.7%", "0.2749"]
-    assert rows(page, "#segments")[0][1:] == ["90%", "2.00", "100%", "b", "10", "100%", "1"]
-    # 0.3 ln 2.5 + 0.25 ln 2 + 0.05 ln 1.2
-    assert texts(page, "#drift strong, #drift .flag") == ["No shift", "0.457"]
-    # (0.7 √0.4 + 0.5 √(2/3) + 0.8 √(4/15)) (1/4 + 1/20)
-    assert "about 0.379;" in page.text_content("#drift")
-    page.click("#drift summary")
-    page.click("#drift button")
+    # 0.3 ln 2.5
+    worst = ["x > 3.5 and (city = 'Oslo' or missing)", "20% → 50%", "0.275", "0% → 100%", ""]
+    assert rows(page, "#segment-drift")[0] == worst
+    assert rows(page, "#segments")[0][1:4] == ["100%", "1", "90%"]
+    page.click("#segment-drift summary")
+    page.click("#segment-drift button")
     assert page.text_content("#node-name") == "Node 4, a leaf"
-    assert ["Drift in share of rows", "20% → 50%"] in rows(page, "#facts")
+    assert ["Given data", "2 rows, rate of b 100%"] in rows(page, "#facts")
 
 
 def test_regression_by_group_on_given_data(visit):
@@ -174,11 +175,20 @@ def test_regression_by_group_on_given_data(visit):
     data = pd.DataFrame(
         {"x": [0, 1, 0, 0], "region": ["north", "north", "south", "south"], "y": [12, 18, 43, 47]}
     )
-    page = visit(report(model, data))
+    page = visit(report(model, pd.concat([data, data])))
     assert texts(page, ".card .prediction") == ["30", "15", "10", "20", "45", "30"]
-    assert texts(page, "#results dd")[:2] == ["4", "2 baseline 15.22"]
-    assert texts(page, "#drift strong, #confusion") == ["0.000"]
-    assert [row[1] for row in rows(page, "#segments")] == ["45", "20", "10"]
+    assert texts(page, "#quality strong") == ["2", "2", "0.983"]
+    assert "One answer for every row gets 15.22." in page.text_content("#quality")
+    assert texts(page, "#confusion") == []
+    assert [row[1:4] for row in rows(page, "#segments")] == [
+        ["45", "4", "45"],
+        ["18", "2", "20"],
+        ["12", "2", "10"],
+    ]
+    assert [row[:6] for row in rows(page, "#groups")] == [
+        ["'north'", "its own", "4", "15", "15", "2"],
+        ["'south'", "its own", "4", "45", "45", "2"],
+    ]
 
 
 def test_two_thousand_nodes_open_small_and_can_all_be_reached(visit):
@@ -229,7 +239,7 @@ def test_a_list_of_many_categories_is_whole_on_demand(visit):
 
 def test_one_leaf_fits_a_phone(visit):
     page = visit(report(build(leaf(1, 0))))
-    page.set_viewport_size({"width": 390, "height": 800})
+    resize(page, {"width": 390, "height": 800})
     assert texts(page, ".card .condition") == ["all rows"]
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 

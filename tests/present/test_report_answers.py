@@ -1,22 +1,24 @@
 """What the report tells a reader who will never run sqltree: its figures, tables and charts."""
 
 import itertools
-import math
+import re
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sqltree
-from sqltree import Ensemble, SqlTreeError, SqlTreeWarning, Tree
+from sqltree import Ensemble, Tree
 from sqltree.model import PruningStep
+from sqltree.model.ensemble import CurvePoint
+from sqltree.model.segments import lower_bound
+from sqltree.model.smoothing import smoothed
 from sqltree.present.report import chart
 from sqltree.present.words import figure, percent
 from tests import ensembles
 from tests.models import build, columns_of, leaf, random_model, split
-from tests.present.samples import churn, churn_tree, hostile, small
+from tests.present.samples import boosted, churn, churn_tree, hostile, small
 from tests.present.test_report import report, rows, texts, with_tree
 
 
@@ -44,61 +46,151 @@ def near(expected):
     return pytest.approx(np.array(expected, float), abs=1e-3)
 
 
-def test_the_first_screen_has_the_target_the_quality_and_the_best_segments(report_of):
+def test_the_top_answers_in_sentences_and_says_what_each_figure_means(report_of):
     tree, new = churn_tree(), churn(1)
-    page, found = report_of(tree, new), tree.evaluate(new)
-    assert texts(page, "#predicted .lead") == ["Whether churn is yes."]
-    assert texts(page, "#predicted dd") == ["1,500", percent((churn(0)["churn"] == "yes").mean())]
-    assert texts(page, "#quality dd")[1:] == [
-        f"{figure(found.auc, 3)} by chance 0.5",
-        f"{percent(found.accuracy)} baseline {percent(found.baseline)}",
+    page, found, is_yes = report_of(tree, new), tree.evaluate(new), new["churn"] == "yes"
+    rate = percent((churn(0)["churn"] == "yes").mean())
+    assert texts(page, "#predicted p")[:2] == [
+        "Whether churn is yes.",
+        f"It learnt from 1,500 rows, of which {rate} have churn = yes.",
     ]
-    leaves = tree.apply(churn(0))
-    is_yes = churn(0)["churn"] == "yes"
-    best = (is_yes - is_yes.mean()).groupby(leaves).sum().idxmax()
-    assert f"{percent(is_yes[leaves == best].mean())} yes" in texts(page, "#chief strong")
-    assert f"{percent((new['churn'] == 'yes')[tree.apply(new) == best].mean())} in the given" in (
-        page.text_content("#chief")
-    )
-    box = page.locator("#summary").bounding_box()
+    reached = percent(positives_in_top(tree, new, 150) / is_yes.sum())
+    assert texts(page, "#quality .lead") == [
+        f"The 10% of rows that it rates highest include {reached} of all with churn = yes."
+    ]
+    assert texts(page, "#quality dt")[0] == f"AUC {found.auc:.3f}"
+    meanings = texts(page, "#quality dd") + [row[-1] for row in rows(page, "#measures")]
+    assert len(meanings) >= 10 and all(re.search("(Higher|Lower) is better", each) for each in meanings)
+    log_loss = ["Log loss", figure(found.log_loss, 3), figure(tree.held_out["log_loss"], 3)]
+    assert log_loss in [row[:3] for row in rows(page, "#measures")]
+    box = page.locator("#top-segments").bounding_box()
     assert box["y"] + box["height"] < 900
 
 
+def positives_in_top(model, data, n_rows):
+    """With ties broken at random, each tied row counts as its group's rate."""
+    scores = model.predict_proba(data)["yes"].round(12).to_numpy()
+    rates = (data["churn"] == "yes").groupby(scores).transform("mean").to_numpy()
+    return rates[np.argsort(-scores)[:n_rows]].sum()
+
+
+BOLD = """(all) => all.filter((each) => !each.children.length && +getComputedStyle(each).fontWeight >= 600)
+    .map((each) => each.textContent)"""
+
+
+def test_only_rates_on_unseen_rows_are_bold(report_of):
+    data = pd.DataFrame({"x": 5, "city": ["Oslo"] * 10 + ["青绿"] * 20, "y": list("a" * 15 + "b" * 15)})
+    page = report_of(Tree(small()), data)
+    assert page.eval_on_selector_all("#top-segments li *", BOLD) == ["75% b"]
+    assert texts(page, "#top-segments small") == ["Of 20 rows in the given data. In training 90% b, 10 rows."]
+    assert page.eval_on_selector_all("#segments td", BOLD) == ["75%", "–", "0%"]
+    page = report_of(Tree(small()))
+    assert page.eval_on_selector_all("#top-segments li *, #segments td, #reached dd", BOLD) == []
+    # Wilson's lower bound for 9 of 10, with 20 more rows at the average of 45%.
+    assert texts(page, "#top-segments .headline") == ["At least 42.3% b"]
+
+
 @pytest.mark.parametrize(
-    ("path", "risk", "shown"),
+    ("method", "judge", "said"),
     [
-        ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.6)], "log_loss", ["50% less than the", "0.3 baseline 0.6"]),
-        ([(3, 0, 0.6), (1, 0.5, 0.5)], "brier", ["20% more than the", "0.6 baseline 0.5"]),
-        ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.45)], "error", ["70% baseline 55%"]),
-        (
-            [(5, 0, 0.4), (3, 0.1, 0.3), (2, 0.2, 0.35)],
-            "error",
-            ["70% baseline 55%"],
-        ),  # A forced split stays.
+        ("random rows", "10 folds", "by cross-validation, on 1,200 rows: .* at random"),
+        ("new entities", "holdout", "1,200 rows that were held out. Whole entities"),
+        ("later periods", "5 folds", "tested on periods later than"),
+        ("validation data", "validation", "the validation data"),
     ],
 )
-def test_without_data_the_held_out_figure_is_that_of_pruning(visit, path, risk, shown):
+def test_without_data_the_top_has_the_held_out_figures_and_their_method(visit, method, judge, said):
+    figures = {"n_rows": 1200, "accuracy": 0.8, "baseline": 0.7, "auc": 0.75, "recall": 0.5, "precision": 0.6}
+    held_out = figures | {"method": method, "loss": 0.4}
+    page = visit(
+        report(replace(small(), held_out=held_out, options={**small().options, "pruning_judge": judge}))
+    )
+    assert texts(page, "#quality .lead, #quality dt") == [
+        "It flags 50% of all rows with y = b, and 60% of its flags are right.",
+        "AUC 0.750",
+        "Accuracy 80%",
+    ]
+    assert re.search(said, page.text_content("#quality .note"))
+
+
+@pytest.mark.parametrize(
+    ("path", "risk", "shown", "baseline"),
+    [
+        ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.6)], "log_loss", "Log loss 0.3", "0.6"),
+        ([(3, 0, 0.6), (1, 0.5, 0.5)], "brier", "Brier score, all classes 0.6", "0.5"),
+        ([(5, 0, 0.4), (3, 0.1, 0.3), (1, 0.5, 0.45)], "error", "Accuracy 70%", "55%"),
+        ([(5, 0, 0.4), (3, 0.1, 0.3), (2, 0.2, 0.35)], "error", "Accuracy 70%", "55%"),  # A forced split.
+    ],
+)
+def test_a_tree_of_an_earlier_format_has_the_figure_of_its_pruning(visit, path, risk, shown, baseline):
     page = visit(report(pruned(*path, risk=risk)))
-    assert [text.removesuffix(" baseline") for text in texts(page, "#quality dd")] == shown
+    assert texts(page, "#quality dt") == [shown]
+    assert page.text_content("#quality dd").endswith(f"One answer for every row gets {baseline}.")
     assert "cross-validation" in page.text_content("#quality")
-    assert texts(page, "#results h2") == ["Results on the training rows"]
 
 
 def test_a_tree_that_held_nothing_out_claims_no_quality(visit):
     page = visit(report(small()))
-    assert texts(page, "#quality dd") == []
+    assert texts(page, "#quality dd, #results") == []
     assert page.text_content("#quality .lead").startswith("Not known")
 
 
 def test_scores_on_the_training_rows_say_so_and_stay_out_of_the_headline(report_of):
     tree = churn_tree()
-    held_out = texts(report_of(tree), "#quality dd")
+    held_out = texts(report_of(tree), "#quality dt, #quality .lead")
     page = report_of(tree, churn(0).sample(frac=1, random_state=0))
-    assert texts(page, "#results h2") == ["Results on the training rows"]
+    assert texts(page, "#measures thead th")[1] == "The training rows"
     assert "looks like the training rows" in page.text_content("#quality")
-    assert texts(page, "#quality dd") == held_out != []
+    assert texts(page, "#quality dt, #quality .lead") == held_out
+    assert texts(page, "#top-segments .tested, #cutoff .tested") == []
     as_many_of_each_class = churn(1).assign(churn=churn(0)["churn"])
-    assert texts(report_of(tree, as_many_of_each_class), "#results h2") == ["Results on the given data"]
+    assert texts(report_of(tree, as_many_of_each_class), "#measures thead th")[1] == "The given data"
+
+
+def test_the_cut_off_moves_and_lists_the_segments_to_act_on(report_of):
+    data = pd.DataFrame(
+        {"x": 5, "city": ["青绿"] * 40 + ["Oslo"] * 160, "y": list("b" * 30 + "a" * 150 + "b" * 20)}
+    )
+    page = report_of(Tree(small()), data)
+    page.fill("#share", "15")
+    assert texts(page, "#reach") == ["The top 15% include 45% of all with y = b."]
+    reached = ["30 of 200", "23 of 50", "75% 25% by chance", "0.9 lowest probability taken"]
+    assert texts(page, "#reached dd") == reached
+    assert rows(page, "#taken") == [["x > 3.5 and city in ('Bath, UK', '青绿')", "75%", "90%", "75%", "40"]]
+    page.locator("#slider").fill("60")
+    assert (page.input_value("#share"), texts(page, "#reached dd")[1]) == ("60", "40 of 50")
+    assert [row[1] for row in rows(page, "#taken")] == ["all", "50%", "50%"]
+    marker = [float(page.get_attribute("#cutoff .mark circle", name)) for name in ("cx", "cy")]
+    assert marker == pytest.approx(
+        [chart.LEFT * 0.4 + chart.RIGHT * 0.6, chart.BOTTOM * 0.2 + chart.TOP * 0.8]
+    )
+    for nonsense in ("0", "250", ""):
+        page.fill("#share", nonsense)
+        page.keyboard.press("Tab")
+        assert (page.input_value("#share"), texts(page, "#reached dd")[0]) == ("60", "120 of 200")
+
+
+def test_an_ensembles_cut_off_is_counted_on_the_data_or_else_on_held_out_rows(report_of):
+    model, new = boosted(), churn(1)
+    page = report_of(model, new)
+    for share in (1, 15, 100):
+        page.fill("#share", str(share))
+        shown = [int(text.split()[0].replace(",", "")) for text in texts(page, "#reached dd")[:2]]
+        assert shown == pytest.approx([15 * share, positives_in_top(model, new, 15 * share)], abs=0.5)
+    page = report_of(model)
+    assert "Counted on the held-out rows" in page.text_content("#cutoff")
+    expected = positives_in_top(model, new, 150) / (new["churn"] == "yes").sum()
+    assert float(re.findall(r"([\d.]+)%", page.text_content("#reach"))[1]) == pytest.approx(
+        100 * expected, abs=8
+    )
+
+
+def test_a_nodes_shares_match_its_counts_and_its_probability_is_named(visit):
+    model = build(split(0, 0.5, leaf(12, 4), leaf(0, 4)))
+    page = visit(report(smoothed(replace(model, options={**model.options, "smoothing": 20}))))
+    page.click(".card:has-text('x > 0.5')")
+    assert texts(page, "#classes thead th") == ["Class", "Rows", "Share", "Probability"]
+    assert rows(page, "#classes") == [["b", "4", "100%", "70%"], ["a", "0", "0%", "30%"]]
 
 
 def test_all_leaves_are_listed_and_sort_by_rate_size_and_lift(visit):
@@ -111,7 +203,8 @@ def test_all_leaves_are_listed_and_sort_by_rate_size_and_lift(visit):
         at = [text.startswith(heading) for text in texts(page, "#segments thead th")].index(True)
         return [row[at] for row in rows(page, "#segments")]
 
-    assert column("Rate") == [*map(percent, rates[:10])]
+    bounds = sorted((lower_bound(model, model.trees[0], node) for node in leaves), reverse=True)
+    assert column("Lower bound") == [*map(percent, bounds[:10])]
     page.click(".sort:text-is('Rows')")
     sizes = sorted((node.weight for node in leaves), reverse=True)
     assert column("Rows") == [figure(size, 3) for size in sizes[:10]]
@@ -130,12 +223,12 @@ def test_gains_and_calibration_are_drawn_from_the_rows(report_of):
     assert points(page, f"{gains} .main polyline") == near([(0, 0), (0.4, 0.75), (1, 1)])
     assert points(page, f"{gains} .other polyline") == near([(0, 0), (0.5, 1), (1, 1)])
     assert points(page, f"{calibration} .main polyline") == near([(0, 1 / 6), (0.9, 0.75)])
-    assert texts(page, "#quality dd")[0] == "18.8% by chance 10%"
+    assert "include 18.8% of all" in page.text_content("#quality .lead")
 
 
 def test_data_without_a_positive_row_has_no_gains_of_its_own(report_of):
     page = report_of(Tree(small()), pd.DataFrame({"x": [1, 5], "city": "Oslo", "y": "a"}))
-    assert texts(page, "figure:has-text('Gains') li") == ["The training rows", "By chance"]
+    assert texts(page, "figure:has-text('Gains') li") == ["The training rows", "By chance", "Cut-off"]
 
 
 def test_the_pruning_chart_has_axis_titles_and_the_unpruned_tree(visit):
@@ -148,76 +241,68 @@ def test_the_pruning_chart_has_axis_titles_and_the_unpruned_tree(visit):
     assert texts(page, "#curves li")[2:] == ["This tree: 3 leaves", "Unpruned: 5 leaves"]
 
 
-def test_nothing_changed_is_no_shift(report_of):
-    for data in (churn(0), churn(1)):
-        assert texts(report_of(churn_tree(), data), ".flag") == ["No shift"] * 2
-
-
-def test_an_outcome_that_moved_is_not_called_no_shift(report_of):
-    data = churn(0)
-    page = report_of(churn_tree(), data.assign(churn=data["churn"].mask(data.index < 300, "yes")))
-    assert texts(page, "#changed .flag") == ["Outcome moved"]
-
-
-def test_a_new_group_shows_and_the_fallback_has_one_name_and_no_rows_of_its_own(report_of):
-    whole = split(0, 0.5, leaf(30, 10), leaf(10, 30))
-    model = build(whole, groups={"north": split(0, 0.5, leaf(20, 0), leaf(0, 20)), "south": leaf(20, 20)})
-    model = replace(
-        model, trees=(replace(model.trees[0], pruning=steps((3, 0, 0.4), (1, 0.5, 0.5))), *model.trees[1:])
-    )
-    data = pd.DataFrame({"x": [0, 1] * 50, "region": ["north"] * 40 + ["south"] * 40 + ["east"] * 20})
-    with pytest.warns(SqlTreeWarning, match="east"):
-        page = report_of(Tree(model), data)
-    assert texts(page, "#changed .flag") == ["Large shift", "New groups"]
-    assert "New in region: 'east' (20 rows)" in page.text_content("#changed")
-    assert rows(page, "#drift")[0][:3] == ["any other region", "–", "0% → 20%"]
-    # Twice 0.1 ln(5/4), and 0.195 ln 40 for the new rows against half a row.
-    assert texts(page, "#drift strong") == [f"{0.2 * math.log(1.25) + 0.195 * math.log(40):.3f}"]
-    assert "3 leaves" in page.text_content("header") and len(rows(page, "#segments")) == 3
-    page.click("#drift button")
-    assert (
-        texts(page, "#rule li, #curves figcaption, [aria-selected=true] .condition")
-        == ["any other region"] * 3
-    )
-    sizes = texts(page, ".card .outcome span:last-child")
-    assert sizes[-3:] == ["learnt from all groups", "50% of this tree", "50% of this tree"]
-    assert [row[0] for row in rows(page, "#facts") if "Drift" in row[0]] == ["Drift in share of rows"]
-
-
-@cache
-def boosted():
-    return sqltree.train_boosted(churn(0), "churn", n_trees=8, early_stopping=8)
-
-
-def test_a_boosted_model_shows_its_held_out_loss_curve_importance_and_members(report_of):
+def test_a_boosted_model_shows_its_held_out_figures_curve_and_members(report_of):
     model = boosted()
     page, curve = report_of(model), model.learning_curve["held_out_loss"]
-    assert f"{model.held_out['auc']:.3f} baseline 0.5" in texts(page, "#quality dd")
+    assert f"AUC {model.held_out['auc']:.3f}" in texts(page, "#quality dt")
     assert len(points(page, "#curves .main polyline")) == len(curve)
     assert texts(page, "#curves li")[-1] == f"This model: {model.n_trees} rounds"
-    assert rows(page, "#chief")[0][0] == model.importance["feature"][0]
     page.select_option("#member", index=1)
     page.click("#expand")
     assert page.locator(".card").count() == len(model.tree(1).nodes)
     assert rows(page, "#facts")[0][0] == "Adds"
 
 
-def test_an_ensemble_on_given_data(report_of):
-    model, new = boosted(), churn(1)
-    page = report_of(model, new)
-    assert f"{figure(model.evaluate(new).auc, 3)} by chance 0.5" in texts(page, "#quality dd")
-    assert texts(page, ".chart figcaption, .flag") == ["Outcome steady", "Gains", "Calibration"]
-    assert texts(report_of(model, churn(0)), "#results h2") == ["Results on the training rows"]
-    assert texts(report_of(model, new.assign(churn="yes")), ".flag") == ["Outcome moved"]
-    with pytest.raises(SqlTreeError, match="churn"):
-        report_of(model, new.drop(columns="churn"))
+@pytest.mark.parametrize(
+    ("losses", "options", "said"),
+    [
+        (
+            [0.7, 0.5, 0.4, 0.41, 0.42],
+            {"n_trees": 500, "early_stopping": 2},
+            "4, since the last 2 had brought no",
+        ),
+        ([0.7, 0.5, 0.4], {"n_trees": 2, "early_stopping": 5}, "limit on n_trees.*more rounds may help"),
+        ([0.7, 0.5, 0.4], {"n_trees": 500, "early_stopping": 5}, "limit on the model's size"),
+        ([0.7, 0.5, 0.4], {"n_trees": 2, "early_stopping": False}, "2 rounds that n_trees asks for"),
+    ],
+)
+def test_boosting_says_why_it_stopped(visit, losses, options, said):
+    model = ensembles.boosted([split(0, 0.5, leaf(5, -1), leaf(5, 1))] * 2)
+    curve = tuple(itertools.starmap(CurvePoint, enumerate(losses)))
+    model = replace(model, options=model.options | options, ensemble=replace(model.ensemble, curve=curve))
+    assert re.search(said, visit(report(model)).text_content("#curves p"))
 
 
-def test_a_forests_baseline_is_the_spread_of_its_target(report_of):
+@pytest.mark.parametrize("data", [None, churn(1).drop(columns="churn")], ids=["no data", "no target"])
+def test_an_ensemble_shows_which_way_each_feature_pushes(report_of, data):
+    page = report_of(boosted(), data)
+    directions = {row[0]: row[-1] for row in rows(page, "#drivers")}
+    assert list(directions)[:3] == boosted().importance["feature"][:3].tolist()
+    assert (directions["tenure"][:7], directions["calls"][:7]) == ("↘ Falls", "↗ Rises")
+    assert directions["contract"].startswith("Highest for 'monthly'")
+    plotted = texts(page, ".effect:has(figcaption:text-is('tenure')) circle title")
+    if data is not None:
+        found = boosted().effects(data, ["tenure"])
+        assert plotted == [f"{each.value}: {percent(each.effect)}" for each in found.itertuples()]
+    heights = points(page, ".effect:has(figcaption:text-is('tenure')) polyline")[:, 1]
+    assert len(heights) == len(plotted) and heights[0] > heights[-1]
+
+
+def test_a_regression_shows_its_drivers_and_segments_from_both_ends(visit):
+    cheap = split(0, 1.5, split(0, 0.5, leaf(300, 10), leaf(300, 11)), leaf(310, 12))
+    page = visit(report(build(split(0, 2.5, cheap, split(0, 3.5, leaf(90, 40), leaf(10, 45))), classes=())))
+    assert texts(page, "#top-segments .headline") == ["Predicts 40.5", "Predicts 12", "Predicts 10"]
+    assert texts(page, "#top-segments button") == ["x > 2.5", "1.5 < x <= 2.5", "x <= 0.5"]
+    assert rows(page, "#drivers") == [["x", "", "100%", "↗ Rises with it: 10 at 0.5 or less, 45 above 3.5."]]
+
+
+def test_a_forest_is_measured_out_of_bag_against_the_spread_of_its_target(report_of):
     forest = sqltree.train_forest(churn(0), "charge", n_trees=8, max_depth=3)
-    rmse, baseline = texts(report_of(forest), "#quality dd")[1].split(" baseline ")
-    assert rmse == figure(forest.held_out["rmse"])
+    page = report_of(forest)
+    assert texts(page, "#quality dt")[1] == f"RMSE {figure(forest.held_out['rmse'])}"
+    baseline = texts(page, "#quality dd")[1].split()[-1].removesuffix(".")
     assert float(baseline) == pytest.approx(churn(0)["charge"].std(), rel=0.02)
+    assert "Measured out of bag" in page.text_content("#quality")
 
 
 def test_every_kind_of_ensemble_has_a_report(report_of):
@@ -225,7 +310,7 @@ def test_every_kind_of_ensemble_has_a_report(report_of):
         page = report_of(Ensemble(model))
         assert len(texts(page, "#member option")) == min(6, len(model.trees))
         assert len(rows(page, "#importance")) <= len(columns_of(model))
-        assert "nan" not in page.inner_html("#summary") + page.inner_html("#curves")
+        assert not re.search(r"\b(nan|NaN|None|undefined)\b", page.inner_html("main"))
 
 
 def test_a_large_forest_makes_a_small_page(visit):

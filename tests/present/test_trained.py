@@ -116,7 +116,6 @@ def test_the_textbooks_tree_by_keyboard(report_of):
     assert press(page, *["Tab"] * 6, *["ArrowDown"] * 4) == "根蒂 = '稍蜷'"
     assert texts(page, "#rule li") == ["纹理 = '清晰'", "and 根蒂 = '稍蜷'"]
     assert rows(page, "#confusion") == [["是", "8", "0"], ["否", "0", "9"]]
-    assert "No node moved." in page.text_content("#drift")
 
 
 def test_the_pruning_curve_names_its_measure(report_of):
@@ -132,18 +131,18 @@ def test_the_pruning_curve_names_its_measure(report_of):
 
 
 def test_a_small_sample_is_no_drift_but_another_population_is(report_of):
-    page = report_of(trained("mass"), BIRDS.query("fold == 0"))
-    assert float(page.text_content("#drift strong")) > 0.1
-    assert texts(page, "#drift .flag") == ["No shift"]
+    page = report_of(trained("mass"), BIRDS.sample(34, random_state=0))
+    assert max(float(row[2]) for row in rows(page, "#steady")) > 0.1
+    assert texts(page, "#changed .flag") == ["Features steady", "Outcome steady"]
     page = report_of(trained("mass"), BIRDS.query("island == 'Dream'").drop(columns="body_mass_g"))
-    assert texts(page, "#drift .flag, #results") == ["Large shift"]
+    assert ["island", "moved"] in [row[:2] for row in rows(page, "#feature-drift")]
 
 
 def test_hostile_text_stays_text_from_the_table_to_each_picture(report_of):
     labels = [label for label in LABELS if "\x00" not in label]
     data = pd.DataFrame({"<img src=x>": labels * 2, "</title><b>": labels * 2})
     with pytest.warns(sqltree.SqlTreeWarning):  # The feature gives the target away.
-        tree = sqltree.train(data, "</title><b>", algorithm="id3")
+        tree = sqltree.train(data, "</title><b>", algorithm="id3", classes=sorted(labels))
     shown = [*map(plain, tree.classes)]
     assert sorted(tree.classes) == sorted(labels)
     page = report_of(tree, data)

@@ -1,189 +1,141 @@
-"""What differs between training and the given data: where its rows fall, its groups and its outcome."""
+"""What differs between training and the given data. The verdict is `drift`'s, and none is reached here."""
 
-import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from sqltree.model import TIE, Model
+from sqltree.model import Model
 from sqltree.model.rules import category_text, listing, plain
 from sqltree.present import words
-from sqltree.present.report import training
+from sqltree.present.report import segment_drift
 from sqltree.present.report.given import Given
-from sqltree.present.report.tables import Facts, Row, Table, capital, figure, percent
+from sqltree.present.report.tables import Row, Table, percent
 from sqltree.present.report.views import View, fallback_name
 
-_LISTED = 15
-_DEVIATIONS = 3
-"""A difference within so many standard deviations is put down to chance."""
-_TRIFLE, _MODERATE, _LARGE = 0.01, 0.1, 0.25
-"""How far the stability index lies above chance."""
-_FEWEST_ROWS = 10
+_TOLD, _NAMED = 2, 5
+"""At the top, so many features that moved get a sentence, and so many more are named."""
+
+_NO_DATA = "Make the report with recent data to compare it with training."
+_NO_DISTRIBUTIONS = (
+    "The model lacks the distributions of its training data. Give it those rows with with_reference, "
+    "or train it again."
+)
 
 
 class Flag(NamedTuple):
-    level: str
-    """One of none, small, moderate and large."""
+    state: Literal["moved", "steady", "unchecked"]
     text: str
 
 
 class Drift(NamedTuple):
-    stability: str
-    """The population stability index over the leaves."""
-    chance: str
-    """What that index would be, roughly, on a sample of this size where nothing had changed."""
-    flag: Flag
-    table: Table
-    """The nodes that moved by enough to show."""
-    facts: dict[int, Facts]
-    """For the panel of each node, by its position in the outline."""
+    findings: list[str]
+    """Those that the table of features does not have."""
+    features: Table | None
+    """Those that moved or were not checked."""
+    steady: Table | None
+    segments: Table
 
 
 class Changes(NamedTuple):
     flags: list[Flag]
     findings: list[str]
-    drift: Drift | None
+    unchecked: list[str]
+    drift: Drift | None = None
 
 
-def changes(model: Model, view: View, given: Given) -> Changes | None:
-    if given.drift is None and given.evaluation is None:
+def changes(model: Model, view: View, given: Given) -> Changes:
+    if given.drift is None:
+        return Changes(
+            [Flag("unchecked", "Not checked")], [], [_NO_DISTRIBUTIONS if given.has_data else _NO_DATA]
+        )
+    found = given.drift.attrs
+    records = sorted(found["features"], key=_worst_first)
+    moved = [each for each in records if each["moved"] and each["kind"] == "feature"]
+    outcome = [found["outcome"]["change"]] if found["outcome"] else []
+    told = {*outcome, *(each["change"] for each in records)}
+    in_segments = [reason for reason in found["reasons"] if reason not in told]
+    groups = _new_groups(model, given.drift)
+
+    findings = [each["change"] for each in moved[:_TOLD]]
+    if rest := [plain(each["feature"]) for each in moved[_TOLD:]]:
+        findings.append(f"Also moved: {listing(rest[:_NAMED], len(rest))}.")
+    if not moved:
+        findings = [reason for reason in found["reasons"] if reason not in outcome][:_TOLD]
+    if found["verdict"] == "steady":
+        findings = ["Nothing that was checked has moved enough to matter."]
+    segments = (
+        segment_drift.bands(model, given.drift) if model.ensemble else segment_drift.leaves(view, given)
+    )
+    steady = [each for each in records if each["moved"] is False]
+    others = [each for each in records if each["moved"] is not False]
+    drift = Drift([*outcome, *in_segments], _features(others), _features(steady), segments)
+    return Changes(
+        _flags(found, bool(in_segments)), [*findings, *groups, *outcome], found["unchecked"], drift
+    )
+
+
+def _worst_first(record: Mapping[str, Any]) -> tuple[bool, bool, float]:
+    is_checked = record["moved"] is not None
+    return not record["moved"], not is_checked, record["chance"] - record["psi"] if is_checked else 0.0
+
+
+def _flags(found: Mapping[Any, Any], have_segments_moved: bool) -> list[Flag]:
+    """Green is only for what was checked, and only where the verdict as a whole is steady."""
+    features = [each["moved"] for each in found["features"] if each["kind"] == "feature"]
+    n_moved, n_checked = features.count(True), len(features) - features.count(None)
+    flags = []
+    if n_moved:
+        flags.append(Flag("moved", f"{words.counted(n_moved, 'feature')} moved"))
+    if any(each["moved"] for each in found["features"] if each["kind"] == "score"):
+        flags.append(Flag("moved", "Score moved"))
+    if have_segments_moved and not flags:
+        flags.append(Flag("moved", "Segments moved"))
+    if found["outcome"] and found["outcome"]["moved"]:
+        flags.append(
+            Flag("moved", "Outcome moved" + (" with the mix" if found["outcome"]["only_mix"] else ""))
+        )
+    if found["verdict"] == "steady":
+        if n_checked:
+            some = f"{n_checked:,} of {len(features):,} features"
+            flags.append(Flag("steady", f"{'Features' if n_checked == len(features) else some} steady"))
+        if found["outcome"]:
+            flags.append(Flag("steady", "Outcome steady"))
+    if not n_checked:
+        flags.append(Flag("unchecked", "Features not checked"))
+    if not found["outcome"]:
+        flags.append(Flag("unchecked", "Outcome not checked"))
+    return flags
+
+
+def _features(records: list[dict[str, Any]]) -> Table | None:
+    if not records:
         return None
-    drift = None if given.drift is None else _drift(view, given.drift)
-    flags, findings = [drift.flag] if drift else [], []
-    if drift and drift.flag.level == "none":
-        findings.append("Rows fall into the segments as they did in training, but for chance.")
-    elif drift:
-        findings.append("Rows fall into the segments in other shares than in training.")
-    if given.drift is not None and (groups := _new_groups(model, given.drift)):
-        flags.append(Flag("moderate", "New groups"))
-        findings.append(groups)
-    if outcome := _outcome(model, given):
-        has_moved, sentence = outcome
-        flags += [Flag("large", "Outcome moved")] * has_moved
-        findings.append(sentence)
-    if len(flags) > 1 and flags[0].level == "none":
-        del flags[0]
-    return Changes(flags or [Flag("none", "Outcome steady")] * bool(outcome), findings, drift)
+    rows = []
+    for each in records:
+        name = plain(each["feature"]) if each["kind"] == "feature" else "The model's score"
+        if each["moved"] is None:
+            rows.append(Row(name, ["not checked", "–", "–", "–", "–", each["change"]]))
+            continue
+        missing = f"{percent(each['train_missing_share'])} → {percent(each['missing_share'])}"
+        figures = [f"{each['psi']:.3f}", f"{each['chance']:.3f}", missing, percent(each["unseen_share"])]
+        rows.append(Row(name, ["moved" if each["moved"] else "steady", *figures, each["change"] or ""]))
+    headings = ["Feature", "Verdict", "Index", "By chance", "Missing", "Never seen", "How it has changed"]
+    if not any(each["change"] for each in records):
+        headings, rows = headings[:-1], [row._replace(cells=row.cells[:-1]) for row in rows]
+    return Table(headings, rows, len(rows), ["", "", "", "", "", "prose"])
 
 
-def _new_groups(model: Model, frame: pd.DataFrame) -> str:
+def _new_groups(model: Model, frame: pd.DataFrame) -> list[str]:
     named = frame.attrs.get("unseen_groups")
     if model.by is None or not named:
-        return ""
+        return []
     n_groups, n_rows = (int(frame[name].max()) for name in ("n_unseen_groups", "n_unseen_rows"))
     groups = [
         f"{category_text(model.by, group)} ({words.counted(rows, 'row')})" for group, rows in named.items()
     ]
-    return (
-        f"New in {plain(model.by.name)}: {listing(groups, n_groups)}. The tree for {fallback_name(model)} "
-        f"scores {'them' if n_groups > 1 else 'it'}, {percent(n_rows / frame['n_rows'].max())} of the rows."
-    )
-
-
-def _outcome(model: Model, given: Given) -> tuple[bool, str] | None:
-    """Whether the target has moved by more than chance, and a sentence that gives both figures."""
-    if given.evaluation is None:
-        return None
-    shares = training.class_shares(model)
-    if given.drift is not None:
-        root = given.drift.query("tree_id == 0 and node_id == 0").iloc[0]
-        about = model.trees[0].nodes[0].label if model.positive is None else model.positive
-        key = "outcome" if model.positive is None else "positive_rate"
-        before, after = root[f"train_{key}"], root[key]
-        has_moved = bool(pd.notna(root["outcome_moved"]) and root["outcome_moved"])
-    elif model.options.get("weight") or not training.n_rows(model):
-        # An evaluation counts each row once, and training did not. An imported ensemble has no counts.
-        return None
-    else:
-        found, per_class = given.evaluation.to_dict(), given.evaluation.per_class
-        sizes = found["n_rows"], training.n_rows(model)
-        if per_class is None:
-            about, spread = None, found["baseline"]
-            before, after = training.mean(model), found["baseline_prediction"]
-        else:
-            about = shares.index(max(shares)) if model.positive is None else model.positive
-            before, after = shares[about], per_class["support"].iloc[about] / sizes[0]
-            pooled = (after * sizes[0] + before * sizes[1]) / sum(sizes)
-            spread = math.sqrt(pooled * abs(1 - pooled))
-        is_far = abs(after - before) > _DEVIATIONS * spread * math.sqrt(1 / sizes[0] + 1 / sizes[1])
-        has_moved = bool(is_far and not math.isclose(after, before) and min(sizes) >= _FEWEST_ROWS)
-    if about is None:
-        name, figures = "mean", [training.amount(model, each) for each in (after, before)]
-    else:
-        name = f"rate of {words.positive(model) if about == model.positive else plain(model.classes[about])}"
-        figures = [percent(after), percent(before)]
-    verdict = ": more than chance explains" if has_moved else ""
-    return has_moved, f"The {name} is {figures[0]}, against {figures[1]} in training{verdict}."
-
-
-def _drift(view: View, frame: pd.DataFrame) -> Drift:
-    model = view.model
-    positions = {(item.tree_id, item.node.id): at for at, item in enumerate(view.items)}
-    measures = _measures(model, frame)
-    headings = [heading for heading, _ in measures.values()]
-    facts: dict[int, Facts] = {}
-    rows: list[tuple[int, list[str]]] = []
-    for record in frame.to_dict("records"):
-        at = positions[record["tree_id"], record["node_id"]]
-        if view.is_fallback(at):  # Its figures are those of all groups, which have their own rows here.
-            continue
-        pairs = [(show(record[f"train_{key}"]), show(record[key])) for key, (_, show) in measures.items()]
-        cells = list(map(" → ".join, pairs))
-        facts[at] = [(f"Drift in {name}", cell) for name, cell in zip(headings, cells, strict=True)]
-        if record["psi"] >= 5e-5 or any(before != after for before, after in pairs):
-            rows.append((at, [words.prediction(model, view.items[at].node), *cells, f"{record['psi']:.4f}"]))
-    worst = [Row(view.terms(at), cells, at) for at, cells in rows[:_LISTED]]
-    if len(model.trees) > 1 and (shares := _fallback_shares(frame)):
-        at = positions[0, 0]
-        facts[at] = [("Drift in share of rows", shares)]
-        worst.insert(0, Row([fallback_name(model)], ["–", shares, *["–"] * len(measures)], at))
-    total = len(worst) + len(rows[_LISTED:])
-    table = Table(["Rule", "Prediction", *map(capital, headings), "Index"], worst, total)
-    index, (chance, deviation) = frame.attrs["psi"], _chance(model, frame)
-    return Drift(f"{index:.3f}", f"{chance:.3f}", _verdict(index - chance, deviation), table, facts)
-
-
-def _measures(model: Model, frame: pd.DataFrame) -> dict[str, tuple[str, Callable[[Any], str]]]:
-    """For each column of the frame that is shown, its heading and how a value is written."""
-
-    def mean(value: float) -> str:
-        return "–" if pd.isna(value) else words.mean(model, value)
-
-    share: dict[str, tuple[str, Callable[[Any], str]]] = {"share": ("share of rows", percent)}
-    if frame["outcome"].isna().all():
-        return share
-    if model.positive is None:
-        return share | {"outcome": ("confidence", percent) if model.classes else ("mean", mean)}
-    return share | {
-        "positive_rate": (f"rate of {words.positive(model)}", percent),
-        "positive_lift": ("lift", figure),
-        "positive_share": (f"share of {words.positive(model)}", percent),
-    }
-
-
-def _fallback_shares(frame: pd.DataFrame) -> str:
-    """The rows that no group's tree takes, in training and now; nothing if their share is as it was."""
-    roots = frame.query("tree_id > 0 and node_id == 0")
-    before, after = (max(1 - roots[name].sum(), 0.0) for name in ("train_share", "share"))
-    return f"{percent(before)} → {percent(after)}" if abs(after - before) > TIE else ""
-
-
-def _chance(model: Model, frame: pd.DataFrame) -> tuple[float, float]:
-    """The index's mean and deviation by chance: a chi-square of (leaves - 1) degrees, times (1/n + 1/m).
-
-    A leaf that expects fewer than three rows adds less. The square root is close to its Poisson mean there.
-    With `by` the index is the higher of two, for the groups and for all rows, and so is this.
-    """
-    given, leaves = frame["n_rows"].max(), frame[frame["is_leaf"]]
-    shares = leaves["train_share"]
-    degrees = ((1 - shares) * (shares * given / 3).clip(upper=1) ** 0.5).groupby(leaves["tree_id"] > 0).sum()
-    unit = 1 / given + 1 / training.n_rows(model)
-    return float(degrees.max() * unit), math.sqrt(2 * degrees.max()) * unit
-
-
-def _verdict(excess: float, deviation: float) -> Flag:
-    if excess <= max(_TRIFLE, _DEVIATIONS * deviation):
-        return Flag("none", "No shift")
-    level = "small" if excess < _MODERATE else "moderate" if excess < _LARGE else "large"
-    return Flag(level, f"{level.capitalize()} shift")
+    return [
+        f"New in {plain(model.by.name)}: {listing(groups[:_NAMED], n_groups)}. "
+        f"The tree for {fallback_name(model)} scores {'them' if n_groups > 1 else 'it'}, "
+        f"{percent(n_rows / frame['n_rows'].max())} of the rows."
+    ]

@@ -16,6 +16,9 @@ _OVERHANG = 0.02
 _DOTS = 24
 """A line of more points is drawn without them."""
 
+_AXIS_CHARACTERS = 40
+"""About how many fit along the horizontal axis."""
+
 Point = tuple[float, float]
 
 
@@ -39,7 +42,7 @@ class Line:
     style: Literal["main", "other", "guide", "mark"] = "main"
     """A guide is dashed and never has dots. A mark is a ring around each of its points."""
     tips: Sequence[str] = ()
-    """What pointing at each dot shows; none where the line has no dots."""
+    """What pointing at each dot shows. By default it is the dot's place on the axes."""
 
 
 class Chart(NamedTuple):
@@ -57,7 +60,7 @@ def chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], note: str = "") -
         points = [(x.place(a, LEFT, RIGHT), y.place(b, BOTTOM, TOP)) for a, b in line.points]
         if line.style == "guide" or len(points) > _DOTS:
             return replace(line, points=list(dict.fromkeys(points)))
-        tips = [f"{x.title}: {x.text(a)}. {y.title}: {y.text(b)}" for a, b in line.points]
+        tips = line.tips or [f"{x.title}: {x.text(a)}. {y.title}: {y.text(b)}" for a, b in line.points]
         return replace(line, points=points, tips=tips)
 
     x_ticks = [(x.place(tick, LEFT, RIGHT), x.text(tick)) for tick in x.ticks]
@@ -85,6 +88,15 @@ def counts(title: str, values: Sequence[float]) -> Axis:
         marks = set(map(round, _round_levels(low, high)))
     ticks = sorted(mark for mark in marks if low <= mark <= high)
     return Axis(title, ticks, low, high, "{:,.0f}".format, math.log if is_wide else float)
+
+
+def ranks(title: str, names: Sequence[str]) -> Axis:
+    """An axis with a place for each name, of which as many are written as fit."""
+    n_ticks = min(len(names), max(2, _AXIS_CHARACTERS // (max(map(len, names)) + 3)))
+    step = math.ceil((len(names) - 1) / (n_ticks - 1))
+    margin = len(names) * max(map(len, names)) / (3 * _AXIS_CHARACTERS)
+    ticks = range((len(names) - 1) % step // 2, len(names), step)
+    return Axis(title, ticks, -margin, len(names) - 1 + margin, lambda at: names[round(at)])
 
 
 def _round_levels(low: float, high: float) -> list[float]:

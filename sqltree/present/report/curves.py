@@ -8,16 +8,18 @@ from sqltree.model.ensemble import EnsembleData
 from sqltree.model.rules import plain
 from sqltree.present import words
 from sqltree.present.report.chart import Chart, Line, amounts, chart, counts
-from sqltree.present.report.held_out import LOSSES, ensemble_baseline, tree_loss
+from sqltree.present.report.held_out import LOSSES, baseline_loss, tree_loss
 from sqltree.present.report.tables import capital
 from sqltree.present.report.views import fallback_name
 
 _CURVES = 4
+_STALLED = 0.0025
+"""A loss that fell by less than this share of itself, within the patience of early stopping, had stalled."""
 _PRUNING = {
     "pre": "A split was made only where it raised accuracy on validation rows.",
     "post": "Subtrees that did not help on validation rows were cut, from the bottom up.",
     "error": "Subtrees were cut where that lowered C4.5's estimate of the errors.",
-    "cost_complexity": "By cost-complexity: each step cuts the split that earns least for its leaves.",
+    "cost_complexity": "Cost-complexity pruning cuts the split that gains least for its leaves first.",
 }
 
 
@@ -34,23 +36,45 @@ def curves(model: Model) -> Curves | None:
     if not pruned:
         return None
     note = _PRUNING[pruned[0].pruning[0].method]
+    if len(model.trees) == 1:
+        grown, kept = pruned[0].pruning[0].leaves_before, pruned[0].n_leaves
+        note = f"The tree grew to {words.counted(grown, 'leaf', 'leaves')}, and kept {kept:,}. {note}"
     if len(pruned) > _CURVES:
         note += f" The {_CURVES} largest of {len(pruned):,} pruned trees are shown."
     return Curves("Pruning", note, [_pruning(model, tree) for tree in pruned[:_CURVES]])
 
 
-def _learning(model: Model, whole: EnsembleData) -> Curves:
-    loss, unit = LOSSES[whole.loss], "tree" if whole.kind == "forest" else "round"
-    kept, baseline = model.trees[-1].round or 0, ensemble_baseline(model, whole)
-    x = counts(f"{unit.capitalize()}s", [kept, *(point.round for point in whole.curve)])
-    lines = [Line(f"Held-out {loss}", whole.curve)]
+def _learning(model: Model, ensemble: EnsembleData) -> Curves:
+    loss, unit = LOSSES[ensemble.loss], "tree" if ensemble.kind == "forest" else "round"
+    kept, baseline = model.trees[-1].round or 0, baseline_loss(model)
+    x = counts(f"{unit.capitalize()}s", [kept, *(point.round for point in ensemble.curve)])
+    lines = [Line(f"Held-out {loss}", ensemble.curve)]
     if baseline is not None:
         lines.append(Line("Baseline", [(x.low, baseline), (x.high, baseline)], "guide"))
     y = amounts(capital(loss), [value for line in lines for _, value in line.points])
-    chosen = [point for point in whole.curve if point.round == kept]
+    chosen = [point for point in ensemble.curve if point.round == kept]
     lines.append(Line(f"This model: {words.counted(kept, unit)}", chosen, "mark"))
-    note = f"The loss on held-out rows as {unit}s were added. Lower is better."
-    return Curves("Learning curve", note, [chart("", x, y, lines)])
+    note = f"{_why_it_stopped(model, ensemble)} The chart shows the {loss} on held-out rows. Lower is better."
+    return Curves("Why training stopped", note, [chart("", x, y, lines)])
+
+
+def _why_it_stopped(model: Model, ensemble: EnsembleData) -> str:
+    kept, last = model.trees[-1].round or 0, ensemble.curve[-1].round
+    if ensemble.kind == "forest":
+        return f"A forest grows all the trees that n_trees asks for, here {kept:,}. More would not overfit."
+    patience, losses = model.options.get("early_stopping"), [each.held_out_loss for each in ensemble.curve]
+    if not patience:
+        return f"It ran the {words.counted(kept, 'round')} that n_trees asks for, without early stopping."
+    best = f"The model is that of round {kept:,}, where the held-out loss was lowest."
+    split = max(1, len(losses) - patience)
+    before, lately = min(losses[:split]), min(losses[split:], default=losses[-1])
+    has_stalled = before - lately <= _STALLED * max(abs(before), abs(losses[0]) / 10)
+    if has_stalled and len(losses) > patience:
+        gain = "no gain" if lately >= before else "too little gain"
+        return f"It stopped after round {last:,}, since the last {patience:,} had brought {gain}. {best}"
+    limit = "n_trees" if last >= model.options.get("n_trees", last) else "the model's size"
+    advice = " The loss was still falling, so more rounds may help." if kept == last else ""
+    return f"It stopped after round {last:,}, at the limit on {limit}. {best}{advice}"
 
 
 def _pruning(model: Model, tree: TreeData) -> Chart:

@@ -1,6 +1,6 @@
 """What the page's script shows of each node, as JSON values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from sqltree.present import words
 from sqltree.present.colours import Palette, class_colour
 from sqltree.present.layout import phrases
 from sqltree.present.outline import Item, tree_of
+from sqltree.present.report.given import Given
+from sqltree.present.report.segment_drift import node_facts
 from sqltree.present.report.tables import Facts
 from sqltree.present.report.views import View, bracketed, brief, fallback_name
 
@@ -22,7 +24,7 @@ _CLASSES, _CANDIDATES, _LEGEND = 12, 8, 100
 """How many are listed."""
 
 
-def explorer_data(view: View, where_sql: WhereSql, extra: Mapping[int, Facts]) -> dict[str, Any]:
+def explorer_data(view: View, where_sql: WhereSql, given: Given) -> dict[str, Any]:
     """`terms` holds each condition's words and SQL once, however many nodes lie below it."""
     model, palette = view.model, Palette(view.model)
     terms: list[dict[str, Any]] = []
@@ -50,7 +52,7 @@ def explorer_data(view: View, where_sql: WhereSql, extra: Mapping[int, Facts]) -
             "colour": palette.colour(item.node),
             "bar": [(colour, round(share, 4)) for colour, share in palette.bar(item.node)],
             "terms": [term(rule, constraint, view.is_fallback(at)) for constraint in rule.constraints],
-            "facts": _facts(view, at) + extra.get(at, []),
+            "facts": _facts(view, at) + node_facts(view, at, given),
             "classes": _classes(model, item.node),
             "candidates": _candidates(model, item),
         }
@@ -75,11 +77,13 @@ def _wording(say: Callable[[int | None], str]) -> dict[str, Any]:
 
 
 def _name(view: View, at: int) -> str:
-    item = view.items[at]
-    name = words.address(view.model, item).capitalize()
+    model, item = view.model, view.items[at]
+    name = "All groups" if item.tree_id is None else f"Node {item.node.id}"
     if view.is_fallback(at):
-        name = f"Node {item.node.id} of the tree for {fallback_name(view.model)}"
-    return name + ("" if item.column else ", a leaf")
+        name += f" of the tree for {fallback_name(model)}"
+    elif item.tree_id:
+        name += f" of the tree for {view.rules[at].constraints[0].text}"
+    return name if item.column else f"{name}, a leaf"
 
 
 def _size(view: View, at: int) -> str:
@@ -101,6 +105,8 @@ def _facts(view: View, at: int) -> Facts:
         facts.append(("Learnt from", f"{share} of all groups' rows"))
     else:
         facts.append(("Training", f"{size}, {share} of {'its tree' if item.tree_id or view.name else 'all'}"))
+    if model.by and item.tree_id is not None:
+        facts.append(("Stored as", f"tree_id {item.tree_id}, node_id {node.id}"))
     certainty = words.certainty(model, tree, node)
     if positives := words.positives(model, tree, node):
         facts.append(("Positives", ", ".join(positives)))
@@ -111,16 +117,23 @@ def _facts(view: View, at: int) -> Facts:
     return facts
 
 
-def _classes(model: Model, node: Node) -> list[tuple[str, str, str, str]]:
-    present = [at for at, weight in enumerate(node.class_weights) if weight]
+def _classes(model: Model, node: Node) -> list[tuple[str, ...]]:
+    """Each class's colour, name, weight, share of the node, and probability, which smoothing sets apart."""
+    if not node.weight:
+        return []
+    present = [
+        at for at, weight in enumerate(node.class_weights) if weight or node.probabilities[at] >= 0.001
+    ]
+    present.sort(key=lambda at: (-node.class_weights[at], -node.probabilities[at]))
     return [
         (
             class_colour(at),
             plain(model.classes[at]),
             words.figure(node.class_weights[at], 3),
+            words.percent(node.class_weights[at] / node.weight),
             words.percent(node.probabilities[at]),
         )
-        for at in sorted(present, key=lambda at: -node.class_weights[at])[:_CLASSES]
+        for at in present[:_CLASSES]
     ]
 
 

@@ -2,46 +2,39 @@
 
 from base64 import b64encode
 from hashlib import sha256
-from typing import Any
 
 import jinja2
-import pandas as pd
 
 from sqltree.model import Model
-from sqltree.model.importance import importance
-from sqltree.model.rules import listing, plain
+from sqltree.model.rules import plain
 from sqltree.present import words
 from sqltree.present.report import chart, summary
 from sqltree.present.report.changes import changes
 from sqltree.present.report.curves import curves
+from sqltree.present.report.cutoff import cutoff
+from sqltree.present.report.drivers import drivers
 from sqltree.present.report.explorer import WhereSql, explorer_data
-from sqltree.present.report.given import Given, Results
+from sqltree.present.report.given import Given
+from sqltree.present.report.groups import groups
 from sqltree.present.report.leaves import leaves
 from sqltree.present.report.results import results
+from sqltree.present.report.top_segments import top_segments
 from sqltree.present.report.views import View, views
 
 REPORT_MARK = '<meta name="generator" content="sqltree">'
 """Near the top of every report."""
 
-_STYLES = ("page.css", "explorer.css")
-_SCRIPTS = ("elements.js", "panel.js", "tree.js", "search.js", "segments.js", "start.js")
+_STYLES = ("page.css", "explorer.css", "print.css")
+_SCRIPTS = ("elements", "panel", "tree", "search", "segments", "cutoff", "print", "start")
 _CRITERIA = {"gini": "Fall in Gini", "gain_ratio": "Gain ratio", "squared_error": "Fall in MSE"}
-_UNIMPORTANT = 20
 
 
 def to_html(
-    model: Model,
-    where_sql: WhereSql,
-    *,
-    title: str | None = None,
-    evaluation: Results | None = None,
-    gains: pd.DataFrame | None = None,
-    drift: pd.DataFrame | None = None,
+    model: Model, where_sql: WhereSql, given: Given | None = None, *, title: str | None = None
 ) -> str:
     """The page's policy lets only its own script run, and nothing load."""
-    given, shown = Given(model, evaluation, gains, drift), views(model)
-    changed = changes(model, shown[0], given)
-    facts = changed.drift.facts if changed and changed.drift else {}
+    given, shown = given or Given(model), views(model)
+    gains = cutoff(model, shown[0], given)
     segments = None if model.ensemble else leaves(shown[0], given)
 
     assets = jinja2.PackageLoader(__package__, "assets")
@@ -50,41 +43,35 @@ def to_html(
     )
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     pages.globals["plot"] = chart
-    style, script = (
-        "\n".join(assets.get_source(pages, name)[0] for name in names) for names in (_STYLES, _SCRIPTS)
-    )
+    style = "\n".join(assets.get_source(pages, name)[0] for name in _STYLES)
+    script = "\n".join(assets.get_source(pages, f"{name}.js")[0] for name in _SCRIPTS)
     return pages.get_template("page.html").render(
         title=words.title(model) if title is None else plain(title),
         mark=REPORT_MARK,
         subtitle=summary.subtitle(model),
         predicted=summary.predicted(model),
         quality=summary.quality(model, given),
-        chief=None if model.ensemble else summary.chief(shown[0], given),
-        changes=changed,
+        changes=changes(model, shown[0], given),
+        top_segments=None if model.ensemble else top_segments(shown[0], given),
+        drivers=drivers(model, given),
+        cutoff=gains,
+        groups=groups(shown[0], given),
         segments=segments,
         results=results(model, given),
-        flatters=evaluation is None or given.is_training,
-        **_importance(model),
         curves=curves(model),
         members=[view.name for view in shown if view.name],
         members_note=_members_note(model, shown),
-        criterion=_CRITERIA.get(model.options["criterion"], "Gain"),
-        data={"trees": [explorer_data(view, where_sql, facts) for view in shown], "segments": segments},
+        criterion=_CRITERIA.get(model.options.get("criterion") or "", "Gain"),
+        weight_heading="Weight" if words.is_weighted(model) else "Rows",
+        data={
+            "trees": [explorer_data(view, where_sql, given) for view in shown],
+            "segments": segments,
+            "cutoff": gains.data if gains else None,
+        },
         style=style,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-
-
-def _importance(model: Model) -> dict[str, Any]:
-    shares = sorted(zip(importance(model), model.features, strict=True), key=lambda pair: -pair[0])
-    unimportant = [plain(column.name) for share, column in shares if not share]
-    bars = [
-        (plain(column.name), round(100 * share / shares[0][0], 1), words.percent(share))
-        for share, column in shares
-        if share
-    ]
-    return {"importance": bars, "unimportant": listing(unimportant[:_UNIMPORTANT], len(unimportant))}
 
 
 def _members_note(model: Model, shown: list[View]) -> str:

@@ -1,34 +1,26 @@
-"""The top of the page: what is predicted, how well on unseen rows, and which segments matter."""
+"""The top of the page, in sentences: what is predicted, and how well on rows that the model has not seen."""
 
 from datetime import UTC
 from typing import NamedTuple
 
-import pandas as pd
-
-from sqltree.model import Model, Node
+from sqltree.model import Model, decision
 from sqltree.model.rules import listing, plain
-from sqltree.model.segments import segment
-from sqltree.present import segments, words
-from sqltree.present.outline import tree_of
+from sqltree.present import words
 from sqltree.present.report import training
+from sqltree.present.report.cutoff import gains_curves
 from sqltree.present.report.given import Given
 from sqltree.present.report.held_out import held_out
-from sqltree.present.report.results import headline
-from sqltree.present.report.tables import Figure, Row, figure, percent
-from sqltree.present.report.views import View
+from sqltree.present.report.measures import Measure, Scores, evaluated, has_own_decision, keys_in
+from sqltree.present.report.tables import percent
 
-_SEGMENTS, _CLASSES = 3, 5
+_CLASSES = 5
+_TOP_SHARE = 0.1
 
 
 class Answer(NamedTuple):
-    figures: list[Figure]
+    lead: str
+    measures: list[Measure]
     notes: list[str]
-
-
-class Chief(NamedTuple):
-    rows: list[Row]
-    """Each with two cells: its outcome, and the small print."""
-    note: str
 
 
 def subtitle(model: Model) -> str:
@@ -37,104 +29,114 @@ def subtitle(model: Model) -> str:
         parts = [f"{kind} of {words.counted(len(model.trees), 'tree')}"]
     else:
         trees = model.trees[1:] or model.trees
-        kind = (
-            f"A decision tree for each of {words.counted(len(trees), 'group')}"
-            if model.by
-            else "Decision tree"
-        )
-        uncut = "" if any(tree.pruning for tree in model.trees) else ", nothing pruned"
+        kind = "Decision tree"
+        if model.by:
+            kind = f"A decision tree for each of {words.counted(len(trees), 'group')}"
+        unpruned = "" if any(tree.pruning for tree in model.trees) else ", nothing pruned"
         parts = [
-            f"{kind} ({model.options['algorithm']}{uncut})",
+            f"{kind} ({model.options['algorithm']}{unpruned})",
             words.counted(sum(tree.n_leaves for tree in trees), "leaf", "leaves"),
             f"depth {max(tree.depth for tree in trees):,}",
         ]
     used = f"uses {len(model.tested_features):,} of {words.counted(len(model.features), 'feature')}"
-    return " · ".join([*parts, used, f"trained {model.trained_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"])
+    origin = f"imported from {plain(model.imported_from)}" if model.imported_from else "trained"
+    return " · ".join([*parts, used, f"{origin} {model.trained_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"])
 
 
 def predicted(model: Model) -> Answer:
-    target, shares = plain(model.target.name), training.class_shares(model)
-    rows = Figure("Training rows", f"{training.n_rows(model):,}")
-    weighed = "by weight" if model.options.get("weight") else ""
+    target, quantile = plain(model.target.name), model.options.get("quantile")
+    if model.positive is not None:
+        lead = f"Whether {target} is {plain(model.classes[model.positive])}."
+    elif model.classes:
+        lead = f"Which of {words.counted(len(model.classes), 'class', 'classes')} {target} is."
+    else:
+        lead = f"The {percent(quantile)} quantile of {target}." if quantile else f"The value of {target}."
+    return Answer(
+        lead, [], [_learnt_from(model), _decision(model)] if model.classes else [_learnt_from(model)]
+    )
+
+
+def _learnt_from(model: Model) -> str:
+    if not training.n_rows(model):
+        return "It was trained elsewhere, on rows that are not known here."
+    learnt = f"It learnt from {words.counted(training.n_rows(model), 'row')}"
+    shares, weighted = training.class_shares(model), " by weight" if model.options.get("weight") else ""
     if not model.classes:
-        quantile = model.options.get("quantile")
-        what = f"The {percent(quantile)} quantile" if quantile else "The value"
-        mean = Figure("Mean", training.amount(model, training.mean(model)), weighed)
-        return Answer([rows, mean], [f"{what} of {target}."])
-    if model.positive is None:
-        commonest = sorted(range(len(shares)), key=lambda at: -shares[at])[:_CLASSES]
-        listed = listing(
-            [f"{plain(model.classes[at])} ({percent(shares[at])})" for at in commonest], len(shares)
-        )
-        first, second = f"The class of {target}: {listed}.", Figure("Classes", f"{len(shares):,}")
-    else:
-        first = f"Whether {target} is {plain(model.classes[model.positive])}."
-        second = Figure(f"Rate of {words.positive(model)}", percent(shares[model.positive]), weighed)
-    return Answer([rows, second], [first, *_decision(model)])
+        return f"{learnt}, whose mean{weighted} is {training.amount(model, training.mean(model))}."
+    if model.positive is not None:
+        return f"{learnt}, of which {percent(shares[model.positive])}{weighted} have {words.outcome(model)}."
+    commonest = sorted(range(len(shares)), key=lambda at: -shares[at])[:_CLASSES]
+    names = [f"{plain(model.classes[at])} ({percent(shares[at])})" for at in commonest]
+    return f"{learnt}{weighted}: {listing(names, len(shares))}."
 
 
-def _decision(model: Model) -> list[str]:
+def _decision(model: Model) -> str:
     if model.threshold is not None:
-        notes = [f"It predicts {words.positive(model)} from a probability of {model.threshold:g}."]
+        note = f"It flags a row from a probability of {words.figure(100 * model.threshold)}%"
+        is_automatic = model.options.get(decision.IS_AUTOMATIC)
+        note += ", the average, since the outcome is rare." if is_automatic else "."
     elif model.costs is not None:
-        notes = ["It predicts the class of least expected cost."]
+        note = "It predicts the class of least expected cost."
+    elif len(model.classes) == 2:
+        note = "It flags a row where that is likelier than not."
     else:
-        notes = ["It predicts the most probable class."]
-    reweighted = "Classes were reweighted in training, so its probabilities are not real rates."
-    return notes + [reweighted] * words.is_reweighted(model)
+        note = "It predicts the most probable class."
+    if words.is_reweighted(model):
+        note += " Classes were reweighted in training, so its probabilities are not real rates."
+    return note
 
 
 def quality(model: Model, given: Given) -> Answer:
     """Scores on the training rows never stand here."""
     held = held_out(model)
-    if given.evaluation is not None and not given.is_training:
+    if given.evaluation is not None and given.is_test_set:
+        scores = evaluated(model, given.evaluation)
         rows = words.counted(given.evaluation.to_dict()["n_rows"], "row")
-        notes = [f"Measured on the given data ({rows}). This is fair if the model learnt from none of them."]
-        if held:
-            figures = (
-                f"{each.name} {each.value} ({each.beside})" for each in held.figures if each.name != "Error"
-            )
-            notes.append(f"On rows held out in training: {'; '.join(figures)}.")
-        return Answer(headline(model, given.evaluation, given.gains), notes)
-    notes = [held.note if held else "Not known: training kept no figure from held-out rows."]
-    if given.is_training:
-        notes.append("The given data looks like the training rows, so the results below flatter the model.")
-    elif not held:
-        notes.append("To measure it, make the report with new data that holds the target.")
-    return Answer(held.figures if held else [], notes)
-
-
-def chief(view: View, given: Given) -> Chief:
-    """The few segments that hold the most of what is sought."""
-    model, order = view.model, segments.ranked(view.model, view.items)
-    if len(order) < 2:
-        return Chief([], "None: the tree has one leaf, and gives every row the same answer.")
-    if model.positive is not None:
-        best, together = segments.chief(model, view.items, order, _SEGMENTS)
-        note = f"Those with the most {words.positive(model)} beyond chance, in the training rows."
-        note += f" {together}" * (len(best) > 1)
-    elif model.classes:
-        best, note = order[:_SEGMENTS], "The largest, in the training rows."
+        notes = [f"Measured on the given data, {rows}. That is fair if the model learnt from none of them."]
+        if held and (shared := [key for key in _headline_keys(model, scores) if key in held.scores.values]):
+            both = (held.scores.measure(model, key) for key in shared)
+            notes.append(f"Held out in training: {', '.join(f'{each.name} {each.value}' for each in both)}.")
+    elif held:
+        scores, notes = held.scores, [held.note]
     else:
-        best = sorted(order, key=lambda at: -_pull(model, view.items[at].node))[:_SEGMENTS]
-        note = "Those that lie furthest from the mean for their size, in the training rows."
-    return Chief([Row(view.terms(at), _described(view, at, given), at) for at in best], note)
+        scores, notes = Scores({}, {}), ["To measure it, make the report with new data that has the target."]
+    if given.is_training:
+        notes.append("The given data looks like the training rows, so it is no fair test.")
+    measures = [scores.measure(model, key) for key in _headline_keys(model, scores)]
+    if not measures:
+        return Answer("Not known: the model has no figure from held-out rows.", [], notes)
+    return Answer(_in_a_sentence(model, given, scores), measures, notes)
 
 
-def _pull(model: Model, node: Node) -> float:
-    return node.weight * abs((node.value or 0.0) - training.mean(model))
+def _headline_keys(model: Model, scores: Scores) -> list[str]:
+    if model.options.get("quantile"):
+        wanted = ["pinball_loss", "coverage"]
+    elif not model.classes:
+        wanted = ["mae", "rmse", "r2"]
+    elif has_own_decision(model) and "recall" in scores.values:
+        wanted = ["auc", "recall", "precision"]
+    else:
+        wanted = ["auc", "accuracy"]
+    return [key for key in wanted if key in scores.values] or keys_in(scores)[:1]
 
 
-def _described(view: View, at: int, given: Given) -> tuple[str, str]:
-    model, item = view.model, view.items[at]
-    tree, size = tree_of(model, item), words.size(model, item.node)
-    if model.positive is None:
-        return words.prediction(model, item.node), f"{size}, {words.certainty(model, tree, item.node)}"
-    rate, overall = segment(model, tree, item.node).rate or 0.0, training.class_shares(model)[model.positive]
-    lift = f"{figure(rate / overall, 2)} times the average, " if overall else ""
-    small = lift + size
-    if given.drift is not None and given.evaluation is not None and not given.is_training:
-        is_own = (given.drift["tree_id"] == item.tree_id) & (given.drift["node_id"] == item.node.id)
-        now = given.drift["positive_rate"][is_own].item()
-        small += f"; {percent(now)} in the given data" if pd.notna(now) else ""
-    return f"{percent(rate)} {words.positive(model)}", small
+def _in_a_sentence(model: Model, given: Given, scores: Scores) -> str:
+    values, curves = scores.values, gains_curves(model, given)
+    if curves and curves[0].is_test_set:
+        return (
+            f"The {percent(_TOP_SHARE)} of rows that it rates highest include "
+            f"{percent(curves[0].recall_at(_TOP_SHARE))} of all with {words.outcome(model)}."
+        )
+    if "recall" in values and "precision" in values:
+        return (
+            f"It flags {scores.text('recall')} of all rows with {words.outcome(model)}, "
+            f"and {scores.text('precision')} of its flags are right."
+        )
+    if "accuracy" in values:
+        return f"It gives {scores.text('accuracy')} of rows the right class."
+    if model.options.get("quantile"):
+        if "coverage" in values:
+            return f"{scores.text('coverage')} of rows lie at or below their prediction."
+    elif "mae" in values:
+        return f"Its predictions of {plain(model.target.name)} are off by {scores.text('mae')} on average."
+    return ""

@@ -1,4 +1,4 @@
-"""The shapes that the page's tables and headline figures take, and how a cell is written."""
+"""The shapes that the page's tables take, and how a cell is written."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,13 +9,6 @@ from sqltree.model.rules import plain
 from sqltree.present import words
 
 Facts = list[tuple[str, str]]
-
-
-class Figure(NamedTuple):
-    name: str
-    value: str
-    beside: str = ""
-    """What to compare it with."""
 
 
 class Row(NamedTuple):
@@ -32,6 +25,8 @@ class Table(NamedTuple):
     rows: list[Row]
     total: int
     """How many rows there are to choose from."""
+    styles: Sequence[str] = ()
+    """The CSS class of each of the first cells in a row."""
 
 
 def label(value: object) -> str:

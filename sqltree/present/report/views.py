@@ -28,7 +28,10 @@ class View(NamedTuple):
 
     def terms(self, at: int) -> list[str]:
         """The short words of each condition of an item's rule."""
-        return [bracketed(each, brief(each.words)) for each in self.rules[at].constraints] or ["all rows"]
+        terms = [bracketed(each, brief(each.words)) for each in self.rules[at].constraints]
+        if self.is_fallback(at):
+            terms[0] = fallback_name(self.model)
+        return terms or ["all rows"]
 
 
 def brief(say: Callable[[int | None], str]) -> str:

@@ -78,6 +78,15 @@ def open_labelled(
     return rows, scoring
 
 
+def has_outcomes(engine: Engine, model: Model, data: Data) -> bool:
+    """Whether any row has the target."""
+    scoring = open_data(engine, model, data, optional=[target_column(model)])[1]
+    if model.target.name not in scoring.typed:
+        return False
+    rows = work_relation(engine, scoring.relation, {"y": scoring.typed[model.target.name]})
+    return bool(profile(engine, rows, ["y"], numeric_target=False).n_rows)
+
+
 def nothing_to_compare(target: Column) -> SqlTreeError:
     return SqlTreeError(
         f"No row has a value of {target.name!r}, so there is nothing to compare predictions with."

@@ -58,6 +58,7 @@ def node_drift(
         model = _without_class_weights(model)
     scorer = Scorer(engine, model, batch.relation, batch.typed)
     arrivals = _arrivals(scorer, batch)
+    fallback = [_fallback_record(key[1], each) for key, each in arrivals.items() if model.by and not key[0]]
     # The tree of all rows was trained on every group, so it is compared with every group.
     ungrouped = replace(model, by=None, trees=model.trees[:1])
     if model.by is not None:
@@ -104,6 +105,7 @@ def node_drift(
     frame = pd.DataFrame(records).astype({"outcome_moved": "boolean"})
     if model.by is not None:
         frame.attrs["unseen_groups"], counts = _unseen_groups(scorer, model.by)
+        frame.attrs["fallback"] = fallback
         frame[["n_unseen_groups", "n_unseen_rows"]] = 0
         frame.loc[0, ["n_unseen_groups", "n_unseen_rows"]] = counts
     frame.attrs["effective_rows"] = max(everyone.effective_rows / clustering, 1e-9)
@@ -112,6 +114,12 @@ def node_drift(
     moved = (frame["outcome"] - frame["train_outcome"]).abs() * frame["share"]
     order = pd.DataFrame({"psi": frame["psi"], "moved": moved}).round(12)
     return frame.loc[order.sort_values(["psi", "moved"], ascending=False).index].reset_index(drop=True)
+
+
+def _fallback_record(node_id: int, now: _Arrival) -> dict[str, float | None]:
+    """The rows that reach a node of the tree of all rows because their group has no tree."""
+    rate = now.positives / now.known if now.known else None
+    return {"node_id": node_id, "n_rows": now.n_rows, "outcome": now.outcome, "positive_rate": rate}
 
 
 def psi_term(before: float, after: float, least: float) -> float:

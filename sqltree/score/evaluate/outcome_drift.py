@@ -10,6 +10,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.distributions import Bin, Distribution
 from sqltree.model.exposure import as_rates
+from sqltree.model.notation import is_number_text
 from sqltree.model.rules import plain
 from sqltree.model.smoothing import observed_mean
 from sqltree.score.evaluate import binning
@@ -55,11 +56,12 @@ def outcome_drift(
         after = Sample(mean, size, std)
         moved = has_moved(before, after, tolerance)
     expected = _expected(model, counted, label, before.mean)
-    name = (
-        f"rate of {'new classes' if label is None else plain(label)}"
-        if model.classes
-        else f"mean of {plain(model.target.name)}"
-    )
+    if not model.classes:
+        name = f"mean of {plain(model.target.name)}"
+    elif label is None:
+        name = "rate of new classes"
+    else:
+        name = f"rate of {'class ' if is_number_text(label) else ''}{plain(label)}"
     change, only_mix = f"The {name} is {against(model, after.mean, before.mean)}.", None
     if moved and expected is not None:
         std = (

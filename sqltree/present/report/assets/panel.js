@@ -5,12 +5,6 @@ function fill(id, rows, make) {
   byId(id).querySelector("tbody").replaceChildren(...rows.map(make));
 }
 
-function tableRow(className, heading, cells) {
-  const head = element("th", "", ...heading);
-  head.scope = "row";
-  return element("tr", className, head, ...cells.map((cell) => element("td", "", cell)));
-}
-
 // A condition, with a button for the rest where its list of categories was cut short.
 function expandable({ text, whole }) {
   if (!whole) return [text];
@@ -26,6 +20,7 @@ function expandable({ text, whole }) {
 function describe(node) {
   const terms = node.terms.length ? node.terms : [{ text: "all rows" }];
   const joint = (at) => (at ? element("span", "quiet", "and ") : "");
+  byId("node").hidden = false;
   byId("node-name").textContent = node.name;
   byId("rule").replaceChildren(...terms.map((term, at) => element("li", "text", joint(at), ...expandable(term))));
   byId("sql").textContent = node.terms.map((term) => term.sql).join("\nAND ") || "TRUE";
@@ -34,6 +29,11 @@ function describe(node) {
   fill("classes", node.classes, ([colour, label, ...cells]) => tableRow("", [painted("swatch", colour), label], cells));
   fill("candidates", node.candidates, (each) => tableRow(each.chosen ? "chosen" : "", expandable(each), [each.score]));
   byId("inexact").hidden = !node.candidates.some((each) => each.score.startsWith("≥"));
+}
+
+function describeNothing(reason) {
+  byId("node").hidden = true;
+  byId("node-name").textContent = reason;
 }
 
 // A page served over plain HTTP has no clipboard, and a frame may be refused it.

@@ -1,4 +1,4 @@
-// Finds nodes by id, by a rule as sqltree prints it anywhere, or by a part of their text.
+// Finds nodes by id, by a rule as sqltree prints it anywhere, by some of a rule's conditions, or by a part of their text.
 
 // What stands around a rule in the printed tree, the list of rules and the table of segments.
 const BEFORE_RULE = /^[│├└─\s]+|^(?:(?:[<>]?[\d.,e+-]+%?|–)\s{2,})+/;
@@ -19,6 +19,22 @@ function spellings(node) {
   ];
 }
 
+// The nodes whose rule has all the typed conditions, in any order. Those where it first holds come first.
+function withConditions(typed) {
+  const known = new Map();
+  const formsOf = (term) => {
+    if (!known.has(term)) {
+      const forms = [term.text, term.listed, term.full, term.whole, term.sql].filter(Boolean);
+      known.set(term, forms.flatMap((form) => [form, form.replace(/ or missing\)?$/, "")]).map(folded));
+    }
+    return known.get(term);
+  };
+  // A category may hold the word "and", so only one outside quotes separates conditions.
+  const wanted = typed.split(/\s+and\s+(?=(?:[^']*'[^']*')*[^']*$)/i).map(folded);
+  const found = new Set(nodes.filter((node) => wanted.every((part) => node.terms.some((term) => formsOf(term).includes(part)))));
+  return [...found].sort((a, b) => found.has(a.parent) - found.has(b.parent));
+}
+
 // The closest matches come first: text that differs only in case or spaces may be another category.
 function matches(typed) {
   const sought = [typed, typed.replace(BEFORE_RULE, "").replace(AFTER_RULE, "")];
@@ -28,17 +44,28 @@ function matches(typed) {
   };
   const lower = typed.toLowerCase();
   const ownTerm = (node) => node.terms.find((term) => !node.parent?.terms.includes(term));
-  const words = (node) => [node.condition, node.prediction, ownTerm(node)?.whole];
+  const words = (node) => [node.condition, node.prediction, ownTerm(node)?.text, ownTerm(node)?.whole];
   return [...new Set([
     ...nodes.filter((node) => lower === `${node.id}` || lower === `node ${node.id}`),
     ...equal(unbracketed, spellings),
     ...equal(unbracketed, (node) => [node.condition]),
     ...equal(folded, (node) => [...spellings(node), node.condition]),
+    ...withConditions(typed),
     ...nodes.filter((node) => words(node).join("\n").toLowerCase().includes(lower)),
   ])];
 }
 
 let lastSearch = {};
+
+function markMatches(found) {
+  const marked = new Set(found);
+  for (const node of nodes) {
+    node.isMatch = marked.has(node);
+    node.card?.classList.toggle("match", node.isMatch);
+  }
+}
+
+byId("find").addEventListener("input", () => markMatches([]));
 
 byId("find").addEventListener("keydown", (event) => {
   const typed = event.target.value.trim();
@@ -48,6 +75,8 @@ byId("find").addEventListener("keydown", (event) => {
   const next = isRepeat ? (found.indexOf(selected) + 1) % found.length : 0;
   lastSearch = { typed, root, found };
   if (found.length) reveal(found[next], false);
+  else describeNothing("No node matches");
+  markMatches(found);
   const position = found.length > 1 ? `Match ${next + 1} of ${found.length}; Enter goes to the next` : "One match";
   byId("count").textContent = found.length ? position : "No node matches";
 });

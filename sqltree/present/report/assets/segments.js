@@ -11,8 +11,9 @@ function ruleLink(at) {
   return button;
 }
 
-function showSegments({ headings, rows, first }) {
-  const heads = [...byId("segments").querySelectorAll("thead th")].slice(1);
+// Returns the function that lists them, which takes the most rows to list.
+function showSegments({ rows, first, tested }) {
+  const table = byId("segments").querySelector("table"), heads = [...table.tHead.rows[0].cells].slice(1);
   let column = first, direction = -1, listed = FIRST_ROWS;
 
   // A cell without a figure comes last either way, and ties keep the order that the rows came in.
@@ -22,16 +23,15 @@ function showSegments({ headings, rows, first }) {
 
   function makeRow([at, cells]) {
     const row = tableRow("", [ruleLink(at)], cells);
-    headings.forEach((heading, place) => (row.cells[place + 1].dataset.heading = heading));
-    row.cells[column + 1].className = "sorted";
+    for (const place of tested) row.cells[place + 1].classList.add("tested");
     return row;
   }
 
-  function list() {
-    const shown = rows.toSorted(compare).slice(0, listed), rest = rows.length - shown.length;
-    byId("segments").querySelector("tbody").replaceChildren(...shown.map(makeRow));
+  function list(limit = listed) {
+    const shown = rows.toSorted(compare).slice(0, limit), rest = rows.length - shown.length;
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[column].setAttribute("aria-sort", direction < 0 ? "descending" : "ascending");
+    fillTable(table, shown.map(makeRow));
     byId("listed").textContent = `${shown.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} are shown.`;
     byId("more").hidden = !rest;
     byId("more").textContent = rest > MORE_ROWS ? `Show ${MORE_ROWS} more` : "Show all";
@@ -47,4 +47,5 @@ function showSegments({ headings, rows, first }) {
     list();
   });
   list();
+  return list;
 }

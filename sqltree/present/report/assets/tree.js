@@ -59,6 +59,7 @@ function makeCard(node) {
   card.title = `${node.condition} → ${node.prediction}`;
   card.setAttribute("aria-label", `${node.condition}: ${node.prediction}, ${node.size}`);
   card.classList.toggle("empty", !node.weight);
+  card.classList.toggle("match", Boolean(node.isMatch));
   if (node.children.length) {
     card.append(element("span", "toggle"));
   } else {
