@@ -1,12 +1,15 @@
 """An imported model's features and target as columns."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from sqltree.data.specs import NULL_VALUES
 from sqltree.errors import SqlTreeError
 from sqltree.importing.files import require
 from sqltree.importing.foreign import Feature, Test, refusal
@@ -54,5 +57,16 @@ def feature_column(feature: Feature, tests: Sequence[Test]) -> tuple[Column, dic
         notation = Notation(missing_range=feature.missing_range, may_be_boolean=may_be_boolean)
         return Column(feature.name, "numeric", "DOUBLE", notation=notation), {}
     is_ordinal = has_cuts and column.sql_type != "BOOLEAN"
-    column = Column(column.name, column.kind, column.sql_type, categories=texts, is_ordinal=is_ordinal)
+    notation = _as_pandas_reads(texts) if column.sql_type == "VARCHAR" else Notation()
+    column = replace(column, categories=texts, is_ordinal=is_ordinal, notation=notation)
     return column, dict(zip(codes, texts, strict=True))
+
+
+def _as_pandas_reads(categories: Sequence[str]) -> Notation:
+    """A CSV file must score as its DataFrame does. pandas keeps outer spaces, and takes None for missing."""
+    trimmed = Counter(each.strip() for each in categories)
+    padded = [each for each in categories if each != each.strip() != "" and trimmed[each.strip()] == 1]
+    return Notation(
+        null_values=tuple(word for word in (*NULL_VALUES, "None") if word not in trimmed),
+        spellings=tuple(text for each in padded for text in (each.strip(), each)),
+    )

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
 
 import sqltree
 from sqltree.api.ensemble import wrap
@@ -95,3 +96,12 @@ def test_a_whole_select_with_reasons(runner):
     sql = model.to_sql(runner.dialect, [*OUTPUTS, "reasons"], table="t")
     found = runner.query(f"SELECT {', '.join(OUTPUTS)} FROM ({sql}) AS scored ORDER BY row_id")
     np.testing.assert_allclose(found, in_python(model), 1e-9, 1e-12)
+
+
+@pytest.mark.parametrize("dialect", ["snowflake", "tsql"])
+def test_the_dialects_that_cannot_be_run_parse(dialect):
+    for kind in ("learn", "fractional", "forest", "boosted"):
+        select = sqlglot.parse_one(
+            trained(kind).to_sql(dialect, OUTPUTS, table="t", case_sensitive=True), dialect
+        )
+        assert select.named_selects[1:] == list(OUTPUTS)

@@ -109,3 +109,14 @@ def test_what_cannot_be_kept_is_refused_by_name():
     for named, model in refused.items():
         with pytest.raises(SqlTreeError, match=f"Cannot import .*{named}"):
             sqltree.from_xgboost(model)
+
+
+def test_a_csv_file_scores_as_the_frame_that_pandas_read_from_it(tmp_path):
+    (path := tmp_path / "sales.csv").write_text("kind,price\n" + "WD ,1\nNone,20\nNew,300\n?,4000\n" * 10)
+    frame = pd.read_csv(path, dtype={"kind": "category"})
+    model = xgboost.XGBRegressor(n_estimators=5, n_jobs=1, enable_categorical=True).fit(
+        frame[["kind"]], frame.price
+    )
+    expected = model.predict(frame[["kind"]])
+    assert len(set(expected)) == 4
+    np.testing.assert_allclose(sqltree.from_xgboost(model).predict(path), expected, rtol=FLOAT32)
