@@ -13,14 +13,13 @@ from sqltree.importing.columns import feature_column, labelled
 from sqltree.importing.files import require
 from sqltree.importing.foreign import Foreign, Test, refusal
 from sqltree.importing.nodes import Coded, converted
-from sqltree.learn.core.sizes import Sizes
 from sqltree.model import Column, LoadReport, Model, TreeData
 from sqltree.model.ensemble import EnsembleData
 
 
 def convert(foreign: Foreign, target: str, classes: Sequence[Any] | None, source: str) -> Model:
     """Of two classes the second is the positive one, as in every library."""
-    _check_size(foreign)
+    _check_rounds(foreign)
     names = [feature.name for feature in foreign.features]
     refuse_repeated(names, "the model")
     if target.casefold() in map(str.casefold, names):
@@ -53,12 +52,9 @@ def convert(foreign: Foreign, target: str, classes: Sequence[Any] | None, source
     )
 
 
-def _check_size(foreign: Foreign) -> None:
+def _check_rounds(foreign: Foreign) -> None:
     if not foreign.trees:
         raise refusal("a model without trees", "train it for at least one round.")
-    n_nodes, limit = sum(map(len, foreign.trees)), Sizes().max_nodes
-    if n_nodes > limit:
-        raise refusal(f"a model of {n_nodes:,} nodes", f"the limit is {limit:,}.")
     if foreign.kind == "boosted":
         n_scores = len(foreign.base)
         is_whole = len(foreign.trees) % n_scores == 0 and (n_scores > 1) == (foreign.link == "softmax")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sqltree.errors import SqlTreeError, unknown
+from sqltree.learn.core.sizes import Sizes
 from sqltree.model.ensemble import Link
 
 
@@ -89,6 +90,12 @@ class Given:
 
 def refusal(what: str, reason: str) -> SqlTreeError:
     return SqlTreeError(f"Cannot import {what}: {reason}")
+
+
+def check_size(n_nodes: int) -> None:
+    """Readers call it before they make any node."""
+    if n_nodes > (limit := Sizes().max_nodes):
+        raise refusal(f"a model of {n_nodes:,} nodes", f"the limit is {limit:,}.")
 
 
 def lost_categories(feature: str, why: str) -> SqlTreeError:

@@ -13,6 +13,7 @@ from sqltree.importing.foreign import (
     ForeignNode,
     Given,
     Test,
+    check_size,
     lost_categories,
     refusal,
 )
@@ -50,6 +51,7 @@ def read(text: str, given: Given, is_classifier: bool | None = None) -> Foreign:
     require("\nend of parameters" in tail, "it ends too early")
     header, *blocks = map(_fields, body.split("\nTree="))
     require(len(blocks) == len(header["tree_sizes"].split()), "it lacks some of its trees")
+    check_size(sum(2 * int(block["num_leaves"]) - 1 for block in blocks))
     parameters = dict(re.findall(r"^\[(\w+): (.*)\]$", tail, re.MULTILINE))
     if any(block.get("is_linear", "0") != "0" for block in blocks):
         raise refusal("linear trees (linear_tree)", "their leaves hold a regression, and not one value.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from sqltree.errors import SqlTreeError
 from sqltree.importing import float32
-from sqltree.importing.foreign import Feature, Foreign, ForeignNode, Given, Test, refusal
+from sqltree.importing.foreign import Feature, Foreign, ForeignNode, Given, Test, check_size, refusal
 from sqltree.model.ensemble import Link
 
 _FAMILIES = {
@@ -73,12 +73,17 @@ def _link(loss: str, n_classes: int) -> Link:
 
 def _averaged(model: Any, found: Foreign, is_forest: bool) -> Foreign:
     found.kind = "forest" if is_forest else "tree"
-    found.trees = [_tree(each, bool(found.classes)) for each in (model.estimators_ if is_forest else [model])]
+    found.trees = _trees(model.estimators_ if is_forest else [model], bool(found.classes))
     found.options["criterion"] = _CRITERIA.get(model.criterion, model.criterion)
     return found
 
 
-def _tree(estimator: Any, has_classes: bool, scale: float = 1.0) -> list[ForeignNode]:
+def _trees(estimators: Sequence[Any], has_classes: bool, scale: float = 1.0) -> list[list[ForeignNode]]:
+    check_size(sum(each.tree_.node_count for each in estimators))
+    return [_tree(each, has_classes, scale) for each in estimators]
+
+
+def _tree(estimator: Any, has_classes: bool, scale: float) -> list[ForeignNode]:
     tree, nodes = estimator.tree_, []
     losses = tree.weighted_n_node_samples * tree.impurity
     gains = losses - losses[tree.children_left] - losses[tree.children_right]
@@ -111,7 +116,7 @@ def _gradient_boosting(model: Any, found: Foreign) -> Foreign:
         raise refusal("a model that starts from another estimator (init)", "that one is no tree.")
     # The exponential loss's scores are half the log odds.
     doubling = 2 if model.loss == "exponential" else 1
-    found.trees = [_tree(each, False, doubling * model.learning_rate) for each in model.estimators_.ravel()]
+    found.trees = _trees(model.estimators_.ravel(), False, doubling * model.learning_rate)
     if model.init == "zero":
         found.base = (0.0,) * model.estimators_.shape[1]
     elif found.classes:
@@ -133,7 +138,9 @@ def _histogram_boosting(model: Any, found: Foreign) -> Foreign:
             known = [each for each in categories.tolist() if each == each]
             sizes.append(len(known))
             _name(found.features[at], known)
-    found.trees = [_predictor(each, order, sizes) for its_round in model._predictors for each in its_round]
+    predictors = [each for its_round in model._predictors for each in its_round]
+    check_size(sum(len(each.nodes) for each in predictors))
+    found.trees = [_predictor(each, order, sizes) for each in predictors]
     found.base = tuple(model._baseline_prediction.ravel().tolist())
     return found
 

@@ -17,6 +17,7 @@ from sqltree.importing.foreign import (
     ForeignNode,
     Given,
     Test,
+    check_size,
     lost_categories,
     refusal,
 )
@@ -84,7 +85,9 @@ def read(
     members = list(zip(model["trees"], model["tree_info"], weights, strict=True))
     per_round = n_scores * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
     kept = _rounds(learner, len(members) // per_round, rounds, is_classifier is not None)
-    for tree, output, weight in members[: kept * per_round]:
+    del members[kept * per_round :]
+    check_size(sum(len(tree["left_children"]) for tree, _, _ in members))
+    for tree, output, weight in members:
         require(output >= 0, "a tree is for no class")
         by_score[output].append(_tree(tree, as_float32(weight)))
     trees = [tree for its_round in zip(*by_score, strict=True) for tree in its_round]

@@ -109,3 +109,10 @@ def test_what_cannot_be_kept_is_refused_by_name():
     for named, model in refused.items():
         with pytest.raises(SqlTreeError, match=named):
             sqltree.from_sklearn(model)
+
+
+def test_too_many_nodes_are_refused():
+    forest = fitted(ensemble.RandomForestRegressor(1, random_state=0), "number", NUMBERS)
+    forest.estimators_ *= 5000
+    with pytest.raises(SqlTreeError, match=r"a model of [\d,]{9} nodes: the limit is 2,000,000"):
+        sqltree.from_sklearn(forest)

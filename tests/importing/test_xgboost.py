@@ -112,7 +112,7 @@ def test_what_cannot_be_kept_is_refused_by_name():
 
 
 def test_a_csv_file_scores_as_the_frame_that_pandas_read_from_it(tmp_path):
-    (path := tmp_path / "sales.csv").write_text("kind,price\n" + "WD ,1\nNone,20\nNew,300\n?,4000\n" * 10)
+    (path := tmp_path / "sales.csv").write_text("kind,price\n" + "WD ,10\nNone,40\nNew,20\n?,30\n" * 10)
     frame = pd.read_csv(path, dtype={"kind": "category"})
     model = xgboost.XGBRegressor(n_estimators=5, n_jobs=1, enable_categorical=True).fit(
         frame[["kind"]], frame.price
@@ -120,3 +120,11 @@ def test_a_csv_file_scores_as_the_frame_that_pandas_read_from_it(tmp_path):
     expected = model.predict(frame[["kind"]])
     assert len(set(expected)) == 4
     np.testing.assert_allclose(sqltree.from_xgboost(model).predict(path), expected, rtol=FLOAT32)
+
+
+@pytest.mark.parametrize(("kind", "objective"), [("two", "binary:logitraw"), ("three", "multi:softmax")])
+def test_contributions_sum_to_the_margin(kind, objective):
+    model, rows = xgb(kind, objective=objective), table()[0]
+    margins = model.predict(rows, output_margin=True).reshape(len(rows), -1)
+    found = sqltree.from_xgboost(model).contributions(rows, 1, method="shap").sum(axis=1)
+    np.testing.assert_allclose(found, margins[:, 1 if kind == "three" else 0], atol=1e-5)
