@@ -54,7 +54,11 @@ def is_reweighted(model: Model) -> bool:
 
 
 def is_weighted(model: Model) -> bool:
-    return bool(model.options.get("weight")) or is_reweighted(model)
+    """Whether a node's weight is anything but its rows, such as their exposure or XGBoost's hessians."""
+    root = model.trees[0].nodes[0]
+    if model.imported_from:
+        return root.weight != root.rows
+    return bool(model.options.get("weight") or model.exposure) or is_reweighted(model)
 
 
 def size(model: Model, node: Node) -> str:

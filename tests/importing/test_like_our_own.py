@@ -64,7 +64,7 @@ def test_it_is_reported_on_and_written_to_dbt(case, tmp_path):
     model, rows, _ = case
     for data in (None, rows):
         model.report(tmp_path / "report.html", data, replace=True)
-        assert model.features[0] in (tmp_path / "report.html").read_text("utf-8")
+        assert "imported from" in (tmp_path / "report.html").read_text("utf-8")
     paths = model.to_dbt(tmp_path, "m", ref="rows")
     assert any("was imported from" in path.read_text("utf-8") for path in paths)
 

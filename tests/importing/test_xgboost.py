@@ -128,3 +128,7 @@ def test_contributions_sum_to_the_margin(kind, objective):
     margins = model.predict(rows, output_margin=True).reshape(len(rows), -1)
     found = sqltree.from_xgboost(model).contributions(rows, 1, method="shap").sum(axis=1)
     np.testing.assert_allclose(found, margins[:, 1 if kind == "three" else 0], atol=1e-5)
+
+
+def test_hessians_are_not_printed_as_rows():
+    assert "all rows  (weight 126)" in str(sqltree.from_xgboost(xgb(max_depth=1)).tree(0))

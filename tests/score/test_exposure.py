@@ -145,6 +145,11 @@ def test_an_exposure_with_a_unit_is_read_as_in_training():
     np.testing.assert_allclose(duckdb.sql(tree.to_sql(table="new")).df().prediction, tree.predict(NEW))
 
 
-def test_a_report_takes_it(model, tmp_path):
+def test_a_report_says_that_its_figures_are_rates(model, tmp_path):
     model.report(tmp_path / "report.html", NEW)
-    assert "claims" in (tmp_path / "report.html").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "rates per unit of years" in page and "The mean of claims per unit of years is" in page
+
+
+def test_exposure_is_not_printed_as_rows(tree):
+    assert "all rows  (1,500 rows, weight 2," in str(tree)

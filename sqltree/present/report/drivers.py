@@ -11,6 +11,7 @@ import pandas as pd
 from sqltree.model import Column, Model
 from sqltree.model.columns import Threshold
 from sqltree.model.dependence import Dependence, partial_dependence
+from sqltree.model.exposure import outcome_name
 from sqltree.model.importance import importance
 from sqltree.model.rules import category_text, listing, plain
 from sqltree.model.values import threshold_text
@@ -112,7 +113,7 @@ def drivers(model: Model, given: Given) -> Drivers:
 
 def _subject(model: Model) -> str:
     if not model.classes:
-        return f"the predicted {plain(model.target.name)}"
+        return f"the predicted {outcome_name(model)}"
     if model.positive is None:
         return "the probability of the class that the feature moves most"
     return f"the probability of {words.outcome(model)}"

@@ -57,7 +57,7 @@ def _how_measured(model: Model) -> str:
     notes = [note, _METHODS.get(method, "")]
     if "baseline" not in model.held_out and model.options.get("early_stopping"):  # Stored in format 2.
         notes.append("They also chose the number of rounds, so the figure is a little optimistic.")
-    if words.is_weighted(model):
+    if model.options.get("weight") or words.is_reweighted(model):
         notes.append("Rows are weighted as in training.")
     return " ".join(filter(None, notes))
 

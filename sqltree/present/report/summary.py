@@ -51,9 +51,8 @@ def predicted(model: Model) -> Answer:
         lead = f"Which of {words.counted(len(model.classes), 'class', 'classes')} {target} is."
     else:
         lead = f"The {percent(quantile)} quantile of {target}." if quantile else f"The value of {target}."
-    return Answer(
-        lead, [], [_learnt_from(model), _decision(model)] if model.classes else [_learnt_from(model)]
-    )
+    note = _decision(model) if model.classes else words.rate_note(model)
+    return Answer(lead, [], [_learnt_from(model), *filter(None, [note])])
 
 
 def _learnt_from(model: Model) -> str:
@@ -62,7 +61,8 @@ def _learnt_from(model: Model) -> str:
     learnt = f"It learnt from {words.counted(training.n_rows(model), 'row')}"
     shares, weighted = training.class_shares(model), " by weight" if model.options.get("weight") else ""
     if not model.classes:
-        return f"{learnt}, whose mean{weighted} is {training.amount(model, training.mean(model))}."
+        mean = "rate" if model.exposure else "mean"
+        return f"{learnt}, whose {mean}{weighted} is {training.amount(model, training.mean(model))}."
     if model.positive is not None:
         return f"{learnt}, of which {percent(shares[model.positive])}{weighted} have {words.outcome(model)}."
     commonest = sorted(range(len(shares)), key=lambda at: -shares[at])[:_CLASSES]

@@ -9,7 +9,7 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.distributions import Bin, Distribution
-from sqltree.model.exposure import as_rates
+from sqltree.model.exposure import as_rates, outcome_name
 from sqltree.model.notation import is_number_text
 from sqltree.model.rules import plain
 from sqltree.model.smoothing import observed_mean
@@ -57,7 +57,7 @@ def outcome_drift(
         moved = has_moved(before, after, tolerance)
     expected = _expected(model, counted, label, before.mean)
     if not model.classes:
-        name = f"mean of {plain(model.target.name)}"
+        name = f"mean of {outcome_name(model)}"
     elif label is None:
         name = "rate of new classes"
     else:
