@@ -148,7 +148,7 @@ def test_standard_output_on_a_full_disk(here, command):
 def test_a_reader_that_stops_early_is_no_error_to_report(here, large):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, "predict", "stump", large], **pipes) as process:
-        assert process.stdout.readline() == "x,z,y,prediction\n"
+        assert process.stdout.readline() == "x,z,y,prediction,probability_b\n"
         process.stdout.close()
         assert process.stderr.read() == ""
     assert files(here) == ["models.duckdb", "tmp"]

@@ -170,8 +170,8 @@ def test_choosing_the_sheet(capfd):
         assert tree.evaluate("a.xlsx", sheet=0).accuracy == 1
     success(invoke(capfd, "train", "a.xlsx", "--target", "y", "--prune", "none", "--sheet", "2024"))
     assert success(invoke(capfd, "predict", "y", "a.xlsx", "--sheet", "Old")).split()[1:] == [
-        "1,a,c",
-        "2,b,d",
+        "1,a,c,0.0",
+        "2,b,d,1.0",
     ]
     for sheet, message in (
         ("Olde", "Did you mean 'Old'"),

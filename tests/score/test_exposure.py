@@ -153,3 +153,7 @@ def test_a_report_says_that_its_figures_are_rates(model, tmp_path):
 
 def test_exposure_is_not_printed_as_rows(tree):
     assert "all rows  (1,500 rows, weight 2," in str(tree)
+
+
+def test_drift_needs_no_exposure_without_the_target(model):
+    assert model.drift(NEW[["age"]]).attrs["verdict"] == "steady"

@@ -13,7 +13,6 @@ from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
 from sqltree.model import Model
 from sqltree.model.distributions import Bin, Distribution
-from sqltree.model.exposure import as_rates
 from sqltree.model.rules import listing, plain
 from sqltree.score.evaluate import binning
 from sqltree.score.evaluate.batches import Batch, open_batch
@@ -51,7 +50,6 @@ def drift(
     if model.ensemble and not model.distributions:
         raise SqlTreeError(LACKS_DISTRIBUTIONS)
     batch, _ = open_batch(engine, model, data, weight)
-    model = as_rates(model)
     (counted,) = count_batch(engine, model, batch, binning.NO_SEGMENT).values()
     features = drift_records(model, counted, tolerance) if model.distributions else []
     outcome = outcome_drift(engine, model, batch, counted, tolerance)
