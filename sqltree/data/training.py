@@ -90,6 +90,8 @@ def read_training(
         if task == "regression":
             raise SqlTreeError("task='regression' has no classes. Leave out `classes`, or change `task`.")
         task = "classification"
+    if isinstance(classes, Iterator):
+        classes = list(classes)
     given = given_levels(source, roles, ordered)
     named = roles.categorical | given.keys()
     declared = {
@@ -104,6 +106,7 @@ def read_training(
         if roles.are_chosen
         else frozenset(roles.features) - named - {roles.special.get("time")},
         may_be_keys=_may_be_keys(source, roles, named) if entity is None else [],
+        has_blank_class=isinstance(classes, Iterable) and any(str(each) == "" for each in classes),
     )
     roles = replace(roles, categorical=frozenset({*named, *declared}))
     return _Reader(engine, source, roles, task, options).dataset(classes, expects_classes)
@@ -182,8 +185,6 @@ class _Reader:
             refuse_counts_as_classes(engine, everything, columns["y"].name)
 
         kept = self._usable_features(found)
-        if isinstance(classes, Iterator):
-            classes = list(classes)
         texts |= self._merge_spellings(labels, texts, classes)
         if "y" in labels and classes is None:
             refuse_classes_alike(columns["y"].name, labels["y"])

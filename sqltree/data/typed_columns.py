@@ -11,6 +11,7 @@ from sqltree.data.types.conform import conformed, read_as, surveyed_for
 from sqltree.data.types.expressions import NO_TYPE, Typed, as_text, expression
 from sqltree.data.types.held import with_held_text
 from sqltree.data.types.inference import read_column
+from sqltree.data.types.missing import without
 from sqltree.data.types.survey import surveyed_with
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
@@ -26,6 +27,8 @@ class FeatureOptions:
     parts: Mapping[str | None, Sequence[str]]
     may_be_ids: frozenset[str]
     may_be_keys: Sequence[str]
+    has_blank_class: bool
+    """Whether `classes` lists the empty text."""
 
 
 class TypedColumns:
@@ -102,7 +105,20 @@ class TypedColumns:
                 f"The target {name!r} holds {value.sql_type} values. Predict a number instead, such as "
                 "the days since some date, or set task='classification' to treat each value as a class."
             )
+        if value.sql_type == "VARCHAR" and self.source.types[name] == "VARCHAR":
+            value = self._without_blanks(name, value)
         self._add("y", name, value, is_categorical=value.kind != "numeric")
+
+    def _without_blanks(self, name: str, value: Typed) -> Typed:
+        """In a table, as in a file, a row whose class is empty text has no target."""
+        found, engine = self.source.surveys.get(name), self._engine
+        if (found and found.origin != "table") or self._options.has_blank_class:
+            return value
+        is_blank = f"CASE WHEN {value.sql} = '' THEN 1 END"
+        if not engine.run("data/any_value.sql", relation=self.source.relation, value=is_blank):
+            return value
+        notation = replace(value.notation, sentinels=("", *value.notation.sentinels))
+        return replace(without(engine, value, [""]), notation=notation)
 
     def _blank_skipped_rows(self) -> None:
         """A row with no target, such as one of units under the header, must decide no column's type."""

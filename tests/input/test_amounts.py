@@ -221,6 +221,28 @@ def test_outer_spaces_make_no_category_of_their_own(source, con):
     ]
 
 
+def test_a_blank_class_is_no_target(source, con):
+    data = source(["u", "v", "u", "v"], y=["a", "b", "", "b"])
+    tree = sqltree.train(data, "y", prune="none", con=con)
+    assert (tree.classes, tree.load_report.rows_skipped) == (["a", "b"], 1)
+    assert tree.evaluate(data, con=con).accuracy == 1
+
+
+def test_a_blank_class_stays_where_it_is_listed():
+    frame = pd.DataFrame({"x": [1.5, 2.5], "y": ["", "b"]})
+    assert sqltree.train(frame, "y", classes=["", "b"], prune="none").predict(frame).tolist() == ["", "b"]
+
+
+def test_decimal_commas_in_a_workbooks_text():
+    pd.DataFrame({"x": ["1098,37", "2,5", 7], "z": 1.5, "y": "a"}).to_excel("t.xlsx", index=False)
+    assert trained("t.xlsx").columns["x"] == [1098.37, 2.5, 7]
+
+
+def test_json_text_is_tidied_as_csv_is(write):
+    path = write('{"x": "Sa\\u0303o", "y": "a"}\n{"x": "", "y": "b"}\n{"x": "Rio ", "y": "b"}\n', "t.jsonl")
+    assert trained(path).columns["x"] == ["São", None, "Rio"]
+
+
 def test_an_id_is_refused_as_the_target(source, con):
     data = source(["u", "v"] * 6, y=[f"c{at}" for at in range(12)])
     with pytest.raises(SqlTreeError, match=r"target 'y' is a likely id.*task='classification'"):

@@ -1,7 +1,11 @@
 """A server's table gives the model that the same rows give from Parquet."""
 
+import re
+from pathlib import Path
+
 import duckdb
 import pytest
+from pandas.testing import assert_frame_equal
 
 import sqltree
 from sqltree import Query, SqlTreeError, Table
@@ -105,13 +109,45 @@ def test_measuring_a_model_on_a_servers_table(pg):
     assert tree.drift(table, con=pg.url).equals(tree.drift(held_out))
     assert sqltree.compare(tree, tree, table, con=pg.url).n_changed == 0
     assert str(tree.refit(table, con=pg.url)) == str(tree.refit(held_out))
-    tree.report("report.html", table, con=pg.url)
+    assert tree.feature_drift(table, con=pg.url).equals(tree.feature_drift(held_out))
+    assert tree.effects(table, "age", con=pg.url).equals(tree.effects(held_out, "age"))
+    for by in ("region", "grade"):
+        assert_frame_equal(tree.evaluate_by(table, by, con=pg.url), tree.evaluate_by(held_out, by))
     pruned = sqltree.train(
         loans(), "defaulted", features=FEATURES, prune="post", validation=table, con=pg.url
     )
     assert str(pruned) == str(
         sqltree.train(loans(), "defaulted", features=FEATURES, prune="post", validation=held_out)
     )
+
+
+@pytest.mark.parametrize("train", [sqltree.train, sqltree.train_boosted])
+def test_a_report_copies_the_rows_once_and_says_what_it_does_of_a_file(pg, monkeypatch, train):
+    def figures(path):
+        return re.findall(r"\d+(?:\.\d+)?%", Path(path).read_text("utf-8"))
+
+    from sqltree.engines.server.engine import ServerEngine
+
+    pg.load("held_out", held_out := loans(300, seed=1))
+    model = train(loans(), "defaulted", features=FEATURES, max_depth=2)
+    copies, copy = [], ServerEngine._copy
+    monkeypatch.setattr(ServerEngine, "_copy", lambda *given: copies.append(given) or copy(*given))
+    model.report("server.html", Table("held_out"), con=pg.url)
+    model.report("frame.html", held_out)
+    assert figures("server.html") == figures("frame.html") != []
+    assert len(copies) == 1
+
+
+def test_an_entity_a_time_and_an_exposure_come_from_the_server(pg):
+    rows = loans().assign(customer_id=lambda t: t["id"] // 4, years=lambda t: 0.5 + t["id"] % 3)
+    pg.load("loans", rows := rows.assign(claims=(rows["loss"].clip(0) * rows["years"]).round()))
+    options = {"features": FEATURES, "exposure": "years", "time": "id", "max_depth": 3}
+    tree, expected = sqltree.train(Table("loans"), "claims", con=pg.url, **options), sqltree.train(rows, "claims", **options)
+    assert (str(tree), tree.held_out, tree.options["entity"]) == (str(expected), expected.held_out, expected.options["entity"])
+    assert_frame_equal(tree.feature_drift(Table("loans"), con=pg.url), tree.feature_drift(rows))
+    assert_frame_equal(tree.drift(Table("loans"), con=pg.url), tree.drift(rows))
+    tree.score_into(Table("loans"), Table("scored"), con=pg.url)
+    assert [each for (each,) in pg("SELECT prediction FROM scored ORDER BY id")] == pytest.approx(tree.predict(rows).tolist())
 
 
 @pytest.mark.parametrize(

@@ -105,9 +105,11 @@ def _number_type(cells: Cells, digits: str, has_fractions: bool, exact: bool) ->
 def _decimal_mark(cells: Cells, unit: str | None) -> str | None:
     """The option; else what this column shows, then other columns, then training. None if nothing says."""
     options, trained = cells.source.options, cells.trained
-    if options.decimal or isinstance(options, Excel):  # A workbook's numbers were saved with a point.
-        return options.decimal or "."
+    if options.decimal:
+        return options.decimal
     own, ambiguous = decimal_marks(cells.shapes), cells.shapes & EITHER
+    if isinstance(options, Excel):  # A workbook's numbers have a point, so only its text can have a comma.
+        return "," if own == {","} and "point_or_thousands" not in ambiguous else "."
     if "." in own:
         return "."
     if "address" in cells.shapes:

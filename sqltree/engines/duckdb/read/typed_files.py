@@ -7,6 +7,7 @@ from pathlib import Path
 from sqltree.data.sources.files import is_gzip, partitions, pattern_for, warn_of_absent_columns
 from sqltree.data.sources.source import Source, refuse_repeated
 from sqltree.data.specs import Csv
+from sqltree.data.types.shapes import ISO_DATES
 from sqltree.data.types.survey import Survey, survey, surveyed_with
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, StatementError
@@ -92,9 +93,15 @@ def open_json(engine: Engine, paths: Sequence[Path], label: str) -> Source:
     surveys = {
         name: found
         for name, found in survey(engine, relation, texts, Csv(()).missing_words).items()
-        if name in mixed or (found.shapes and found.shapes.keys() <= {"date", "timestamp", "instant"})
+        if name in mixed or _reads_as_cells(found)
     }
     return Source(relation, types, label, surveys | keys, paths=tuple(paths))
+
+
+def _reads_as_cells(found: Survey) -> bool:
+    """ISO dates; and words that are blank, padded or decomposed, unless one such as NA would be lost."""
+    is_untidy = "word" in found.shapes and not found.is_clean and found.absent.keys() <= {""}
+    return is_untidy or (bool(found.shapes) and found.shapes.keys() <= ISO_DATES)
 
 
 def _long_integers(
