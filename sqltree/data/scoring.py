@@ -68,12 +68,15 @@ class Opened:
     names: Mapping[str, str]
 
 
-def open_scoring(engine: Engine, data: Data, columns: Sequence[Column], is_copied: bool = False) -> Opened:
-    """If the data `is_copied` into an output, its other columns are needed too."""
+def open_scoring(
+    engine: Engine, data: Data, columns: Sequence[Column], others: Sequence[str] = (), is_copied: bool = False
+) -> Opened:
+    """A server sends only the `columns` and the `others`, unless the data `is_copied` into an output."""
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     wanted = [names.get(column.input.name, column.input.name) for column in columns]
     labels = {each for column in columns for each in column.categories}
-    request = Request(wanted, empty_rows=True, labels=labels, columns=None if is_copied else those_of(wanted))
+    sent = None if is_copied else those_of([*wanted, *others, *map(names.get, others)])
+    request = Request(wanted, empty_rows=True, labels=labels, columns=sent)
     return Opened(open_source(engine, data, request), names)
 
 
@@ -84,12 +87,14 @@ def read_scoring(
     optional: Sequence[Column] = (),
     known: Mapping[str, Collection[str]] | None = None,
     trained: Sequence[Column] = (),
+    others: Sequence[str] = (),
 ) -> Scoring:
     """`columns` must be there and `optional` may be. `known` gives a column's categories or classes.
 
-    `trained` are all the columns of training, which are not read for being so.
+    `trained` are all the columns of training, which are not read for being so. The caller reads the
+    `others` from the source itself.
     """
-    opened = data if isinstance(data, Opened) else open_scoring(engine, data, [*columns, *optional])
+    opened = data if isinstance(data, Opened) else open_scoring(engine, data, [*columns, *optional], others)
     source, names = opened.source, opened.names
     here = {c: replace(c.input, name=names.get(c.input.name, c.input.name)) for c in (*columns, *optional)}
     needed = dict.fromkeys(here[c].name for c in here if c in columns or c.name in names)

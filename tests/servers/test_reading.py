@@ -107,11 +107,12 @@ def test_measuring_a_model_on_a_servers_table(pg):
     assert tree.evaluate(table, con=pg.url).auc == tree.evaluate(held_out).auc
     assert tree.gains(table, con=pg.url).equals(tree.gains(held_out))
     assert tree.drift(table, con=pg.url).equals(tree.drift(held_out))
-    assert sqltree.compare(tree, tree, table, con=pg.url).n_changed == 0
+    assert sqltree.compare(tree, tree, table, weight="id", con=pg.url).n_changed == 0
     assert str(tree.refit(table, con=pg.url)) == str(tree.refit(held_out))
     assert tree.feature_drift(table, con=pg.url).equals(tree.feature_drift(held_out))
     assert tree.effects(table, "age", con=pg.url).equals(tree.effects(held_out, "age"))
     for by in ("region", "grade"):
+        assert_frame_equal(tree.feature_drift(table, by=by, con=pg.url), tree.feature_drift(held_out, by=by))
         assert_frame_equal(tree.evaluate_by(table, by, con=pg.url), tree.evaluate_by(held_out, by))
     pruned = sqltree.train(
         loans(), "defaulted", features=FEATURES, prune="post", validation=table, con=pg.url
@@ -142,12 +143,22 @@ def test_an_entity_a_time_and_an_exposure_come_from_the_server(pg):
     rows = loans().assign(customer_id=lambda t: t["id"] // 4, years=lambda t: 0.5 + t["id"] % 3)
     pg.load("loans", rows := rows.assign(claims=(rows["loss"].clip(0) * rows["years"]).round()))
     options = {"features": FEATURES, "exposure": "years", "time": "id", "max_depth": 3}
-    tree, expected = sqltree.train(Table("loans"), "claims", con=pg.url, **options), sqltree.train(rows, "claims", **options)
-    assert (str(tree), tree.held_out, tree.options["entity"]) == (str(expected), expected.held_out, expected.options["entity"])
+    tree, expected = (
+        sqltree.train(Table("loans"), "claims", con=pg.url, **options),
+        sqltree.train(rows, "claims", **options),
+    )
+    assert (str(tree), tree.held_out, tree.options["entity"]) == (
+        str(expected),
+        expected.held_out,
+        expected.options["entity"],
+    )
     assert_frame_equal(tree.feature_drift(Table("loans"), con=pg.url), tree.feature_drift(rows))
     assert_frame_equal(tree.drift(Table("loans"), con=pg.url), tree.drift(rows))
+    assert str(tree.refit(Table("loans"), con=pg.url)) == str(tree.refit(rows))
     tree.score_into(Table("loans"), Table("scored"), con=pg.url)
-    assert [each for (each,) in pg("SELECT prediction FROM scored ORDER BY id")] == pytest.approx(tree.predict(rows).tolist())
+    assert [each for (each,) in pg("SELECT prediction FROM scored ORDER BY id")] == pytest.approx(
+        tree.predict(rows).tolist()
+    )
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,9 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
         )
     weight = model.options.get("weight")
     needed = [target_column(model), *([Column(weight, "numeric", "DOUBLE")] if weight else [])]
-    _, scoring = open_data(engine, model, data, needed, batch_columns(model))
+    _, scoring = open_data(
+        engine, model, data, needed, batch_columns(model), model.options.get("entity") or ()
+    )
     rows = _read(engine, model, scoring)
     everyone = Counter(dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation))
     if not everyone.root(0).weight:

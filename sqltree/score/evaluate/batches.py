@@ -43,10 +43,13 @@ def batch_columns(model: Model) -> list[Column]:
     return [*contributor_columns(model), target_column(model), *filter(None, [model.exposure])]
 
 
-def open_batch(engine: Engine, model: Model, data: Data, weight: Weight = None) -> tuple[Batch, Scoring]:
+def open_batch(
+    engine: Engine, model: Model, data: Data, weight: Weight = None, others: Sequence[str] = ()
+) -> tuple[Batch, Scoring]:
     """The target, and features that no split tests, may be absent."""
     needed, optional = weight_columns(weight, model)
-    scoring = open_data(engine, as_rates(model), data, needed, [*optional, *batch_columns(model)])[1]
+    others = [*others, *(model.options.get("entity") or ())]
+    scoring = open_data(engine, as_rates(model), data, needed, [*optional, *batch_columns(model)], others)[1]
     if name := weight_in(scoring, [*needed, *optional]):
         check_weights(engine, scoring.relation, "1", scoring.typed[name], name)
     return batch_of(engine, model, scoring, name), scoring

@@ -22,7 +22,7 @@ Array = NDArray[np.float64]
 def evaluate_by(
     engine: Engine, model: Model, data: Data, column: object, weight: Weight = None
 ) -> pd.DataFrame:
-    rows, scoring = open_labelled(engine, model, data, weight)
+    rows, scoring = open_labelled(engine, model, data, weight, [str(column)])
     segments = Segments(engine, model, data, scoring, column)
     scorer, positive = rows.scorer, model.positive
     scored = rows.query({"segment": segments.sql}, probabilities=positive is not None)

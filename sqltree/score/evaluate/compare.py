@@ -85,7 +85,8 @@ def _read(engine: Engine, a: Model, b: Model, data: Data, weight: Weight) -> tup
     Both are weighted alike: by default by A's column or, where the data lacks that, by B's.
     """
     needed, optional = weight_columns(weight, a, b)
-    opened = open_scoring(engine, data, [*needed_columns(a), *needed_columns(b), a.target])
+    others = [column.name for column in (*needed, *optional, b.target)]
+    opened = open_scoring(engine, data, [*needed_columns(a), *needed_columns(b), a.target], others)
     of_a = open_data(engine, a, opened, needed, [*optional, target_column(a)])[1]
     of_b = open_data(engine, b, opened, optional=[target_column(b)])[1]
     columns: dict[str, str] = {}

@@ -50,7 +50,7 @@ def feature_drift(
     check_tolerance(tolerance)
     if not model.distributions:
         raise SqlTreeError(LACKS_DISTRIBUTIONS)
-    batch, scoring = open_batch(engine, model, data, weight)
+    batch, scoring = open_batch(engine, model, data, weight, [] if by is None else [str(by)])
     segments = None if by is None else Segments(engine, model, data, scoring, by, by_month=True)
     counted = count_batch(engine, model, batch, segments.sql if segments else binning.NO_SEGMENT)
     records = {text: drift_records(model, each, tolerance) for text, each in counted.items()}

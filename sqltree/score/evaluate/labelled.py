@@ -68,10 +68,10 @@ def weight_in(scoring: Scoring, columns: Sequence[Column]) -> str | None:
 
 
 def open_labelled(
-    engine: Engine, model: Model, data: Data, weight: Weight = None
+    engine: Engine, model: Model, data: Data, weight: Weight = None, others: Sequence[str] = ()
 ) -> tuple[Labelled, Scoring]:
     needed, optional = weight_columns(weight, model)
-    scorer, scoring = open_data(engine, model, data, [*needed, target_column(model)], optional)
+    scorer, scoring = open_data(engine, model, data, [*needed, target_column(model)], optional, others)
     name = weight_in(scoring, [*needed, *optional])
     rows = Labelled(scorer, scoring.typed[model.target.name], name and scoring.typed[name], name)
     rows.check_weights()

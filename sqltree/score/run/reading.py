@@ -20,11 +20,12 @@ def open_data(
     data: Data | Opened,
     needed: Sequence[Column] = (),
     optional: Sequence[Column] = (),
+    others: Sequence[str] = (),
 ) -> tuple[Scorer, Scoring]:
     known = {column.name: categories for column, categories in model.named_categories.items()}
     known[model.target.name] = model.classes
     trained = [*model.features, model.target, *filter(None, [model.by, model.exposure])]
-    scoring = read_scoring(engine, data, [*needed_columns(model), *needed], optional, known, trained)
+    scoring = read_scoring(engine, data, [*needed_columns(model), *needed], optional, known, trained, others)
     scorer = scorer_for(engine, model, scoring.relation, scoring.typed)
     if model.exposure:
         # A row without a target is skipped by those who need one.
