@@ -3,12 +3,11 @@
 A split on the feature sends a value down its branch, and any other split divides it as training's rows were.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sqltree.model.rules import Constraint
 from sqltree.model.tree import Model, Node, TreeData
@@ -16,8 +15,7 @@ from sqltree.model.tree import Model, Node, TreeData
 MAX_THRESHOLDS, MAX_CATEGORIES = 19, 30
 _FOREST_NODES = 100_000
 """A forest's trees are alike, so those that first reach so many nodes stand for all."""
-
-Array = NDArray[Any]
+_ALL_BRANCHES = -1
 
 
 class Dependence(NamedTuple):
@@ -44,10 +42,11 @@ def partial_dependence(model: Model, features: Sequence[int]) -> dict[int, list[
                 continue
             for child in node.children:
                 reach[child] = here * tree.nodes[child].share
-                if node.feature in spans:
-                    span = spans[node.feature]
-                    shares = [_share(model, tree, node, child, values) for values in grids[node.feature]]
-                    reach[child][span] = here[span] * shares
+            if span := spans.get(node.feature):
+                branches = np.array([_branch(model, tree, node, values) for values in grids[node.feature]])
+                for child in node.children:
+                    divided = np.where(branches == _ALL_BRANCHES, reach[child][span], 0.0)
+                    reach[child][span] = np.where(branches == child, here[span], divided)
     answers = [
         model.ensemble.answers(row, model.positive) if model.ensemble else tuple(row)
         for row in scores.tolist()
@@ -71,15 +70,16 @@ def _weighted_trees(model: Model) -> list[tuple[TreeData, float]]:
 def _grid(model: Model, feature: int) -> list[Constraint]:
     """The ranges between the thresholds that divide the most rows, or the categories that splits name."""
     column = model.features[feature]
-    weights: Counter[Any] = Counter()
+    weights: defaultdict[Any, float] = defaultdict(float)
     for tree, _ in _weighted_trees(model):
         for node in tree.nodes:
             if node.feature != feature:
                 continue
             if node.threshold is not None:
-                weights[node.threshold] += node.weight  # type: ignore[assignment]
+                weights[node.threshold] += node.weight
             for child in (tree.nodes[at] for at in node.children):
-                weights.update(dict.fromkeys(child.categories, child.weight / max(len(child.categories), 1)))
+                for category in child.categories:
+                    weights[category] += child.weight / len(child.categories)
     if not weights:
         grid = [Constraint(column)]
     elif column.is_ordered:
@@ -95,22 +95,23 @@ def _grid(model: Model, feature: int) -> list[Constraint]:
         ranks = {name: at for at, name in enumerate(column.categories)}
         names.sort(key=lambda name: (ranks.get(name, 0), name))
         grid = [Constraint(column, allowed=(name,), seen=(name,)) for name in names]
-    if column.n_missing or not weights:
+    if column.n_missing or len(grid) == 1:
         grid.append(Constraint(column, known=False, missing=True, missing_seen=True))
     return grid
 
 
-def _share(model: Model, tree: TreeData, node: Node, child_id: int, values: Constraint) -> float:
-    """The part of the `values` that a split on their feature sends to one child."""
-    child = tree.nodes[child_id]
-    if not values.known:
-        return child.share if model.is_fractional else child.takes_missing
-    if node.split == "is_missing":
-        return child_id == node.children[0]
-    if node.threshold is not None:
+def _branch(model: Model, tree: TreeData, node: Node, values: Constraint) -> int:
+    """The child that a split on their feature sends the `values` to."""
+    if values.known and node.split == "is_missing":
+        return node.children[0]
+    if values.known and node.threshold is not None:
         goes_left = values.upper is not None and values.upper <= node.threshold
-        return child_id == node.children[0 if goes_left else 1]
-    (category,) = values.allowed or ("",)
-    if any(category in tree.nodes[at].categories for at in node.children):
-        return category in child.categories
-    return child.share if node.split == "multiway" else child.takes_unseen
+        return node.children[0 if goes_left else 1]
+    children = [tree.nodes[at] for at in node.children]
+    if not values.known:
+        found = [] if model.is_fractional else [child for child in children if child.takes_missing]
+    else:
+        (category,) = values.allowed or ("",)
+        found = [child for child in children if category in child.categories]
+        found += [child for child in children if child.takes_unseen]
+    return found[0].id if found else _ALL_BRANCHES

@@ -112,6 +112,8 @@ def drivers(model: Model, given: Given) -> Drivers:
 
 
 def _subject(model: Model) -> str:
+    if model.exposure:
+        return f"{plain(model.target.name)} per unit of {plain(model.exposure.name)}"
     if not model.classes:
         return f"the predicted {outcome_name(model)}"
     if model.positive is None:
@@ -227,7 +229,7 @@ def _format(model: Model, values: list[float]) -> Callable[[float], str]:
 def _direction(effect: _Effect, show: Callable[[float], str]) -> str:
     pairs = list(zip(effect.points, effect.values, strict=True))
     known = [(point, value) for point, value in pairs if not point.is_missing]
-    start = f"{effect.subject}: " if effect.subject else ""
+    start = f"Class {effect.subject}. " if effect.subject else ""
     if len({show(value) for _, value in pairs}) < 2:
         return f"{start}No effect on average."
     if (effect.column.is_ordered or effect.column.is_ordinal) and known:

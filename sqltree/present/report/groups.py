@@ -75,6 +75,6 @@ def _in_training(model: Model, tree: TreeData) -> dict[str, str]:
     if model.positive is not None:
         cells["rate"] = percent(segment(model, tree, root).rate)
     elif not model.classes:
-        cells["mean"] = words.mean(model, observed_mean(model, tree, root))
+        cells["rate" if model.exposure else "mean"] = words.mean(model, observed_mean(model, tree, root))
     named = {f"{capital(name)} in training": cell for name, cell in cells.items()}
     return named | {"Leaves": f"{tree.n_leaves:,}"}

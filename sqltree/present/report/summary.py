@@ -49,6 +49,8 @@ def predicted(model: Model) -> Answer:
         lead = f"Whether {target} is {plain(model.classes[model.positive])}."
     elif model.classes:
         lead = f"Which of {words.counted(len(model.classes), 'class', 'classes')} {target} is."
+    elif model.exposure:
+        lead = f"The rate of {target} per unit of {plain(model.exposure.name)}, times the row's own."
     else:
         lead = f"The {percent(quantile)} quantile of {target}." if quantile else f"The value of {target}."
     note = _decision(model) if model.classes else words.rate_note(model)
@@ -61,7 +63,7 @@ def _learnt_from(model: Model) -> str:
     learnt = f"It learnt from {words.counted(training.n_rows(model), 'row')}"
     shares, weighted = training.class_shares(model), " by weight" if model.options.get("weight") else ""
     if not model.classes:
-        mean = "rate" if model.exposure else "mean"
+        mean = "overall rate" if model.exposure else "mean"
         return f"{learnt}, whose {mean}{weighted} is {training.amount(model, training.mean(model))}."
     if model.positive is not None:
         return f"{learnt}, of which {percent(shares[model.positive])}{weighted} have {words.outcome(model)}."

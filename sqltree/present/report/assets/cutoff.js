@@ -3,7 +3,8 @@
 const MOST_TAKEN = 200, SAME_SCORE = 1e-11;
 
 const percent = (share) => share.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
-const probability = (value, digits) => value.toLocaleString("en", { maximumSignificantDigits: digits });
+// It is rounded down, so that as a threshold it takes the rows that it was read from.
+const probability = (value, digits) => value.toLocaleString("en", { maximumSignificantDigits: digits, roundingMode: "floor" });
 const amount = (value) => value.toLocaleString("en", value < 10 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
 
 // Rows of one score are taken at random, so positives are interpolated within the step that the share ends in.
