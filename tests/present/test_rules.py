@@ -1,7 +1,9 @@
 from decimal import Decimal
 
+import pandas as pd
 import pytest
 
+import sqltree
 from sqltree.model import Column
 from sqltree.model.importance import importance
 from sqltree.model.rules import category_text, plain, rules
@@ -127,3 +129,12 @@ def test_importance_of_a_grouped_model_counts_each_row_once():
     north = split(1, [("a",), ("b",)], leaf(1, 0), leaf(0, 1))
     model = build(split(0, 0.5, leaf(1, 0), leaf(0, 1)), [X, CITY], groups={"north": north})
     assert importance(model) == (0.0, 1.0)
+
+
+def test_a_runner_up_among_many_classes_names_each_category_once():
+    rows = pd.DataFrame({"x": list(range(12)) * 10, "city": list("aaaabbbbbccc") * 10})
+    tree = sqltree.train(
+        rows.assign(y=list("ppqqrrssttuu") * 10), "y", max_depth=1, prune="none", first_splits=["x"]
+    )
+    (runner_up,) = (each for each in tree._model.trees[0].nodes[0].candidates if each.feature == 1)
+    assert len(set(runner_up.categories)) == runner_up.n_categories > 0

@@ -138,7 +138,7 @@ class Freezer:
         if codes is None:
             return (), None
         names = self._encoding.dictionaries[feature].names
-        known = sorted(code for code in codes if code != MISSING)
+        known = sorted(set(codes) - {MISSING})  # With several classes, a code comes once for each.
         return tuple(names[code] for code in known[:KEPT_CATEGORIES]), len(known)
 
 
