@@ -20,6 +20,7 @@ from sqltree.model import Model
 from sqltree.score.compile.conditions import where_sql
 from sqltree.score.evaluate.by_segment import evaluate_by
 from sqltree.score.evaluate.effects import effects
+from sqltree.score.evaluate.feature_drift import LACKS_DISTRIBUTIONS
 from sqltree.score.evaluate.labelled import has_outcomes
 from sqltree.score.evaluate.segments import MAX_SEGMENTS
 
@@ -86,7 +87,9 @@ def _each_warning_once() -> Iterator[None]:
 
 def _measured(engine: Engine, model: Model, data: Data) -> present.Given:
     drift = None if model.ensemble and not model.distributions else score.drift(engine, model, data)
-    given = present.Given(model, True, drift=drift, effects=_effects(engine, model, data, drift))
+    given = present.Given(
+        model, drift=drift, effects=_effects(engine, model, data, drift), why_no_drift=LACKS_DISTRIBUTIONS
+    )
     if not ((drift is not None and drift.attrs["outcome"]) or has_outcomes(engine, model, data)):
         return given
     evaluation = score.evaluate(engine, model, data)

@@ -1,5 +1,7 @@
 """A model's held-out figures as a sentence."""
 
+from collections.abc import Callable
+
 from sqltree.model import Model
 from sqltree.model.rules import plain
 from sqltree.present.words import counted, figure, percent, positive
@@ -13,17 +15,19 @@ def held_out_line(model: Model) -> str:
     if not figures:
         return "No rows were held out, so evaluate it on new ones."
     baseline, parts = figures.get("baseline"), []
+
+    def with_baseline(value: float, show: Callable[[float], str]) -> str:
+        return show(value) if baseline is None else f"{show(value)} (baseline {show(baseline)})"
+
     if "auc" in figures:
         parts.append(f"AUC {figures['auc']:.3f}")
     if "accuracy" in figures:
-        parts.append(f"accuracy {percent(figures['accuracy'])}")
-        parts[-1] += "" if baseline is None else f" (baseline {percent(baseline)})"
+        parts.append(f"accuracy {with_baseline(figures['accuracy'], percent)}")
     if "precision" in figures and (model.threshold is not None or model.costs is not None):
         recall, precision = percent(figures["recall"]), percent(figures["precision"])
         parts.append(f"finds {recall} of {positive(model)} at a precision of {precision}")
     if "rmse" in figures:
-        parts.append(f"RMSE {figure(figures['rmse'])}")
-        parts[-1] += "" if baseline is None else f" (baseline {figure(baseline)})"
+        parts.append(f"RMSE {with_baseline(figures['rmse'], figure)}")
     if "r2" in figures:
         parts.append(f"R² {figures['r2']:.3f}")
     if model.ensemble and model.ensemble.loss != "squared_error":

@@ -17,14 +17,16 @@ def to_dict(model: Model) -> Any:
     """A tree of one leaf is just its label."""
     items = outline(model)
     labels = [python_value(model.target, label) for label in model.classes]
-    made: list[Any] = [None] * len(items)
+    subtrees: list[Any] = [None] * len(items)
     for at, item in reversed(list(enumerate(items))):
         if item.column is None:
-            made[at] = item.node.value if item.node.label is None else labels[item.node.label]
+            subtrees[at] = item.node.value if item.node.label is None else labels[item.node.label]
         else:
             keys = _distinct([_key(item, items[child]) for child in item.children])
-            made[at] = {item.column.name: {key: made[c] for key, c in zip(keys, item.children, strict=True)}}
-    return made[0]
+            subtrees[at] = {
+                item.column.name: {key: subtrees[c] for key, c in zip(keys, item.children, strict=True)}
+            }
+    return subtrees[0]
 
 
 def to_json(model: Model) -> str:
@@ -75,7 +77,7 @@ def _listed(item: Item, categories: tuple[str, ...]) -> str:
 
 
 def _distinct(keys: list[str]) -> list[str]:
-    """Quotes a category that is spelt like a later key, as `missing` is like the branch of missing values."""
+    """Quotes a category that reads like a later key, as `missing` is like the branch of missing values."""
     last = {key: at for at, key in enumerate(keys)}
     for at, key in enumerate(keys):
         while last.setdefault(key, at) != at:

@@ -9,7 +9,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model, Node, TreeData
 from sqltree.model.rules import Constraint, Rule, edge, group_constraint, rules
 
-_WIDEST = 30
+_MAX_BRANCHES = 30
 """The branches that stand for a split which is too wide to show whole."""
 
 
@@ -52,7 +52,7 @@ def outline(model: Model) -> list[Item]:
                 step, parent = group_constraint(model, tree), 0 if model.by else None
             else:
                 step, parent = edge(model, tree, node), start + node.parent
-            _attach(items, Item(node, tree_id, step, column, parent, node.depth + bool(model.by)))
+            _attach(items, Item(node, tree_id, step, column, parent, node.depth + (1 if model.by else 0)))
     return items
 
 
@@ -75,11 +75,14 @@ def _attach(items: list[Item], item: Item) -> None:
 def abridged(items: list[Item], max_nodes: int | None, max_depth: int | None) -> list[Item]:
     """The heaviest part of an outline that is within the limits, where None is no limit.
 
-    A split is shown with all its branches or none, unless it has too many to fit at all.
+    Nodes are expanded best first, by weight. A split is shown with all its branches or none, unless
+    it has too many to fit at all.
     """
-    for name, limit, least in (("max_nodes", max_nodes, 1), ("max_depth", max_depth, 0)):
-        if limit is not None and (not isinstance(limit, int) or limit < least):
-            raise SqlTreeError(f"{name} must be a whole number of at least {least}, or None; got {limit!r}.")
+    for name, limit, minimum in (("max_nodes", max_nodes, 1), ("max_depth", max_depth, 0)):
+        if limit is not None and (not isinstance(limit, int) or limit < minimum):
+            raise SqlTreeError(
+                f"{name} must be a whole number of at least {minimum}, or None; got {limit!r}."
+            )
     budget = max_nodes or len(items)
     kept, frontier = {0}, [(0.0, 0)]
     while frontier:
@@ -88,7 +91,7 @@ def abridged(items: list[Item], max_nodes: int | None, max_depth: int | None) ->
         if item.depth == max_depth or room < len(branches) <= max(2, budget // 2):
             continue
         if room < len(branches):
-            room = min(room, _WIDEST)
+            room = min(room, _MAX_BRANCHES)
         for child in heapq.nlargest(room, branches, key=lambda at: items[at].node.weight):
             kept.add(child)
             heapq.heappush(frontier, (-items[child].node.weight, child))

@@ -10,8 +10,8 @@ from sqltree.model.segments import Segment, best_first, segment
 from sqltree.present import words
 from sqltree.present.outline import Item, tree_of
 
-ALL_SHOWN, SHOWN = 20, 10
-"""Up to so many segments are all listed, and so many of more."""
+MAX_LISTED_IN_FULL, N_TOP = 20, 10
+"""A tree of more segments than the first number lists only its top ones."""
 
 
 def ranked(model: Model, items: Sequence[Item]) -> list[int]:
@@ -27,13 +27,13 @@ def ranked(model: Model, items: Sequence[Item]) -> list[int]:
 def figures(model: Model, items: Sequence[Item]) -> dict[str, list[str]]:
     """Columns of text, by heading. The probability is there only where it differs from the rate."""
     found = [segment(model, tree_of(model, item), item.node) for item in items]
-    name, whole = words.positive(model), "group's" if model.by else "all"
+    name, scope = words.positive(model), "group's" if model.by else "all"
     columns = {"rate": [words.percent(each.rate or 0.0) for each in found]}
-    chances = [words.percent(item.node.probabilities[model.positive or 0]) for item in items]
-    if chances != columns["rate"]:
-        columns["reweighted" if words.is_reweighted(model) else "probability"] = chances
+    probabilities = [words.percent(item.node.probabilities[model.positive or 0]) for item in items]
+    if probabilities != columns["rate"]:
+        columns["reweighted" if words.is_reweighted(model) else "probability"] = probabilities
     columns["lift"] = ["–" if each.lift is None else f"{each.lift:,.2f}" for each in found]
-    columns[f"of {whole} {name}"] = [words.percent(each.share or 0.0) for each in found]
+    columns[f"of {scope} {name}"] = [words.percent(each.share or 0.0) for each in found]
     if not words.is_weighted(model):
         columns["rows"] = [words.figure(item.node.weight, 3) for item in items]
     else:
@@ -50,8 +50,8 @@ def table(model: Model, items: Sequence[Item], paths: Sequence[Rule]) -> list[st
     if model.positive is None or len(order) < 2:
         return []
     best, closing = order, []
-    if len(order) > ALL_SHOWN:
-        best, together = top(model, items, order, SHOWN)
+    if len(order) > MAX_LISTED_IN_FULL:
+        best, together = top(model, items, order, N_TOP)
         why = f"these have the most {words.positive(model)} beyond chance"
         closing = [together, f"Of {len(order):,} segments, {why}. The rules list them all."]
     columns = []

@@ -22,24 +22,24 @@ _BAR = 30
 
 
 def summary_pieces(model: Model) -> Iterator[Piece]:
-    whole = model.ensemble
-    assert whole is not None
+    ensemble = model.ensemble
+    assert ensemble is not None
     yield plain(model.target.name), "bold"
-    yield "\n".join([f": {_size(model, whole)}", *_notes(model, whole)]), ""
-    if whole.curve:
-        yield from _curve(model, whole)
+    yield "\n".join([f": {_size(model, ensemble)}", *_notes(model, ensemble)]), ""
+    if ensemble.curve:
+        yield from _curve(model, ensemble)
     yield from _importance(model)
 
 
-def _size(model: Model, whole: EnsembleData) -> str:
+def _size(model: Model, ensemble: EnsembleData) -> str:
     n_trees, n_rounds = len(model.trees), model.trees[-1].round or 0
     trees = counted(n_trees, "tree") + (f" in {counted(n_rounds, 'round')}" if n_rounds != n_trees else "")
     leaves = counted(sum(tree.n_leaves for tree in model.trees), "leaf", "leaves")
-    kind = f"{model.task} forest" if whole.kind == "forest" else f"boosted {model.task}"
+    kind = f"{model.task} forest" if ensemble.kind == "forest" else f"boosted {model.task}"
     return f"{kind}, {trees}, {leaves}, depth {max(tree.depth for tree in model.trees):,}"
 
 
-def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
+def _notes(model: Model, ensemble: EnsembleData) -> Iterator[str]:
     if model.positive is not None:
         yield f"Positive class: {plain(model.classes[model.positive])}."
     if model.threshold is not None:
@@ -48,7 +48,7 @@ def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
         yield "The class of least expected cost is predicted."
     if model.options.get("class_weight"):
         yield REWEIGHTED
-    if whole.loss in ("quantile", "absolute_error"):
+    if ensemble.loss in ("quantile", "absolute_error"):
         yield f"It predicts the {model.options.get('quantile') or 0.5} quantile."
     if model.exposure:
         yield rate_note(model)
@@ -60,10 +60,10 @@ def _notes(model: Model, whole: EnsembleData) -> Iterator[str]:
     yield held_out_line(model)
 
 
-def _curve(model: Model, whole: EnsembleData) -> Iterator[Piece]:
-    kept, unit = model.trees[-1].round or 0, "trees" if whole.kind == "forest" else "rounds"
-    points = _thinned(whole.curve, kept)
-    yield f"\n\nLearning curve: held-out {loss_name(plain(whole.loss))} by {unit}", "bold"
+def _curve(model: Model, ensemble: EnsembleData) -> Iterator[Piece]:
+    kept, unit = model.trees[-1].round or 0, "trees" if ensemble.kind == "forest" else "rounds"
+    points = _thinned(ensemble.curve, kept)
+    yield f"\n\nLearning curve: held-out {loss_name(plain(ensemble.loss))} by {unit}", "bold"
     labels, losses = [f"{each.round:,}" for each in points], [each.held_out_loss for each in points]
     labels = [label.rjust(len(labels[-1])) for label in labels]
     for point, line in zip(points, _bars(labels, losses, list(map(figure, losses))), strict=True):

@@ -16,9 +16,9 @@ from sqltree.present.outline import Item, abridged, outline
 MAX_NODES, MAX_DEPTH = 2500, 40
 NOTEBOOK_NODES, NOTEBOOK_DEPTH = 45, 5
 
-_PAGE = 1250
+_MAX_WIDTH = 1250
 """A tree wider than this from the top down is drawn from left to right, if that is narrower."""
-_SCREENS = 2400
+_MAX_CENTRED_HEIGHT = 2400
 """A tree taller than this from left to right has its root at the top, where a viewer opens."""
 _MARGIN, _PADDING, _BAR, _LEGEND, _BEND = 20, 9, 7, 24, 26
 
@@ -61,23 +61,26 @@ class _Card:
 
 
 def to_svg(model: Model, *, max_nodes: int | None = None, max_depth: int | None = None) -> str:
-    whole = outline(model)
+    unabridged = outline(model)
     items = abridged(
-        whole, MAX_NODES if max_nodes is None else max_nodes, MAX_DEPTH if max_depth is None else max_depth
+        unabridged,
+        MAX_NODES if max_nodes is None else max_nodes,
+        MAX_DEPTH if max_depth is None else max_depth,
     )
     down, across = ([_card(model, item, sideways) for item in items] for sideways in (False, True))
     breadths = _place(down, False), _place(across, True)
-    sideways = breadths[0] > max(_PAGE, breadths[1])
-    palette, cards, breadth = Palette(model), across if sideways else down, breadths[sideways]
+    sideways = breadths[0] > max(_MAX_WIDTH, breadths[1])
+    cards, breadth = (across, breadths[1]) if sideways else (down, breadths[0])
+    palette = Palette(model)
 
     note = words.summary(model)
-    if len(items) < len(whole):
-        note += f"; {len(items):,} of {len(whole):,} nodes shown"
+    if len(items) < len(unabridged):
+        note += f"; {len(items):,} of {len(unabridged):,} nodes shown"
     heading = [*((_TITLE, line) for line in wrapped(words.title(model), 40, 3)), (_QUIET, note)]
     heading += [(_QUIET, line) for text in words.notes(model) for line in wrapped(text, 80, 3)]
     inner = max(breadth, *(font.width(text) for font, text in heading), 300)
     parts, top = _lines(heading, _MARGIN, _MARGIN - 4)
-    legend, top = _legend(palette, top + 8, min(inner, _PAGE))
+    legend, top = _legend(palette, top + 8, min(inner, _MAX_WIDTH))
     left = _MARGIN + (0 if sideways else (inner - breadth) / 2)
     width, height = round(inner + 2 * _MARGIN), round(top + max(c.y + c.height for c in cards) + _MARGIN)
     return "\n".join(
@@ -124,7 +127,7 @@ def _place(cards: list[_Card], sideways: bool) -> float:
     breadths = [card.height if sideways else card.width for card in cards]
     items, gap = [card.item for card in cards], 10 if sideways else 14
     middles = centres(items, breadths, gap, flush=False)
-    if sideways and max(middles) > _SCREENS:
+    if sideways and max(middles) > _MAX_CENTRED_HEIGHT:
         middles = centres(items, breadths, gap, flush=True)
     for card, breadth, middle in zip(cards, breadths, middles, strict=True):
         along, across = starts[card.item.depth], middle - breadth / 2

@@ -12,20 +12,20 @@ from sqltree.present.held_out import held_out_line
 from sqltree.present.outline import Item, abridged, item_rules, outline, tree_of
 from sqltree.present.summary import Piece, summary_pieces
 
-GLANCE = 39
+PRINTED_NODES = 39
 """The nodes that a tree prints by default. With its best segments, they fill about 60 lines."""
-LEVELS = 16
-"""Levels of indentation, after which a subtree continues in a block of its own."""
+MAX_INDENTS = 16
+"""Levels of indentation, after which a subtree continues in a block of its own, to keep lines short."""
 
 _CLASS_STYLES = ("cyan", "yellow", "green", "magenta", "blue", "red")
 
 
-def to_text(model: Model, max_nodes: int | None = GLANCE, max_depth: int | None = None) -> str:
+def to_text(model: Model, max_nodes: int | None = PRINTED_NODES, max_depth: int | None = None) -> str:
     """The limits keep a tree's heaviest part."""
     return "".join(text for text, _ in _pieces(model, max_nodes, max_depth))
 
 
-def to_rich(model: Model, max_nodes: int | None = GLANCE, max_depth: int | None = None) -> Text:
+def to_rich(model: Model, max_nodes: int | None = PRINTED_NODES, max_depth: int | None = None) -> Text:
     """`to_text` in colour. It is put together from pieces, so no text of a user's is read as markup."""
     return Text.assemble(*_pieces(model, max_nodes, max_depth))
 
@@ -35,24 +35,26 @@ def rules_text(model: Model) -> str:
     items = outline(model)
     leaves = [pair for pair in zip(items, item_rules(model, items), strict=True) if pair[0].column is None]
 
-    def place(item: Item) -> tuple[float, ...]:
+    def sort_key(item: Item) -> tuple[float, ...]:
         return item.tree_id or len(model.trees), *best_first(model, tree_of(model, item), item.node)
 
     lines = []
-    for item, rule in sorted(leaves, key=lambda leaf: place(leaf[0])):
+    for item, rule in sorted(leaves, key=lambda leaf: sort_key(leaf[0])):
         figures = words.support(model, item)
         if rule.lift is not None and model.positive is None:
             figures += f", lift {words.figure(rule.lift, 3)}"
         lines.append(f"{rule.text} → {words.prediction(model, item.node)}  ({figures})")
-    return "\n".join(lines + ["", REWEIGHTED] * words.is_reweighted(model))
+    if words.is_reweighted(model):
+        lines += ["", REWEIGHTED]
+    return "\n".join(lines)
 
 
 def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Iterator[Piece]:
     if model.ensemble is not None:
         yield from summary_pieces(model)
         return
-    whole = outline(model)
-    items = abridged(whole, max_nodes, max_depth)
+    unabridged = outline(model)
+    items = abridged(unabridged, max_nodes, max_depth)
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
     yield from ((f"{note}\n", "") for note in words.notes(model))
@@ -69,29 +71,32 @@ def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Itera
             item, indent, is_last = pending.pop()
             yield f"\n{indent}{'└── ' if is_last else '├── '}", "dim"
             yield from _line(model, item)
-            if item.children and item.depth - top.depth == LEVELS:
+            if item.children and item.depth - top.depth == MAX_INDENTS:
                 yield f"  continued at {words.address(model, item)}", "italic"
                 blocks.append(item)
             else:
                 pending += _branches(items, item, indent + ("    " if is_last else "│   "))
-    if len(items) < len(whole):
+    if len(items) < len(unabridged):
         yield (
-            f"\nThese are {len(items):,} of {len(whole):,} nodes. to_text() or sqltree show gives all.",
+            f"\nThese are {len(items):,} of {len(unabridged):,} nodes. to_text() or sqltree show gives all.",
             "italic",
         )
     if model.positive is not None:
-        if lines := segments.table(model, whole, item_rules(model, whole)):
+        if lines := segments.table(model, unabridged, item_rules(model, unabridged)):
             yield (
                 f"\n\nSegments, best first, by a lower bound on their rate of {words.positive(model)}",
                 "bold",
             )
             yield f"\n{lines[0]}\n", "dim"
             yield "\n".join(lines[1:]), ""
-    elif len(items) < len(whole):
-        paths = item_rules(model, whole)
+    elif len(items) < len(unabridged):
+        paths = item_rules(model, unabridged)
         yield f"\n\nThe {'surest' if model.classes else 'highest'} segments", "bold"
-        for at in segments.ranked(model, whole)[: segments.SHOWN]:
-            prediction, support = words.prediction(model, whole[at].node), words.support(model, whole[at])
+        for at in segments.ranked(model, unabridged)[: segments.N_TOP]:
+            prediction, support = (
+                words.prediction(model, unabridged[at].node),
+                words.support(model, unabridged[at]),
+            )
             yield f"\n{paths[at].words(words.LISTED)} → {prediction}  ({support})", ""
 
 

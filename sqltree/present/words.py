@@ -44,8 +44,8 @@ def prediction(model: Model, node: Node) -> str:
 
 def mean(model: Model, value: float) -> str:
     """With enough digits to show the target's spread on top of a large offset."""
-    spread = model.trees[0].nodes[0].std
-    ratio = min(abs(value) / spread, 1e12) if spread else 1e12
+    std = model.trees[0].nodes[0].std
+    ratio = min(abs(value) / std, 1e12) if std else 1e12
     return figure(value, 3 + math.ceil(math.log10(max(ratio, 10))))
 
 
@@ -88,7 +88,7 @@ def outcome(model: Model) -> str:
     return f"{plain(model.target.name)} = {plain(model.classes[model.positive])}"
 
 
-def certainty(model: Model, tree: TreeData, node: Node) -> str:
+def confidence(model: Model, tree: TreeData, node: Node) -> str:
     """The predicted class's share, or the target's standard deviation; nothing for an empty branch."""
     if not node.weight:
         return ""
@@ -118,8 +118,8 @@ def positives(model: Model, tree: TreeData, node: Node) -> list[str]:
         parts = [f"{parts[0]} real", f"{percent(node.probabilities[model.positive])} reweighted"]
     if node.parent is None or found.lift is None or found.share is None:
         return parts
-    whole = "all" if tree.group is None else "group's"
-    return [*parts, f"lift {figure(found.lift, 3)}", f"{percent(found.share)} of {whole} {positive(model)}"]
+    scope = "all" if tree.group is None else "group's"
+    return [*parts, f"lift {figure(found.lift, 3)}", f"{percent(found.share)} of {scope} {positive(model)}"]
 
 
 def support(model: Model, item: Item) -> str:
@@ -127,20 +127,20 @@ def support(model: Model, item: Item) -> str:
     tree, node = tree_of(model, item), item.node
     parts = positives(model, tree, node)
     if model.positive is None and item.column is None:
-        parts = [certainty(model, tree, node), interval(model, node)]
+        parts = [confidence(model, tree, node), interval(model, node)]
     if item.column is None:
-        parts.append(_overruled(model, node))
+        parts.append(_smoothing_note(model, node))
     return ", ".join(filter(None, (size(model, node), *parts)))
 
 
-def _overruled(model: Model, node: Node) -> str:
+def _smoothing_note(model: Model, node: Node) -> str:
     """The probability, where smoothing has a leaf predict another class than its own rows would."""
     if node.label is None or not node.weight or not is_smoothed(model):
         return ""
     if decide(model, [weight / node.weight for weight in node.class_weights]) == node.label:
         return ""
-    about = node.label if model.positive is None else model.positive
-    return f"smoothed to a probability of {percent(node.probabilities[about])}"
+    label = node.label if model.positive is None else model.positive
+    return f"smoothed to a probability of {percent(node.probabilities[label])}"
 
 
 def caption(model: Model, item: Item) -> list[str]:
@@ -150,16 +150,16 @@ def caption(model: Model, item: Item) -> list[str]:
         parts = positives(model, tree, node)
         return [size(model, node), *(", ".join(parts[at : at + 2]) for at in range(0, len(parts), 2))]
     if item.column is None:
-        return [", ".join(filter(None, (size(model, node), certainty(model, tree, node))))]
+        return [", ".join(filter(None, (size(model, node), confidence(model, tree, node))))]
     return [size(model, node) + ("" if model.classes else f", mean {prediction(model, node)}")]
 
 
 def notes(model: Model) -> list[str]:
     """What a reader must know of the positive class, the decision and the probabilities."""
-    return [
-        *filter(None, (_interest(model), _decision(model), rate_note(model))),
-        *[REWEIGHTED] * is_reweighted(model),
-    ]
+    found = [note for note in (_positive_note(model), _decision_note(model), rate_note(model)) if note]
+    if is_reweighted(model):
+        found.append(REWEIGHTED)
+    return found
 
 
 def rate_note(model: Model) -> str:
@@ -170,7 +170,7 @@ def rate_note(model: Model) -> str:
     )
 
 
-def _interest(model: Model) -> str:
+def _positive_note(model: Model) -> str:
     if model.positive is None:
         return ""
     name = f"Positive class: {plain(model.classes[model.positive])}"
@@ -186,17 +186,17 @@ def threshold_note(model: Model) -> str:
     return f"{note}."
 
 
-def _decision(model: Model) -> str:
+def _decision_note(model: Model) -> str:
     if model.threshold is not None:
         return threshold_note(model)
     if model.costs is not None:
         return "The class of least expected cost is predicted."
-    passes_over = any(
+    misses_enriched_leaves = any(
         node.is_leaf and node.label != model.positive and (segment(model, tree, node).lift or 0) > 1 + TIE
         for tree in model.trees
         for node in tree.nodes
     )
-    if not passes_over or is_reweighted(model):
+    if not misses_enriched_leaves or is_reweighted(model):
         return ""
     advice = f"Set a threshold to predict {positive(model)} more often."
     return f"Each leaf predicts its most probable class. {advice}"

@@ -16,12 +16,6 @@ from sqltree.present.report.views import View, fallback_name
 _TOLD, _NAMED = 2, 5
 """At the top, so many features that moved get a sentence, and so many more are named."""
 
-_NO_DATA = "Make the report with recent data to compare it with training."
-_NO_DISTRIBUTIONS = (
-    "The model lacks the distributions of its training data. Give it those rows with with_reference, "
-    "or train it again."
-)
-
 
 class Flag(NamedTuple):
     state: Literal["moved", "steady", "unchecked"]
@@ -46,9 +40,7 @@ class Changes(NamedTuple):
 
 def changes(model: Model, view: View, given: Given) -> Changes:
     if given.drift is None:
-        return Changes(
-            [Flag("unchecked", "Not checked")], [], [_NO_DISTRIBUTIONS if given.has_data else _NO_DATA]
-        )
+        return Changes([Flag("unchecked", "Not checked")], [], [given.why_no_drift])
     found = given.drift.attrs
     records = sorted(found["features"], key=_worst_first)
     moved = [each for each in records if each["moved"] and each["kind"] == "feature"]

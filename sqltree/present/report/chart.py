@@ -13,7 +13,7 @@ LEFT, RIGHT, TOP, BOTTOM = 68, 380, 12, 232
 _OVERHANG = 0.02
 """How far, in steps of the axis, a line may pass the last grid line before another is added."""
 
-_DOTS = 24
+_MAX_DOTS = 24
 """A line of more points is drawn without them."""
 
 _AXIS_CHARACTERS = 40
@@ -58,7 +58,7 @@ class Chart(NamedTuple):
 def chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], note: str = "") -> Chart:
     def placed(line: Line) -> Line:
         points = [(x.place(a, LEFT, RIGHT), y.place(b, BOTTOM, TOP)) for a, b in line.points]
-        if line.style == "guide" or len(points) > _DOTS:
+        if line.style == "guide" or len(points) > _MAX_DOTS:
             return replace(line, points=list(dict.fromkeys(points)))
         tips = line.tips or [f"{x.title}: {x.text(a)}. {y.title}: {y.text(b)}" for a, b in line.points]
         return replace(line, points=points, tips=tips)
@@ -68,29 +68,29 @@ def chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], note: str = "") -
     return Chart(title, x.title, y.title, x_ticks, y_ticks, list(map(placed, lines)), note)
 
 
-def amounts(title: str, values: Sequence[float], *, are_shares: bool = False) -> Axis:
+def linear_axis(title: str, values: Sequence[float], *, are_shares: bool = False) -> Axis:
     """An axis that spans the values and ends on round figures."""
     low, high = min(values), max(values)
     is_flat = high - low <= 0.05 * abs(high)  # Its ticks would all read alike.
-    ticks = _round_levels(min(0.0, low), max(0.0, high)) if is_flat else _round_levels(low, high)
+    ticks = _nice_ticks(min(0.0, low), max(0.0, high)) if is_flat else _nice_ticks(low, high)
     return Axis(title, ticks, ticks[0], ticks[-1], _share if are_shares else _short)
 
 
-def counts(title: str, values: Sequence[float]) -> Axis:
+def count_axis(title: str, values: Sequence[float]) -> Axis:
     """An axis of whole numbers, logarithmic where they span much and none is 0."""
     low = round(min(values))
     high = max(low + 1, round(max(values)))
     is_wide = 0 < 20 * low < high
     if is_wide:
-        leads = (1, 2, 5) if high <= 200 * low else (1,)
-        marks = {lead * 10**power for power in range(9) for lead in leads}
+        mantissas = (1, 2, 5) if high <= 200 * low else (1,)
+        marks = {mantissa * 10**power for power in range(9) for mantissa in mantissas}
     else:
-        marks = set(map(round, _round_levels(low, high)))
+        marks = set(map(round, _nice_ticks(low, high)))
     ticks = sorted(mark for mark in marks if low <= mark <= high)
     return Axis(title, ticks, low, high, "{:,.0f}".format, math.log if is_wide else float)
 
 
-def ranks(title: str, names: Sequence[str]) -> Axis:
+def ordinal_axis(title: str, names: Sequence[str]) -> Axis:
     """An axis with a place for each name, of which as many are written as fit."""
     n_ticks = min(len(names), max(2, _AXIS_CHARACTERS // (max(map(len, names)) + 3)))
     step = math.ceil((len(names) - 1) / (n_ticks - 1))
@@ -99,21 +99,21 @@ def ranks(title: str, names: Sequence[str]) -> Axis:
     return Axis(title, ticks, -margin, len(names) - 1 + margin, lambda at: names[round(at)])
 
 
-def _round_levels(low: float, high: float) -> list[float]:
-    """About five round figures that span the range."""
+def _nice_ticks(low: float, high: float) -> list[float]:
+    """About five ticks that span the range, at Heckbert's nice numbers: 1, 2 or 5 times a power of ten."""
     rough = (high - low or 1.0) / 5
     power = 10.0 ** math.floor(math.log10(rough))
-    step = next(lead * power for lead in (1, 2, 5, 10) if lead * power >= rough * (1 - 1e-9))
+    step = next(mantissa * power for mantissa in (1, 2, 5, 10) if mantissa * power >= rough * (1 - 1e-9))
     first = math.floor(low / step + _OVERHANG)
     return [at * step for at in range(first, max(math.ceil(high / step - _OVERHANG), first + 1) + 1)]
 
 
-def _share(level: float) -> str:
-    return f"{words.figure(level * 100, 3)}%"
+def _share(tick: float) -> str:
+    return f"{words.figure(tick * 100, 3)}%"
 
 
-def _short(level: float) -> str:
+def _short(tick: float) -> str:
     for unit, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if max(size, 1e4) <= abs(level) < 1e3 * size:
-            return words.figure(level / size, 3) + unit
-    return words.figure(level, 3) if abs(level) < 1e4 else f"{level:.3g}"
+        if max(size, 1e4) <= abs(tick) < 1e3 * size:
+            return words.figure(tick / size, 3) + unit
+    return words.figure(tick, 3) if abs(tick) < 1e4 else f"{tick:.3g}"

@@ -7,7 +7,7 @@ from sqltree.model import Model, TreeData
 from sqltree.model.ensemble import EnsembleData
 from sqltree.model.rules import plain
 from sqltree.present import words
-from sqltree.present.report.chart import Chart, Line, amounts, chart, counts
+from sqltree.present.report.chart import Chart, Line, chart, count_axis, linear_axis
 from sqltree.present.report.held_out import LOSSES, baseline_loss, tree_loss
 from sqltree.present.report.tables import capital
 from sqltree.present.report.views import fallback_name
@@ -47,11 +47,11 @@ def curves(model: Model) -> Curves | None:
 def _learning(model: Model, ensemble: EnsembleData) -> Curves:
     loss, unit = LOSSES[ensemble.loss], "tree" if ensemble.kind == "forest" else "round"
     kept, baseline = model.trees[-1].round or 0, baseline_loss(model)
-    x = counts(f"{unit.capitalize()}s", [kept, *(point.round for point in ensemble.curve)])
+    x = count_axis(f"{unit.capitalize()}s", [kept, *(point.round for point in ensemble.curve)])
     lines = [Line(f"Held-out {loss}", ensemble.curve)]
     if baseline is not None:
         lines.append(Line("Baseline", [(x.low, baseline), (x.high, baseline)], "guide"))
-    y = amounts(capital(loss), [value for line in lines for _, value in line.points])
+    y = linear_axis(capital(loss), [value for line in lines for _, value in line.points])
     chosen = [point for point in ensemble.curve if point.round == kept]
     lines.append(Line(f"This model: {words.counted(kept, unit)}", chosen, "mark"))
     note = f"{_why_it_stopped(model, ensemble)} The chart shows the {loss} on held-out rows. Lower is better."
@@ -80,8 +80,8 @@ def _why_it_stopped(model: Model, ensemble: EnsembleData) -> str:
 def _pruning(model: Model, tree: TreeData) -> Chart:
     measure, lines = _risks(model, tree)
     points = [point for line in lines for point in line.points]
-    x = counts("Leaves", [tree.n_leaves, *(leaves for leaves, _ in points)])
-    y = amounts(capital(measure), [risk for _, risk in points], are_shares=measure.endswith("error"))
+    x = count_axis("Leaves", [tree.n_leaves, *(leaves for leaves, _ in points)])
+    y = linear_axis(capital(measure), [risk for _, risk in points], are_shares=measure.endswith("error"))
     unpruned = tree.pruning[0].leaves_before
     ends = [line.points[0] for line in lines if line.points[0][0] == unpruned]
     chosen = [(tree.n_leaves, y.low), (tree.n_leaves, y.high)]
@@ -100,8 +100,8 @@ def _risks(model: Model, tree: TreeData) -> tuple[str, list[Line]]:
     steps = tree.pruning
     first, leaves = steps[0], [steps[0].leaves_before, *(step.leaves_after for step in steps)]
     if first.method != "cost_complexity":
-        judged = "validation error" if model.classes else "validation MSE"
-        measure = f"change in {'estimated errors' if first.method == 'error' else judged}"
+        validation = "validation error" if model.classes else "validation MSE"
+        measure = f"change in {'estimated errors' if first.method == 'error' else validation}"
         changes = accumulate((step.risk_after - step.risk_before for step in steps), initial=0.0)
         return measure, [Line(capital(measure), list(zip(leaves, changes, strict=True)))]
     measure = tree_loss(model)

@@ -116,8 +116,8 @@ def cutoff(model: Model, view: View, given: Given) -> Cutoff | None:
         for each in reversed(curves)
     ]
     lines += [chart.Line("By chance", [(0, 0), (1, 1)], "guide"), chart.Line("Cut-off", [(0, 0)], "mark")]
-    x = chart.amounts("Share of rows, highest scores first", [0, 1], are_shares=True)
-    y = chart.amounts(f"Share of all {words.positive(model)}", [0, 1], are_shares=True)
+    x = chart.linear_axis("Share of rows, highest scores first", [0, 1], are_shares=True)
+    y = chart.linear_axis(f"Share of all {words.positive(model)}", [0, 1], are_shares=True)
     headings = [] if model.ensemble else ["Take", "Probability", f"Rate of {words.positive(model)}", "Rows"]
     data = {
         "steps": first.steps,

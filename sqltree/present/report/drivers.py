@@ -174,10 +174,15 @@ def _from_trees(model: Model, found: Dependence) -> _Point:
     lower, upper = (
         None if each is None else _bound_text(column, each) for each in (values.lower, values.upper)
     )
+    is_number = column.kind == "numeric"
     if upper is None:
-        name = f"above {lower}" if lower else "any value"
+        name = f"{'above' if is_number else 'after'} {lower}" if lower else "any value"
         return _Point(name, answers, name if lower else f"at {name}", f"> {lower}")
-    name = f"{lower} to {upper}" if lower else f"{upper} or less"
+    if values.lower is not None and _is_whole(column):
+        lower = _bound_text(column, values.lower + 1)
+        if lower == upper:
+            return _Point(upper, answers, f"at {upper}", upper)
+    name = f"{lower} to {upper}" if lower else f"{upper} or {'less' if is_number else 'earlier'}"
     return _Point(name, answers, f"from {name}" if lower else f"at {name}", upper)
 
 
@@ -202,8 +207,11 @@ def _from_data(model: Model, column: Column, effects: pd.DataFrame) -> list[_Poi
 def _bound_text(column: Column, bound: Threshold) -> str:
     if column.kind != "numeric":
         return threshold_text(column, bound)
-    is_whole = column.sql_type.endswith(("INT", "INTEGER"))
-    return _value_text(column, math.floor(bound) if is_whole else bound)
+    return _value_text(column, math.floor(bound) if _is_whole(column) else bound)
+
+
+def _is_whole(column: Column) -> bool:
+    return column.sql_type.endswith(("INT", "INTEGER"))
 
 
 def _value_text(column: Column, value: Any) -> str:
@@ -251,10 +259,12 @@ def _plot(
     """Values are spaced by their rank, so that outliers do not squeeze the rest."""
     name, pairs = plain(effect.column.name), list(zip(effect.points, effect.values, strict=True))
     title = f"Probability of {effect.subject}" if effect.subject else "Probability"
-    y = chart.amounts(title if model.classes else "Prediction", every_value, are_shares=bool(model.classes))
+    y = chart.linear_axis(
+        title if model.classes else "Prediction", every_value, are_shares=bool(model.classes)
+    )
     known = [pair for pair in pairs if not pair[0].is_missing]
     if effect.column.is_ordered and len(known) >= _MIN_LINE_POINTS:
-        x = chart.ranks(name, [point.tick for point, _ in known])
+        x = chart.ordinal_axis(name, [point.tick for point, _ in known])
         tips = [f"{point.name}: {show(value)}" for point, value in known]
         line = chart.Line("", list(enumerate(value for _, value in known)), tips=tips)
         note = f"Where it is missing: {show(pairs[-1][1])}." if len(known) < len(pairs) else ""

@@ -63,16 +63,16 @@ def explorer_data(view: View, where_sql: WhereSql, given: Given) -> dict[str, An
 
 def _term(model: Model, constraint: Constraint, is_fallback: bool) -> dict[str, str]:
     """For the search, `listed` and `full` are how the printed segments and rules put it, if that differs."""
-    said = _wording(lambda limit: bracketed(constraint, constraint.words(limit)))
+    wording = _wording(lambda limit: bracketed(constraint, constraint.words(limit)))
     listed = bracketed(constraint, constraint.words(words.LISTED))
     if is_fallback and constraint.column == model.by:
         return {"text": fallback_name(model), "listed": listed, "full": constraint.text}
-    return said | ({} if listed == said["text"] else {"listed": listed})
+    return wording | ({} if listed == wording["text"] else {"listed": listed})
 
 
-def _wording(say: Callable[[int | None], str]) -> dict[str, Any]:
+def _wording(render: Callable[[int | None], str]) -> dict[str, Any]:
     """The `text` with a long list of categories cut short and, if that cut anything, the `whole`."""
-    text, whole = brief(say), say(None)
+    text, whole = brief(render), render(None)
     return {"text": text} | ({} if whole == text else {"whole": whole})
 
 
@@ -107,13 +107,13 @@ def _facts(view: View, at: int) -> Facts:
         facts.append(("Training", f"{size}, {share} of {'its tree' if item.tree_id or view.name else 'all'}"))
     if model.by and item.tree_id is not None:
         facts.append(("Stored as", f"tree_id {item.tree_id}, node_id {node.id}"))
-    certainty = words.certainty(model, tree, node)
+    confidence = words.confidence(model, tree, node)
     if positives := words.positives(model, tree, node):
         facts.append(("Positives", ", ".join(positives)))
     elif rule.lift is not None:
-        facts.append(("Confidence", f"{certainty}, lift {words.figure(rule.lift, 3)}"))
+        facts.append(("Confidence", f"{confidence}, lift {words.figure(rule.lift, 3)}"))
     elif node.weight and not model.classes:
-        facts.append(("Spread", ", ".join(filter(None, (certainty, words.interval(model, node))))))
+        facts.append(("Spread", ", ".join(filter(None, (confidence, words.interval(model, node))))))
     return facts
 
 

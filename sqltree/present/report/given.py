@@ -40,13 +40,13 @@ class Given:
     """Each is None where there is no data, or the data or the model does not allow it."""
 
     model: Model
-    has_data: bool = False
     evaluation: Results | None = None
     gains: pd.DataFrame | None = None
     drift: pd.DataFrame | None = None
     effects: pd.DataFrame | None = None
     by_group: pd.DataFrame | None = None
     """The evaluation for each value of the model's `by`."""
+    why_no_drift: str = "Make the report with recent data to compare it with training."
 
     @property
     def name(self) -> str:

@@ -71,13 +71,13 @@ def _outcomes(view: View, order: list[int]) -> list[_Column]:
     prediction = _Column("Prediction", ranks, [words.prediction(model, node) for node in nodes])
     bounds = [lower_bound(model, *pair) for pair in pairs]
     bound = _column(_BOUND, bounds, percent if model.classes else partial(words.mean, model))
-    certainties = [words.certainty(model, *pair) for pair in pairs]
-    lift, whole = ("Lift in group", "group's") if model.by else ("Lift", "all")
+    confidences = [words.confidence(model, *pair) for pair in pairs]
+    lift, scope = ("Lift in group", "group's") if model.by else ("Lift", "all")
     if not model.classes:
-        return [prediction, bound, _Column("Spread", [node.std for node in nodes], certainties)]
+        return [prediction, bound, _Column("Spread", [node.std for node in nodes], confidences)]
     if model.positive is None:
         rules = [view.rules[at] for at in order]
-        confidence = _Column("Confidence", [rule.confidence for rule in rules], certainties)
+        confidence = _Column("Confidence", [rule.confidence for rule in rules], confidences)
         return [prediction, confidence, bound, _column(lift, [rule.lift for rule in rules], figure)]
     found, name = [segment(model, *pair) for pair in pairs], words.positive(model)
     columns = [_column(f"Rate of {name}", [each.rate for each in found], percent), bound]
@@ -88,7 +88,7 @@ def _outcomes(view: View, order: list[int]) -> list[_Column]:
     return [
         *columns,
         _column(lift, [each.lift for each in found], "{:,.2f}".format),
-        _column(f"Of {whole} {name}", [each.share for each in found], percent),
+        _column(f"Of {scope} {name}", [each.share for each in found], percent),
         prediction,
     ]
 

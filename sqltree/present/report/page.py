@@ -77,8 +77,8 @@ def to_html(
 def _members_note(model: Model, shown: list[View]) -> str:
     if model.ensemble is None:
         return ""
-    whole = "is their mean" if model.ensemble.kind == "forest" else "comes from their sum"
-    note = f"No tree decides alone: the answer {whole}."
+    combined = "is their mean" if model.ensemble.kind == "forest" else "comes from their sum"
+    note = f"No tree decides alone: the answer {combined}."
     if len(shown) < len(model.trees):
         note += f" The first {len(shown)} of {len(model.trees):,} are here."
     if any(item.hidden for view in shown for item in view.items):

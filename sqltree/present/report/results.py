@@ -6,7 +6,7 @@ import pandas as pd
 
 from sqltree.model import Model
 from sqltree.present import words
-from sqltree.present.report.chart import Chart, Line, amounts, chart
+from sqltree.present.report.chart import Chart, Line, chart, linear_axis
 from sqltree.present.report.given import Given, Results
 from sqltree.present.report.held_out import held_out
 from sqltree.present.report.measures import evaluated, keys_in
@@ -58,7 +58,7 @@ def _calibration(model: Model, rows: str, found: Results) -> Chart | None:
         return None
     points, name = list(zip(bins["predicted"], bins["observed"], strict=True)), words.positive(model)
     shares = [0.0, *(share for point in points for share in point)]
-    x = amounts(f"Probability of {name}", shares, are_shares=True)
+    x = linear_axis(f"Probability of {name}", shares, are_shares=True)
     y = x._replace(title=f"Observed rate of {name}")
     lines = [Line(capital(rows), points), Line("Perfect", [(0, 0), (x.high, x.high)], "guide")]
     note = "Rows in up to ten bins by their probability. Near the diagonal, probabilities are real rates."

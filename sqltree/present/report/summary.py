@@ -49,12 +49,10 @@ def predicted(model: Model) -> Answer:
         lead = f"Whether {target} is {plain(model.classes[model.positive])}."
     elif model.classes:
         lead = f"Which of {words.counted(len(model.classes), 'class', 'classes')} {target} is."
-    elif model.exposure:
-        lead = f"The rate of {target} per unit of {plain(model.exposure.name)}, times the row's own."
     else:
         lead = f"The {percent(quantile)} quantile of {target}." if quantile else f"The value of {target}."
     note = _decision(model) if model.classes else words.rate_note(model)
-    return Answer(lead, [], [_learnt_from(model), *filter(None, [note])])
+    return Answer(lead, [], [_learnt_from(model), note] if note else [_learnt_from(model)])
 
 
 def _learnt_from(model: Model) -> str:

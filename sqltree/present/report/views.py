@@ -34,9 +34,11 @@ class View(NamedTuple):
         return terms or ["all rows"]
 
 
-def brief(say: Callable[[int | None], str]) -> str:
+def brief(render: Callable[[int | None], str]) -> str:
     """A condition with as many of its categories as fit a line, and at least one."""
-    return next((text for limit in range(words.LISTED, 1, -1) if len(text := say(limit)) <= _LINE), say(1))
+    return next(
+        (text for limit in range(words.LISTED, 1, -1) if len(text := render(limit)) <= _LINE), render(1)
+    )
 
 
 def bracketed(constraint: Constraint, text: str) -> str:

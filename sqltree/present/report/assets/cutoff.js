@@ -1,6 +1,6 @@
 // The cut-off: what acting on a share of the rows reaches, from the steps of the cumulative gains curve.
 
-const MOST_TAKEN = 200, SAME_SCORE = 1e-11;
+const MAX_TAKEN = 200, SAME_SCORE = 1e-11;
 
 const percent = (share) => share.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
 // It is rounded down, so that as a threshold it takes the rows that it was read from.
@@ -34,7 +34,7 @@ function showCutoff({ steps, outcome, unit, isTested, isBinned, plot: [left, rig
     byId("taken-title").textContent = `${count} to act on${taken.length > limit ? `, of which the first ${limit} are shown` : ""}`;
   }
 
-  function show(limit = MOST_TAKEN) {
+  function show(limit = MAX_TAKEN) {
     const found = reached(steps, share), recall = found.positives / found.allPositives;
     const figures = [
       [unit === "rows" ? "Rows" : "Weight", amount(found.rows), `of ${amount(found.allRows)}`],

@@ -1,13 +1,13 @@
 // On paper nothing can be scrolled or opened, so lists are whole, and the drawing of the tree becomes a table.
 
-const MOST_INDENTS = 16;
+const MAX_INDENTS = 16;
 
 function outlineRow(node) {
   const hidden = node.children.length && !node.open ? "Not expanded" : "";
   const cells = node.isPager ? ["", "", "", ""] : [node.id, node.prediction, node.size, [node.small, hidden].filter(Boolean).join(". ")];
   const condition = node.isPager ? node.phrases.join("") : node.condition;
   const row = tableRow(node.children.length ? "" : "leaf", [condition], [node.depth, ...cells]);
-  row.cells[0].style.paddingLeft = `${Math.min(node.depth, MOST_INDENTS) * 0.9}em`;
+  row.cells[0].style.paddingLeft = `${Math.min(node.depth, MAX_INDENTS) * 0.9}em`;
   row.cells[5].className = "prose quiet";
   return row;
 }

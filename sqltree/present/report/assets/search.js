@@ -37,9 +37,9 @@ function withConditions(typed) {
 
 // The closest matches come first: text that differs only in case or spaces may be another category.
 function matches(typed) {
-  const sought = [typed, typed.replace(BEFORE_RULE, "").replace(AFTER_RULE, "")];
+  const queries = [typed, typed.replace(BEFORE_RULE, "").replace(AFTER_RULE, "")];
   const equal = (simplify, forms) => {
-    const wanted = sought.map(simplify).filter(Boolean);
+    const wanted = queries.map(simplify).filter(Boolean);
     return nodes.filter((node) => forms(node).some((form) => wanted.includes(simplify(form))));
   };
   const lower = typed.toLowerCase();

@@ -1,7 +1,7 @@
 // The collapsible drawing of a tree.
 
 const WIDTH = 196, ACROSS = 48, GAP = 10, MARGIN = 20, TRUNK = 22, PORT = 27;
-const FIRST_VIEW = 31, FIRST_LEVELS = 3, LEAST_ZOOM = 0.8, MOST_CARDS = 5000, PAGE = 50, LONG_PHRASE = 28;
+const FIRST_VIEW = 31, FIRST_LEVELS = 3, MIN_ZOOM = 0.8, MAX_CARDS = 5000, PAGE = 50, LONG_PHRASE = 28;
 
 let nodes, root, selected, visible = [], zoom = 1, size = [0, 0];
 
@@ -31,12 +31,12 @@ function showTree(tree) {
   const isSmall = nodes.length <= FIRST_VIEW;
   let cards = FIRST_VIEW;
   do {
-    if (isSmall) openHeaviest(MOST_CARDS, Infinity);
+    if (isSmall) openHeaviest(MAX_CARDS, Infinity);
     else openHeaviest(cards, FIRST_LEVELS, (node) => node.flow);
     draw();
-  } while (!isSmall && size[1] * LEAST_ZOOM > byId("viewport").clientHeight && (cards -= 2) > 0);
+  } while (!isSmall && size[1] * MIN_ZOOM > byId("viewport").clientHeight && (cards -= 2) > 0);
   select(root);
-  setZoom(Math.max(LEAST_ZOOM, fitting()));
+  setZoom(Math.max(MIN_ZOOM, fitting()));
   byId("viewport").scrollTo(0, 0);
 }
 
@@ -72,7 +72,7 @@ function makeCard(node) {
 // A split with very many branches shows them a page at a time, heaviest first.
 function branches(node) {
   if (!node.open) return [];
-  const shown = node.children.filter((child, at) => at < node.paged || child.sought);
+  const shown = node.children.filter((child, at) => at < node.paged || child.isRevealed);
   const rest = node.children.length - shown.length;
   if (!rest) return shown;
   const phrases = ["Show more branches ", `(${rest.toLocaleString("en")} left)`];
@@ -184,7 +184,7 @@ function toggle(node) {
 }
 
 function openDownTo(node) {
-  for (let each = node; each.parent; each = each.parent) each.sought = each.parent.open = true;
+  for (let each = node; each.parent; each = each.parent) each.isRevealed = each.parent.open = true;
 }
 
 function reveal(node, focus) {
@@ -218,7 +218,9 @@ byId("tree").addEventListener("click", (event) => {
 
 byId("tree").addEventListener("keydown", (event) => {
   const node = selected, at = visible.indexOf(node);
-  const go = (other) => other && select(other, true);
+  const go = (other) => {
+    if (other) select(other, true);
+  };
   const actions = {
     ArrowDown: () => go(visible[at + 1]),
     ArrowUp: () => go(visible[at - 1]),
@@ -236,7 +238,7 @@ byId("tree").addEventListener("keydown", (event) => {
 
 const TOOLS = {
   expand() {
-    openHeaviest(MOST_CARDS, Infinity);
+    openHeaviest(MAX_CARDS, Infinity);
     openDownTo(selected);
     draw();
   },
