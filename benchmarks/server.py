@@ -19,7 +19,7 @@ from benchmarks.table import print_row, start_table
 REPEATS = 3
 SETTINGS = {
     1_000_000: [{"max_depth": 6, "prune": "none"}, {}],
-    10_000_000: [{"max_depth": 6, "prune": "none", "memory_limit": "1GB"}],
+    10_000_000: [{"max_depth": 10, "prune": "none", "memory_limit": "1GB"}],
 }
 _SCHEMA = "sqltree_benchmark"
 

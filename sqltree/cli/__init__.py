@@ -43,8 +43,8 @@ for _name, _function in _COMMANDS.items():
     app.command(_name, cls=Command)(as_command(_function))
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
+def _print_version(requested: bool) -> None:
+    if requested:
         print(f"sqltree {sqltree.__version__}")
         raise typer.Exit
 

@@ -73,18 +73,18 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def _reporting(typed: Iterable[str]) -> Iterator[None]:
-    def spelt(message: object) -> str:
+    def for_terminal(message: object) -> str:
         return with_flags(str(message), _OPTIONS, typed)
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", SqlTreeWarning)
         say_once = functools.cache(say)  # A command may read the same data twice.
-        warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {spelt(message)}")
+        warnings.showwarning = lambda message, *_, **__: say_once(f"Warning: {for_terminal(message)}")
         try:
             yield
             sys.stdout.flush()
         except SqlTreeError as error:
-            say(f"Error: {spelt(error)}")
+            say(f"Error: {for_terminal(error)}")
             raise typer.Exit(MISTAKE) from None
         except OSError as error:
             if error.errno == errno.EPIPE:  # The reader has had enough, as `head` does. Typer ends quietly.

@@ -73,10 +73,10 @@ def open_scoring(
 ) -> Opened:
     """A server sends only the `columns` and the `others`, unless the data `is_copied` into an output."""
     data, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
-    wanted = [names.get(column.input.name, column.input.name) for column in columns]
+    requested = [names.get(column.input.name, column.input.name) for column in columns]
     labels = {each for column in columns for each in column.categories}
-    sent = None if is_copied else those_of([*wanted, *others, *map(names.get, others)])
-    request = Request(wanted, empty_rows=True, labels=labels, columns=sent)
+    sent = None if is_copied else those_of([*requested, *others, *map(names.get, others)])
+    request = Request(requested, empty_rows=True, labels=labels, columns=sent)
     return Opened(open_source(engine, data, request), names)
 
 

@@ -1,6 +1,6 @@
 """A model's columns under the names that other data has for them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from sqltree.errors import SqlTreeError, unknown
@@ -44,11 +44,16 @@ def checked_names(model: Model, columns: object) -> dict[str, str]:
 
 def renamed(model: Model, names: Mapping[str, str]) -> Model:
     """The same trees over columns of other names."""
+    return with_inputs(model, lambda column: replace(column, name=names.get(column.name, column.name)))
+
+
+def with_inputs(model: Model, changed: Callable[[Column], Column]) -> Model:
+    """The same trees, with a change to each column that data must have."""
 
     def here(column: Column) -> Column:
         if column.origin:
             return replace(column, origin=here(column.origin))
-        return replace(column, name=names.get(column.name, column.name))
+        return changed(column)
 
     features = tuple(map(here, model.features))
     by, exposure = (each and here(each) for each in (model.by, model.exposure))

@@ -95,11 +95,29 @@ def test_a_table_may_hold_as_numbers_what_training_had_as_text_and_the_reverse(p
     pg.load("written", text)
     tree = sqltree.train(text, "y", features=["pay", "day"], prune="none")
     for table in ("typed", "written"):
-        tree.score_into(Table(table), Table("scored"), replace=True, con=pg.url)
+        tree.score_into(Table(table), Table("scored"), reasons=1, method="shap", replace=True, con=pg.url)
+        assert (
+            read(pg, "scored")["reason_1"].dropna().tolist()
+            == tree.reasons(text, 1, method="shap")["reason_1"].dropna().tolist()
+        )
         assert read(pg, "scored")["prediction"].tolist() == rows["y"].tolist()
     pg("UPDATE written SET day = 'soon' WHERE id = 7")
     with pytest.raises(SqlTreeError, match="'day' of the table written holds 'soon'"):
         tree.score_into(Table("written"), Table("other"), con=pg.url)
+
+
+def test_a_long_name_is_found_where_postgresql_has_cut_it(pg):
+    name = "Größe " + "long " * 12 + "name"
+    rows = loans().rename(columns={"Income": name})
+    tree = sqltree.train(rows, "defaulted", features=[name, "region"], max_depth=2, prune="none")
+    pg.load("applications", rows)
+    tree.score_into(Table("applications"), Table("scored"), contributions=True, con=pg.url)
+    assert read(pg, "scored")["prediction"].tolist() == tree.predict(rows).tolist()
+    assert tree.predict(Table("applications"), con=pg.url).tolist() == tree.predict(rows).tolist()
+    twins = rows.rename(columns={"region": f"{name} 2"})
+    tree = sqltree.train(twins, "defaulted", features=[name, f"{name} 2"], max_depth=2, prune="none")
+    with pytest.raises(SqlTreeError, match="one name in the table applications"):
+        tree.predict(Table("applications"), con=pg.url)
 
 
 def test_an_output_needs_replace_and_is_never_an_input(pg, tree):

@@ -36,6 +36,8 @@ class Source:
     index: "pd.Index[Any] | None" = None
     quotes_text: bool = False
     """Whether it is a CSV file that puts all its text, and nothing else, in quotes."""
+    stored_name: Callable[[str], str] = str
+    """A column's name as its database keeps it. PostgreSQL cuts a long one."""
 
     @cached_property
     def marks_of_numbers(self) -> set[str]:
@@ -52,7 +54,8 @@ class Source:
         """The column of this name, or else the one that differs only in letter case or outer spaces."""
         if str(name) in self.types:
             return str(name)
-        return next((column for column in self.types if folded(column) == folded(str(name))), None)
+        key = folded(self.stored_name(str(name)))
+        return next((column for column in self.types if folded(column) == key), None)
 
     def require(self, name: object, role: str = "column") -> str:
         found = self.find(name)

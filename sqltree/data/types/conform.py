@@ -41,6 +41,12 @@ def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
                 else f"Its columns are {listed(source.types, 12)}."
             )
         )
+    first_of: dict[str, str] = {}
+    for name in names:
+        if (first := first_of.setdefault(source.stored_name(name), name)) != name:
+            raise SqlTreeError(
+                f"{first!r} and {name!r} are one name in {source.label}. Give its names with `columns`."
+            )
 
 
 def surveyed_for(engine: Engine, source: Source, columns: Sequence[Column], known: Known) -> Source:

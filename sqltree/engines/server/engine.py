@@ -43,10 +43,8 @@ class ServerEngine(DuckDBEngine):
             copied, source = self._copies.get(data, (set(), None))
             if source is None or not needed <= copied:
                 # With no column at all, there would be no rows.
-                wanted = {name: fields[name] for name in fields if name in needed} or dict(
-                    [*fields.items()][:1]
-                )
-                table = self._copy(header.relation, wanted)
+                names = [name for name in fields if name in needed] or list(fields)[:1]
+                table = self._copy(header.relation, {name: fields[name] for name in names})
                 types = {**header.types, **self.describe(f"SELECT * FROM {table}")}
                 source = replace(header, relation=table, types=types)
                 self._copies[data] = needed, source
@@ -71,7 +69,8 @@ class ServerEngine(DuckDBEngine):
         with self._received(fields, []) as select:
             types = self.describe(select)
         types |= {name: "DOUBLE" for name, field in fields.items() if field.is_decimal_text}
-        return Source(relation, types, label_of(data)), fields
+        stored_name = self._session.dialect.stored_name if self._session.dialect else str
+        return Source(relation, types, label_of(data), stored_name=stored_name), fields
 
     @contextmanager
     def _received(self, fields: Mapping[str, Field], batches: list[Any]) -> Iterator[str]:

@@ -34,17 +34,19 @@ class Settings:
 
     def adapt_to(self, sql: str, n_rows: int | None) -> None:
         """`n_rows` is the size of the largest work table that is read, or None if the user's data is."""
-        wanted = dict(self._usual)
+        settings = dict(self._usual)
         if n_rows is not None:
             # A broadcast passes through the driver, so only the tables that came from there are broadcast.
-            wanted["autoBroadcastJoinThreshold"] = "-1"
-            if (most := wanted["shuffle.partitions"]).isdecimal():
-                wanted["shuffle.partitions"] = str(min(int(most), math.ceil(n_rows / self._small_rows) or 1))
+            settings["autoBroadcastJoinThreshold"] = "-1"
+            if (most := settings["shuffle.partitions"]).isdecimal():
+                settings["shuffle.partitions"] = str(
+                    min(int(most), math.ceil(n_rows / self._small_rows) or 1)
+                )
             if n_rows <= self._small_rows:  # It is over sooner than Spark could plan it again on the way.
-                wanted |= {"adaptive.enabled": "false", "codegen.wholeStage": "false"}
+                settings |= {"adaptive.enabled": "false", "codegen.wholeStage": "false"}
         if sql.count("WHEN ") > LONG_CASE:
-            wanted["codegen.wholeStage"] = "false"
-        self._put(wanted)
+            settings["codegen.wholeStage"] = "false"
+        self._put(settings)
 
     def _put(self, settings: dict[str, str]) -> None:
         for name, value in settings.items() - self._in_force.items():

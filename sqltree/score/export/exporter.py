@@ -151,16 +151,9 @@ class Export:
             self._answers = EnsembleExport(model, self._conditions, inlined)
 
     def select_parts(self, outputs: Outputs) -> tuple[str, str]:
-        """What follows SELECT, and what follows the table."""
-        shared = self.shared_bindings()
-        return self.around(self.items(outputs, shared), shared)
-
-    def shared_bindings(self) -> Bindings | None:
-        """Where the dialect has a lateral join, that finds all reasons at once."""
-        return Bindings(self._exact.dialect, in_query=True) if self.dialect.has_lateral else None
-
-    def around(self, items: Sequence[str], shared: Bindings | None) -> tuple[str, str]:
-        listed = ",\n".join(items)
+        """What follows SELECT, and what follows the table. A lateral join finds all reasons at once."""
+        shared = Bindings(self._exact.dialect, in_query=True) if self.dialect.has_lateral else None
+        listed = ",\n".join(self.items(outputs, shared))
         if not shared:
             return f"*,\n{listed}", ""
         inputs = dict.fromkeys(

@@ -1,7 +1,7 @@
 """Scores a server's table into another by running the model's exported SQL there, so that no row leaves."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,8 @@ from sqltree.engines.remote import Remote
 from sqltree.errors import SqlTreeError
 from sqltree.model import Column, Model
 from sqltree.model.exposure import unusable, usable
-from sqltree.model.naming import renamed
+from sqltree.model.naming import renamed, with_inputs
+from sqltree.model.notation import Notation
 from sqltree.model.spread import FIGURES
 from sqltree.score.compile.bindings import Bindings, case_when
 from sqltree.score.compile.conditions import Conditions
@@ -63,17 +64,24 @@ def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, 
         renamed(original, {own: source.require(name) for own, name in inputs.items()}), source.types
     )
 
-    export = Export(model, dialect, blend=True)
-    shared = export.shared_bindings()
+    conditions, held = Conditions(model, dialect), dict.fromkeys(each.input for each in needed_columns(model))
+    texts = [column for column in held if column.is_ordered and column.notation.held_as == "text"]
+    shared = Bindings(dialect, in_query=True) if dialect.has_lateral else None
+    export = Export(
+        model if shared is None else _parsed_once(model, conditions, texts, shared), dialect, blend=True
+    )
     added = wanted.named(_answers(remote, export, shared, original, wanted), source.types)
     aliases = map(dialect.quoted, distinct_names(dialect, list(added)))
-    columns, joined = export.around(list(map("{} AS {}".format, added.values(), aliases)), shared)
-    select = export.within_limits(f"SELECT {columns}\nFROM {source.relation}{joined}")
+    items = ",\n".join(map("{} AS {}".format, added.values(), aliases))
+    if shared:
+        joined = shared.lateral(items, [dialect.identifier(column.name) for column in held])
+        select = f"SELECT * FROM {source.relation}\n{joined}"
+    else:
+        select = f"SELECT *,\n{items}\nFROM {source.relation}"
+    export.within_limits(select)
 
-    conditions = Conditions(model, dialect)
-    for column in dict.fromkeys(each.input for each in needed_columns(model)):
-        if column.is_ordered and column.notation.held_as == "text":
-            _check_text(engine, remote, conditions, column)
+    for column in texts:
+        _check_text(engine, remote, conditions, column)
     if model.exposure:
         values = {"relation": source.relation, "is_usable": conditions.passes(usable(model.exposure))}
         [(count,)] = remote.run("score/run/unusable.sql", target=None, **values)
@@ -87,16 +95,22 @@ def _as_held(model: Model, types: Mapping[str, str]) -> Model:
     """Exported SQL expects a column in the type that training had, and here its real type is known."""
 
     def held(column: Column) -> Column:
-        if column.origin:
-            return replace(column, origin=held(column.origin))
         if not column.is_ordered or column.name not in types:
             return column
         held_as: Any = {"VARCHAR": "text", "INTERVAL": "interval"}.get(types[column.name])
         return replace(column, notation=replace(column.notation, held_as=held_as))
 
-    return replace(
-        model, features=tuple(map(held, model.features)), exposure=model.exposure and held(model.exposure)
-    )
+    return with_inputs(model, held)
+
+
+def _parsed_once(model: Model, conditions: Conditions, texts: Sequence[Column], shared: Bindings) -> Model:
+    """The model over the values of the `texts`, which are bound, so that no split parses them again."""
+    names = shared.bind("value", [conditions.refer(column) for column in texts])
+    parsed = {
+        column: replace(column, name=name, notation=Notation(is_duration=column.notation.is_duration))
+        for column, name in zip(texts, names, strict=True)
+    }
+    return with_inputs(model, lambda column: parsed.get(column, column))
 
 
 def _answers(

@@ -134,11 +134,11 @@ class Dialect(DateParts):
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + name.replace(closing, closing * 2) + closing
 
-    def column_name(self, wanted: str) -> str:
+    def column_name(self, requested: str) -> str:
         """The nearest name that a new column or table can have. One that is cut ends in a hash of it all."""
-        if self.fits(wanted):
-            return wanted
-        name, suffix = wanted[: self.max_name], f"_{zlib.crc32(wanted.encode()):08x}"
+        if self.fits(requested):
+            return requested
+        name, suffix = requested[: self.max_name], f"_{zlib.crc32(requested.encode()):08x}"
         while not self.fits(name + suffix):
             name = name[:-1]
         return name + suffix

@@ -152,9 +152,9 @@ def _fields(column: Column) -> tuple[str, str] | None:
     return (found[2], found[1] + found[3] + (found[4] or "")) if found else None
 
 
-def _refusal(dialect: Dialect, column: Column, held: str, wanted: str) -> SqlTreeError:
+def _refusal(dialect: Dialect, column: Column, held: str, requested: str) -> SqlTreeError:
     return SqlTreeError(
         f"In training, column {column.name!r} held {held}, which SQL for {dialect.title} cannot read. "
-        f"Convert it to {wanted}, or list it in `categorical` or `exclude`, and train again. "
+        f"Convert it to {requested}, or list it in `categorical` or `exclude`, and train again. "
         "DuckDB's SQL reads it as it is."
     )

@@ -80,9 +80,9 @@ class MySQL(WithoutInfinity):
     parses_zones, as_text = False, "CONVERT({} USING utf8mb4)"
     decimal_text = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST({0} AS DECIMAL(38,{1}))))"
 
-    def column_name(self, wanted: str) -> str:
+    def column_name(self, requested: str) -> str:
         """A name cannot end in white space, or hold a character such as an emoji."""
-        return super().column_name(re.sub(r"\s\Z|[^\x01-\uffff]", "_", wanted))
+        return super().column_name(re.sub(r"\s\Z|[^\x01-\uffff]", "_", requested))
 
     def text(self, value: str) -> str:
         if "\\" in value or not value.isprintable():  # What a backslash means depends on sql_mode.

@@ -155,8 +155,8 @@ class BigQuery(Dialect):
     def quoted(self, name: str) -> str:
         return backslashed(name, "`")
 
-    def column_name(self, wanted: str) -> str:
-        return super().column_name(re.sub(r"[^\w &%=+:'<>#|-]", "_", wanted))
+    def column_name(self, requested: str) -> str:
+        return super().column_name(re.sub(r"[^\w &%=+:'<>#|-]", "_", requested))
 
     def text(self, value: str) -> str:
         return backslashed(value).replace("\0", "\\x00")

@@ -28,7 +28,7 @@ HEAD_LINES = 100
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?")
 
 
-def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) -> Layout:
+def find_layout(path: Path, options: Csv, requested: Sequence[str], shown: Path) -> Layout:
     skip = options.skip or 0
     with text_of(path, options, shown) as file:
         lines = list(itertools.islice(file, skip + HEAD_LINES))
@@ -40,7 +40,7 @@ def find_layout(path: Path, options: Csv, wanted: Sequence[str], shown: Path) ->
     if lines and (hint := re.match(r'(?i)"?sep=(.)"?[,;\t]*$', lines[0])):
         delimiters, skip = options.delimiter or hint[1], max(skip, 1)
 
-    keys = {folded(name) for name in wanted}
+    keys = {folded(name) for name in requested}
     delimiter, head = _best_split(lines[skip:], delimiters, options, keys, shown)
     (last_line, fields), *rows = head
     names = [field.strip() if options.header else f"column{at}" for at, field in enumerate(fields)]
@@ -104,7 +104,7 @@ def _n_filled(fields: Sequence[str]) -> int:
 
 
 def _header_at(head: list[Record], keys: set[str]) -> int:
-    """The row that names a wanted column. Only emptier rows, such as a title, can be above it."""
+    """The row that names a requested column. Only emptier rows, such as a title, can be above it."""
     width = Counter(len(fields) for _, fields in head).most_common(1)[0][0]
     fullest = max(_n_filled(fields) for _, fields in head if len(fields) == width)
     wide_enough = []

@@ -50,7 +50,7 @@ def open_workbooks(
     return replace(source, relation=relation, paths=tuple(paths))
 
 
-def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) -> None:
+def _save_as_csv(path: Path, copy: Path, options: Csv, requested: Sequence[str]) -> None:
     try:
         from python_calamine import CalamineError, CalamineWorkbook
     except ImportError as error:
@@ -61,10 +61,10 @@ def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) ->
     try:
         copy.parent.mkdir(parents=True)
         with CalamineWorkbook.from_path(path) as book, copy.open("w", encoding="utf-8", newline="") as file:
-            sheet = _chosen(book, path, options.sheet if isinstance(options, Excel) else None, wanted)
+            sheet = _chosen(book, path, options.sheet if isinstance(options, Excel) else None, requested)
             rows = (
                 [_text(cell, options.decimal or ".") for cell in row]
-                for row in _rows(sheet, wanted if options.header else ())
+                for row in _rows(sheet, requested if options.header else ())
             )
             csv.writer(file, lineterminator="\n").writerows(rows)
     except CalamineError as error:
@@ -77,9 +77,9 @@ def _save_as_csv(path: Path, copy: Path, options: Csv, wanted: Sequence[str]) ->
 
 
 def _chosen(
-    book: "CalamineWorkbook", path: Path, asked: str | int | None, wanted: Sequence[str]
+    book: "CalamineWorkbook", path: Path, asked: str | int | None, requested: Sequence[str]
 ) -> "CalamineSheet":
-    """By default, the visible sheet that names the most `wanted` columns."""
+    """By default, the visible sheet that names the most `requested` columns."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -88,7 +88,7 @@ def _chosen(
         if sheet.start is None:
             raise SqlTreeError(f"The sheet {sheet.name!r} of {path} is empty.")
         return sheet
-    keys, scores = set(map(folded, wanted)), {}
+    keys, scores = set(map(folded, requested)), {}
     for name in (each.name for each in sheets if each.visible == SheetVisibleEnum.Visible):
         if head := (sheet := _sheet(book, name)).to_python(nrows=HEAD_LINES):
             scores[name] = max(len(keys & {folded(_text(cell)) for cell in row}) for row in head)
@@ -121,7 +121,7 @@ def _named(names: list[str], path: Path, asked: str | int) -> str:
     raise SqlTreeError(f"Cannot read {path}. {unknown('sheet', asked, names)}")
 
 
-def _rows(sheet: "CalamineSheet", wanted: Sequence[str]) -> Iterator[list[Any]]:
+def _rows(sheet: "CalamineSheet", requested: Sequence[str]) -> Iterator[list[Any]]:
     """A cell that is merged over several rows holds its value in the first alone, and means it for all."""
     from python_calamine import MergedCellsNotSupported
 
@@ -144,16 +144,18 @@ def _rows(sheet: "CalamineSheet", wanted: Sequence[str]) -> Iterator[list[Any]]:
             yield (above := row)
 
     rows = filled()
-    yield from _with_one_header(list(itertools.islice(rows, HEAD_LINES)), ranges, wanted)
+    yield from _with_one_header(list(itertools.islice(rows, HEAD_LINES)), ranges, requested)
     yield from rows
 
 
-def _with_one_header(head: list[list[Any]], ranges: list[_Range], wanted: Sequence[str]) -> list[list[Any]]:
+def _with_one_header(
+    head: list[list[Any]], ranges: list[_Range], requested: Sequence[str]
+) -> list[list[Any]]:
     """Joins a header of several rows, which its cells that are merged down reveal, into the last of them.
 
     A column has its lowest name, or all its names where another column has that one too.
     """
-    keys = set(map(folded, wanted))
+    keys = set(map(folded, requested))
     at = next((at for at, row in enumerate(head) if keys & {folded(_text(cell)) for cell in row}), None)
     spanned = sorted(
         {number for numbers, _ in ranges if at in numbers for number in numbers if number < len(head)}
