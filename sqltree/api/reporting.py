@@ -24,6 +24,8 @@ from sqltree.score.evaluate.feature_drift import LACKS_DISTRIBUTIONS
 from sqltree.score.evaluate.labelled import has_outcomes
 from sqltree.score.evaluate.segments import MAX_SEGMENTS
 
+_MAX_EFFECT_NODES, _MAX_EFFECT_ROWS = 5_000, 250_000
+
 
 def write_report(
     model: Model,
@@ -101,12 +103,18 @@ def _measured(engine: Engine, model: Model, data: Data) -> present.Given:
 
 
 def _effects(engine: Engine, model: Model, data: Data, drift: pd.DataFrame | None) -> pd.DataFrame | None:
-    """None where the data would hide what the model has learnt: a feature has moved, or has one value."""
+    """None where the report is to take them from the trees' own weights instead.
+
+    That is where scoring each row for each value would be slow, and where the data would hide what the model
+    has learnt, since a feature has moved or has one value.
+    """
+    if model.ensemble and sum(len(tree.nodes) for tree in model.trees) > _MAX_EFFECT_NODES:
+        return None
     names = [model.features[feature].name for feature in present.plotted_features(model)]
     records = [] if drift is None else drift.attrs["features"]
     if not names or any(each["moved"] and each["feature"] in names for each in records):
         return None
-    found = effects(engine, model, data, names)
+    found = effects(engine, model, data, names, max_scored=_MAX_EFFECT_ROWS)
     return found if found["value"].groupby(found["feature"]).nunique(dropna=False).min() > 1 else None
 
 

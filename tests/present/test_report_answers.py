@@ -331,3 +331,9 @@ def test_hostile_text_stays_text_in_an_ensemble_and_in_charts(report_of):
     )
     assert "Share of all </script><b>" in texts(page, ".axis")
     assert (page.locator("b, i, img").count(), page.locator("script").count()) == (0, 2)
+
+
+def test_a_large_ensembles_effects_come_from_its_trees_and_not_from_scoring_the_data(visit):
+    roots = [split(0, 0.5, leaf(9, 1), leaf(1, 9))] * 1700
+    page = visit(report(ensembles.forest(roots), pd.DataFrame({"x": [0.0, 1.0]})))
+    assert rows(page, "#drivers")[0][-1] == "↗ Rises with it: 10% at 0.5 or less, 90% above 0.5."

@@ -35,6 +35,8 @@ def effects(
     features: object = None,
     label: object = None,
     weight: Weight = None,
+    *,
+    max_scored: int | None = None,
 ) -> pd.DataFrame:
     model = as_rates(model)
     about, (weights, may_weigh) = class_of(model, label), weight_columns(weight, model)
@@ -59,7 +61,7 @@ def effects(
     tested = {column.name: at for at, column in enumerate(tested_columns(model))}
     points = [(at, tested[c.name], text) for at, (c, text, _) in enumerate(grid) if c.name in tested]
     table = engine.values("grid", _GRID, [*points, (len(grid), -1, None)])
-    stride = math.ceil(n_rows / max(LEAST_SAMPLE, MAX_SCORED / (len(points) + 1)))
+    stride = math.ceil(n_rows / max(LEAST_SAMPLE, (max_scored or MAX_SCORED) / (len(points) + 1)))
     replaced = [(aliases[name], types[aliases[name]]) for name in tested]
     if stride > 1:
         rows = engine.create(
