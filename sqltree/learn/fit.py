@@ -66,12 +66,22 @@ def fit_model(
             fitted = TreeLearner(problem, first_splits, progress.of_levels(options.max_depth)).fit()
             fitted = replace(fitted, model=isotonic(fitted.model))
         model = with_levels(_finished(problem, fitted), data.features)
-    held_out = fitted.held_out.table if fitted.held_out else None
     if is_kept:
-        model = with_training_distributions(engine, model, weighted_rows(engine, data), held_out)
-    if held_out:
-        engine.drop(held_out)
+        scores = _in_span(engine, fitted)
+        model = with_training_distributions(engine, model, weighted_rows(engine, data), scores)
+    if fitted.held_out:
+        engine.drop(fitted.held_out.table)
     return model
+
+
+def _in_span(engine: Engine, fitted: Fitted) -> str | None:
+    """Held-out scores that are like the kept model's. Those of later periods lag behind a trend."""
+    held, ensemble = fitted.held_out, fitted.model.ensemble
+    if held is None or ensemble is None:
+        return None
+    is_bagged = ensemble.judge == "out_of_bag"
+    folds = [at for at, fold in enumerate(held.folds) if (fold.test or is_bagged) and not fold.is_later]
+    return engine.render("held_out/in_span.sql", predictions=held.table, folds=folds) if folds else None
 
 
 def positive_class(data: Dataset, target: Target, options: Options) -> int | None:

@@ -66,7 +66,8 @@ def test_new_rows_and_trainings_own_are_steady(model):
 
 def test_a_forest_of_many_classes_is_steady_on_its_own_rows():
     forest = trained("forest", "grade")
-    assert [verdict(forest, rows) for rows in (NEW, TRAINING)] == ["steady"] * 2
+    for model in (forest, forest.with_reference(TRAINING)):
+        assert [verdict(model, rows) for rows in (NEW, TRAINING)] == ["steady"] * 2
 
 
 def test_each_broken_column_is_named_without_the_target(model):
@@ -190,6 +191,15 @@ def test_the_rows_of_one_customer_are_one_piece_of_evidence():
 
     tree = trained("tree", rows=rows(300, 0), entity="customer")
     assert [verdict(tree, rows(25, seed)) for seed in range(1, 4)] == ["steady"] * 3
+
+
+def test_a_model_that_was_judged_on_later_rows_is_steady_within_its_span():
+    def rows(seed):
+        days = np.random.default_rng(seed).integers(0, 700, 700)
+        sales = days + np.random.default_rng(seed + 1).normal(0, 20, 700)
+        return pd.DataFrame({"day": pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"), "sales": sales})
+
+    assert verdict(trained("boosted", "sales", rows(0), features=["day"], time="day"), rows(2)) == "steady"
 
 
 def test_rates_are_watched_whatever_the_exposure():

@@ -11,7 +11,7 @@ from sqltree.data import Data
 from sqltree.data.profile import work_relation
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError
-from sqltree.model import Column, Model
+from sqltree.model import Column, Model, first_max
 from sqltree.model.dataset import Dataset
 from sqltree.model.distributions import Bin, Distribution, Subject
 from sqltree.model.exposure import as_rates
@@ -49,7 +49,7 @@ def with_batch_distributions(
     of scores for rows that were not learnt from, with `y`, `w`, and `p0`, `p1`, ... or `value`.
     """
     counter = _Counter(engine, as_rates(model), batch)
-    found = [*counter.features(), counter.score(held_out if model.ensemble else None), *counter.outcome()]
+    found = [*counter.features(), counter.score(held_out), *counter.outcome()]
     counter.release()
     return replace(model, distributions=tuple(found))
 
@@ -102,6 +102,9 @@ class _Counter:
     def score(self, held_out: str | None) -> Distribution:
         engine, model = self._engine, self._model
         label = None if model.positive is None else model.classes[model.positive]
+        if label is None and model.classes and model.ensemble and not held_out:
+            # On its own rows the most probable class is the actual one, but a probability keeps its mean.
+            label = model.classes[first_max(model.ensemble.class_weights)]
         score, centre = binning.score_of(engine, model, label), binning.centre_of(model)
         if held_out:
             outputs = [f"p{at}" for at in range(len(model.classes))] or ["value"]
