@@ -1,3 +1,4 @@
+import warnings
 from decimal import Decimal
 
 import pandas as pd
@@ -132,9 +133,11 @@ def test_importance_of_a_grouped_model_counts_each_row_once():
 
 
 def test_a_runner_up_among_many_classes_names_each_category_once():
-    rows = pd.DataFrame({"x": list(range(12)) * 10, "city": list("aaaabbbbbccc") * 10})
-    tree = sqltree.train(
-        rows.assign(y=list("ppqqrrssttuu") * 10), "y", max_depth=1, prune="none", first_splits=["x"]
+    rows = pd.DataFrame(
+        [(at % 30, "abc"[at % 30 // 11 if at % 7 else at % 3], f"class {at % 30}") for at in range(600)],
+        columns=["x", "city", "y"],
     )
+    with warnings.catch_warnings(action="ignore"):  # x gives the class away.
+        tree = sqltree.train(rows, "y", max_depth=1, prune="none", first_splits=["x"])
     (runner_up,) = (each for each in tree._model.trees[0].nodes[0].candidates if each.feature == 1)
     assert len(set(runner_up.categories)) == runner_up.n_categories > 0
