@@ -9,9 +9,9 @@ import pandas as pd
 
 from sqltree.data.date_parts import part_of
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Request, Source, folded, those_of
+from sqltree.data.sources.source import Request, Source, folded, require_columns, those_of
 from sqltree.data.specs import Data, Renamed
-from sqltree.data.types.conform import conformed, read_as, require_columns, surveyed_for
+from sqltree.data.types.conform import conformed, read_as, surveyed_for
 from sqltree.data.types.copies import faithful_copies
 from sqltree.data.types.expressions import INSTANT, Typed, expression
 from sqltree.engines.base import Engine

@@ -5,9 +5,9 @@ from dataclasses import replace
 from sqltree.data.date_parts import feature_value
 from sqltree.data.profile import check_exposure, check_rows, profile, work_relation
 from sqltree.data.sources.opening import open_source
-from sqltree.data.sources.source import Request, listed, those_of
+from sqltree.data.sources.source import Request, listed, require_columns, those_of
 from sqltree.data.specs import Data
-from sqltree.data.types.conform import conformed, require_columns, surveyed_for
+from sqltree.data.types.conform import conformed, surveyed_for
 from sqltree.data.types.expressions import Typed, cast, expression
 from sqltree.engines.base import Engine
 from sqltree.errors import SqlTreeError, warn

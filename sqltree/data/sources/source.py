@@ -79,6 +79,27 @@ class Request:
     are needed, and the source's relation may lack the others."""
 
 
+def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
+    absent = [name for name in names if source.find(name) is None]
+    if absent:
+        spaced = {name.replace(" ", "_"): name for name in source.types}  # As LightGBM spells names.
+        meant = {name: spaced[name] for name in absent if name in spaced}
+        raise SqlTreeError(
+            f"There is no column {listed(absent)} in {source.label}, and {reason}. "
+            + (
+                f"Perhaps give columns={meant!r}."
+                if meant
+                else f"Its columns are {listed(source.types, 12)}."
+            )
+        )
+    first_of: dict[str, str] = {}
+    for name in names:
+        if (first := first_of.setdefault(source.stored_name(name), name)) != name:
+            raise SqlTreeError(
+                f"{first!r} and {name!r} are one name in {source.label}. Give its names with `columns`."
+            )
+
+
 def those_of(names: Iterable[str | None]) -> Callable[[Source], list[str]]:
     """For `Request.columns`: those of the names that the data has."""
     return lambda header: [found for name in names if name and (found := header.find(name))]

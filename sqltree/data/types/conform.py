@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sqltree.data.sources.source import Source, listed
+from sqltree.data.sources.source import Source
 from sqltree.data.types.cells import Cells, ParseError
 from sqltree.data.types.dates import read_date, read_duration, read_time
 from sqltree.data.types.expressions import FLOATS, NO_TYPE, Typed, as_text, cast, expression, kind_of, stored
@@ -26,27 +26,6 @@ _FEW_SPELLINGS = 16
 
 Known = Mapping[str, Collection[str]]
 """By a column's name, its categories or classes."""
-
-
-def require_columns(source: Source, names: Sequence[str], reason: str) -> None:
-    absent = [name for name in names if source.find(name) is None]
-    if absent:
-        spaced = {name.replace(" ", "_"): name for name in source.types}  # As LightGBM spells names.
-        meant = {name: spaced[name] for name in absent if name in spaced}
-        raise SqlTreeError(
-            f"There is no column {listed(absent)} in {source.label}, and {reason}. "
-            + (
-                f"Perhaps give columns={meant!r}."
-                if meant
-                else f"Its columns are {listed(source.types, 12)}."
-            )
-        )
-    first_of: dict[str, str] = {}
-    for name in names:
-        if (first := first_of.setdefault(source.stored_name(name), name)) != name:
-            raise SqlTreeError(
-                f"{first!r} and {name!r} are one name in {source.label}. Give its names with `columns`."
-            )
 
 
 def surveyed_for(engine: Engine, source: Source, columns: Sequence[Column], known: Known) -> Source:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sqltree.data import Data, Output, Renamed, check_not_reserved, read_scoring
 from sqltree.data.scoring import open_scoring
-from sqltree.data.types.conform import require_columns
+from sqltree.data.sources.source import require_columns
 from sqltree.engines.base import Engine
 from sqltree.engines.remote import Remote
 from sqltree.errors import SqlTreeError
