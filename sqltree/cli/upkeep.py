@@ -99,7 +99,7 @@ def _summary(model: "sqltree.Tree | sqltree.Ensemble", shifts: "pd.DataFrame") -
     verdicts = {
         "moved": "The data has moved.",
         "steady": "The data has not moved beyond chance and the tolerance.",
-        "unchecked": "The segments are steady, but that is no verdict on the data.",
+        "unchecked": "Nothing was found, but the data could not be checked in full.",
     }
     lines = [f"Stability index: {found['psi']:.4f}.", verdicts[found["verdict"]], *found["reasons"]]
     if found["outcome"] and not found["outcome"]["moved"]:

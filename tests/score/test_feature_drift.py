@@ -238,6 +238,11 @@ def test_a_new_normal(model):
     older = NEW.assign(amount=NEW["amount"] * 100)
     renewed = model.with_reference(older[FEATURES]) if model.n_leaves > 8 else model.refit(older)
     assert [verdict(renewed, rows) for rows in (older, NEW)] == ["steady", "moved"]
+    assert renewed.drift(older.assign(default="yes")).attrs["outcome"]["moved"]
+
+
+def test_a_few_rows_are_not_called_steady(tree):
+    assert verdict(tree, NEW[:3]) == "unchecked"
 
 
 def test_mistakes(tree):

@@ -49,7 +49,9 @@ def with_batch_distributions(
     of scores for rows that were not learnt from, with `y`, `w`, and `p0`, `p1`, ... or `value`.
     """
     counter = _Counter(engine, as_rates(model), batch)
-    found = [*counter.features(), counter.score(held_out), *counter.outcome()]
+    # Rows without the target leave the outcome as it was.
+    outcome = counter.outcome() or [each for each in model.distributions if each.subject == "outcome"]
+    found = [*counter.features(), counter.score(held_out), *outcome]
     counter.release()
     return replace(model, distributions=tuple(found))
 

@@ -39,7 +39,7 @@ def drift(
 ) -> pd.DataFrame:
     """A row for each node of a tree, or each band of an ensemble's score. `attrs` are JSON values:
 
-    - `verdict`: "moved"; "steady"; or "unchecked", where nothing moved but the features could not be checked.
+    - `verdict`: "moved"; "steady"; or "unchecked", where nothing moved but no feature could be checked.
     - `reasons`: a sentence for each thing that moved, the worst first.
     - `unchecked`: a sentence for each thing that was not checked.
     - `features`: the rows of `feature_drift`.
@@ -68,13 +68,14 @@ def drift(
     reasons = [*(each["change"] for each in worst_first), *segments]
     reasons += [outcome["change"]] if outcome and outcome["moved"] else _segment_outcomes(model, frame)
     unchecked = _unchecked(model, features, outcome is not None)
-    verdict = (
-        "moved"
-        if reasons
-        else "steady"
-        if any(each["moved"] is not None for each in features)
-        else "unchecked"
-    )
+    verdict = "steady"
+    if all(each["moved"] is None for each in features):
+        verdict = "unchecked"
+    if batch.n_rows < FEWEST_ROWS:
+        verdict = "unchecked"
+        unchecked.append(f"Fewer than {FEWEST_ROWS} rows cannot show that nothing has changed.")
+    if reasons:
+        verdict = "moved"
     frame.attrs |= {
         "verdict": verdict,
         "reasons": reasons,
