@@ -255,3 +255,10 @@ def test_mistakes(tree):
         tree.feature_drift(NEW.drop(columns="income"))
     with pytest.raises(SqlTreeError, match="Did you mean 'plan'"):
         tree.feature_drift(NEW, by="plann")
+
+
+def test_a_mean_far_from_zero_is_counted_alike_in_any_order_and_watched():
+    rows = NEW.assign(y=1e12 + NEW["income"] / 15)
+    first, second = (trained("tree", "y", each, weight="amount", prune="none") for each in (rows, rows[::-1]))
+    assert first._model.distributions == second._model.distributions
+    assert [verdict(first, rows.assign(y=rows["y"] + rise)) for rise in (0, 1)] == ["steady", "moved"]

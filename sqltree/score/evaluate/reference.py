@@ -116,16 +116,16 @@ class _Counter:
             rows = self._scored()
         (cells,) = self._cells(rows, [score.value], [score.is_number], score.sums)
         whole = _summed(cells)
-        mean, std = binning.moments(whole.scores, whole.score_squares, whole.w, centre)
+        mean, std = _moments(whole.scores, whole.score_squares, whole.w, centre)
         cells = _merged(cells, _LEAST_SCORE_RANGE * std) if score.is_number else cells
         found = self._distribution("score", label, cells, score.is_number)
         bins = list(found.bins)
         for at, cell in enumerate(cells):
             if cell.known:
-                outcome, spread = binning.moments(cell.outcomes, cell.outcome_squares, cell.known, 0.0)
-                bins[at] = bins[at]._replace(outcome=centre + _rounded(outcome), outcome_std=_rounded(spread))
+                outcome, spread = _moments(cell.outcomes, cell.outcome_squares, cell.known, centre)
+                bins[at] = bins[at]._replace(outcome=outcome, outcome_std=spread)
         if score.is_number:
-            found = replace(found, mean=centre + _rounded(mean - centre), std=_rounded(std))
+            found = replace(found, mean=mean, std=std)
         if held_out and score.is_number and self._has_clumps(cells):
             position = binning.bin_position(engine, found, score.value, score.is_number)
             (counts,) = binning.bin_counts(engine, self._scored(), [position], {})[None]
@@ -162,8 +162,8 @@ class _Counter:
         found = self._distribution("outcome", None, cells, not value)
         if model.classes:
             return [found]
-        mean, std = binning.moments(cells[0].outcomes, cells[0].outcome_squares, cells[0].w, 0.0)
-        return [replace(found, mean=centre + _rounded(mean), std=_rounded(std))]
+        mean, std = _moments(cells[0].outcomes, cells[0].outcome_squares, cells[0].w, centre)
+        return [replace(found, mean=mean, std=std)]
 
     def _sampled(self, relation: str, columns: Sequence[str], weight: str, stride: int) -> str:
         n_rows = self._batch.n_rows
@@ -258,6 +258,16 @@ def _between(low: float, high: float) -> float:
     middle = low / 2 + high / 2
     short = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
     return next((each for each in short if low < each < high), max(low, -sys.float_info.max))
+
+
+def _moments(total: float, squares: float, weight: float, centre: float) -> tuple[float, float]:
+    """Rounded in proportion to the values, since a mean or a deviation near 0 is all rounding error."""
+    mean, std = binning.moments(total, squares, weight, 0.0)
+    size = math.hypot(mean, std)
+    if not 0 < size < math.inf:
+        return centre + mean, std
+    places = -math.floor(math.log10(size))
+    return centre + round(mean, places + 8), round(std, places + 5)
 
 
 def _rounded(value: float) -> float:

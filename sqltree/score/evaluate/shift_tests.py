@@ -97,7 +97,7 @@ class Sample(NamedTuple):
 
 def has_moved(before: Sample, after: Sample, tolerance: float, n_tests: int = 1) -> bool:
     """The `tolerance` is in log odds for a rate, and in standard deviations for a mean."""
-    if math.isclose(before.mean, after.mean, abs_tol=1e-12 if before.std is None else 0):
+    if math.isclose(before.mean, after.mean, rel_tol=1e-13, abs_tol=1e-12 if before.std is None else 0):
         return False
     if before.std is None:
         first, second = (np.array([each.mean, 1 - each.mean]).clip(0, 1) for each in (before, after))
