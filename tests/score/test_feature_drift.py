@@ -258,7 +258,7 @@ def test_mistakes(tree):
 
 
 def test_a_mean_far_from_zero_is_counted_alike_in_any_order_and_watched():
-    rows = NEW.assign(y=1e12 + NEW["income"] / 15)
-    first, second = (trained("tree", "y", each, weight="amount", prune="none") for each in (rows, rows[::-1]))
+    rows = NEW.assign(y=1e12 + NEW["income"] / 15, w=NEW["age"] / 7)
+    first, second = (trained("tree", "y", each, weight="w", prune="none") for each in (rows, rows[::-1]))
     assert first._model.distributions == second._model.distributions
     assert [verdict(first, rows.assign(y=rows["y"] + rise)) for rise in (0, 1)] == ["steady", "moved"]
