@@ -12,6 +12,9 @@ from benchmarks import training
 from benchmarks.datasets import UnavailableError
 
 OTHERS = (
+    "ordinary",
+    "shortcuts",
+    "held_out",
     "scoring",
     "blending",
     "intervals",

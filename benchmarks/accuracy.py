@@ -89,11 +89,7 @@ def _with_mean(rows: dict[str, Figures]) -> dict[str, Figures]:
 
 
 def case_table(case: Case) -> pd.DataFrame:
-    entry = datasets.reference_sets()[case.name]
-    target, categorical = entry["target"], entry["categorical"]
-    table = pd.read_csv(
-        entry["file"], dtype=dict.fromkeys(categorical, str), keep_default_na=False, na_values=[""]
-    )
+    table, target = datasets.case_frame(case.name)
     table = table.drop(columns=[case.without] if case.without else [])
     if case.share:
         is_rare = table[target] == table[target].value_counts().idxmin()

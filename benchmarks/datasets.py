@@ -1,10 +1,7 @@
 """The tables that benchmarks train on. Generated ones are made once, from fixed seeds, in benchmarks/data."""
 
-import io
 import json
 import os
-import subprocess
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +13,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 FOLDER = Path(__file__).parent / "data"
-RELEASE = "221650a"
 HELD_OUT_ROWS = 200_000
 _CHUNK = 100_000
+
+PUBLIC = {
+    "ames": ("SalePrice", ["Order", "PID"]),
+    "attrition": ("Attrition", ["EmployeeNumber"]),
+    "bikes": ("cnt", ["instant", "dteday", "casual", "registered"]),
+    "churn": ("Exited", ["RowNumber", "CustomerId"]),
+    "stroke": ("stroke", ["id"]),
+    "telco": ("Churn", ["customerID"]),
+}
+"""The files of the folder `public`, beside the reference sets: each one's target, and its ids and leaks."""
 
 Columns = dict[str, Any]
 Maker = Callable[[np.random.Generator, int], Columns]
@@ -48,6 +54,20 @@ def reference_sets() -> dict[str, dict[str, Any]]:
         raise UnavailableError("SQLTREE_REFERENCE_DATA does not name the folder of reference data sets")
     entries = json.loads(Path(folder, "index.json").read_text("utf-8"))
     return {entry["name"]: entry | {"file": Path(folder, entry["file"])} for entry in entries}
+
+
+def case_frame(name: str) -> tuple[pd.DataFrame, str]:
+    """A reference set or a public file as any library can read it, with its target. `fold` is 0 to 9."""
+    if name not in PUBLIC:
+        entry = reference_sets()[name]
+        kinds = dict.fromkeys(entry["categorical"], str)
+        return pd.read_csv(entry["file"], dtype=kinds, keep_default_na=False, na_values=[""]), entry["target"]
+    target, dropped = PUBLIC[name]
+    file = next(iter(reference_sets().values()))["file"].parent.parent / "public" / f"{name}.csv.gz"
+    if not file.exists():
+        raise UnavailableError(f"there is no {file}")
+    table = pd.read_csv(file, na_values=[" "]).drop(columns=dropped)
+    return table.assign(fold=np.random.default_rng(0).permutation(len(table)) % 10), target
 
 
 def reference(name: str) -> Files:
@@ -162,15 +182,3 @@ _MAKERS: dict[str, Maker] = {
     "classes": _hundred_classes,
     "categories": _many_categories,
 }
-
-
-def release() -> Path:
-    """A folder with the source of the first release, from this repository's history."""
-    folder = FOLDER / RELEASE
-    if not folder.exists():
-        command = ["git", "archive", "--format=zip", RELEASE, "sqltree", "sql_templates"]
-        archive = subprocess.run(command, cwd=FOLDER.parent.parent, capture_output=True, check=False)
-        if archive.returncode:
-            raise UnavailableError(f"this clone lacks commit {RELEASE}")
-        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
-    return folder

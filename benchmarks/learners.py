@@ -59,13 +59,6 @@ def sqltree(task: Task) -> Callable[[], Fitted]:
     return fit
 
 
-def release(task: Task) -> Callable[[], Fitted]:
-    """sqltree as it was first released."""
-    options = dict(task.options)
-    sys.path.insert(0, options.pop("folder"))
-    return sqltree(replace(task, options=options))
-
-
 def sklearn(task: Task) -> Callable[[], Fitted]:
     from sklearn.compose import make_column_transformer
     from sklearn.pipeline import make_pipeline
@@ -183,7 +176,7 @@ def _texts(table: pd.DataFrame) -> list[str]:
 
 
 def measure(learner: str, task: Task) -> dict[str, Any]:
-    trees = (sqltree, release, sklearn, ydf, lightgbm, c50py)
+    trees = (sqltree, sklearn, ydf, lightgbm, c50py)
     ensembles = (boosted, forest, lightgbm_boosted, sklearn_forest)
     fit = {each.__name__: each for each in (*trees, *ensembles)}[learner](task)
     start, cpu_start = time.perf_counter(), time.process_time()

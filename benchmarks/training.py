@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from statistics import median
 from typing import Any
 
-from benchmarks.datasets import Files, generated, reference, release
+from benchmarks.datasets import Files, generated, reference
 from benchmarks.learners import Splits, Task
 from benchmarks.table import print_row, start_table
 
@@ -71,9 +71,7 @@ WORKLOADS = {
     "default": [Run("sqltree", STANDARD, UNPRUNED, "depth 10"), Run("sqltree", STANDARD, {}, "default")],
     "large": _tenfold("standard"),
     "large-uniform": _tenfold("uniform"),
-    "no-options-adult": _against(functools.partial(reference, "adult"), {}, release={}),
-    "no-options-bank": _against(functools.partial(reference, "bank-marketing"), {}, release={}),
-    "no-options-wide": _against(_generated("wide", 5_000), {}, release={}),
+    "no-options-wide": _against(_generated("wide", 5_000), {}, sklearn={}),
     "groups": [
         Run("sqltree", _generated("grouped", 100_000), {}, "without `by`"),
         Run("sqltree", _generated("grouped", 100_000), {"by": "code"}, "20 groups"),
@@ -92,9 +90,6 @@ WORKLOADS = {
     "boosted": [
         Run("boosted", STANDARD, HUNDRED_ROUNDS),
         Run("lightgbm_boosted", STANDARD, LIGHTGBM_ROUNDS),
-    ],
-    "boosted-adult": [
-        Run(learner, functools.partial(reference, "adult")) for learner in ("boosted", "release")
     ],
     "forest": [
         Run(learner, _generated("standard", 1_000_000), DEEP) for learner in ("forest", "sklearn_forest")
@@ -154,8 +149,7 @@ def _quality(figures: Mapping[str, Any]) -> str:
 
 def _request(run: Run) -> str:
     files = run.files()
-    options = dict(run.options) | ({"folder": str(release())} if run.learner == "release" else {})
-    task = Task(str(files.train), str(files.test), files.target, run.is_regression, options)
+    task = Task(str(files.train), str(files.test), files.target, run.is_regression, dict(run.options))
     return json.dumps([run.learner, asdict(task)])
 
 

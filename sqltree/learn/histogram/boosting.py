@@ -27,8 +27,10 @@ RoundReport = Callable[[int, int, float | None], None]
 """Takes the rounds that are done, the most that there can be, and the held-out loss if there is one."""
 
 HOLDOUT_SHARE = 0.2
-LEAST_PROGRESS = 2e-3, 1e-4
+LEAST_PROGRESS = 1e-3, 1e-4
 """Within its patience, boosting must gain these shares of the held-out loss as it is, and as it began."""
+LEAST_EVIDENCE = 2.0
+"""It must also add this to the held-out rows' log likelihood, which asks more of a small table."""
 
 _SAMPLE_STEP = 1.0
 """A large table's sample serves until the learning rates of its rounds add up to this."""
@@ -47,7 +49,7 @@ class _Round:
 
 class BoostingLearner:
     def __init__(self, problem: Problem, report: RoundReport) -> None:
-        options = boosting_defaults(problem)
+        self._as_asked, options = problem, boosting_defaults(problem)
         self._problem = problem = replace(problem, options=options)
         self._options, self._report = options, report
         self._n_rounds, self._rate = options.n_trees or 1, options.learning_rate or 1.0
@@ -71,6 +73,7 @@ class BoostingLearner:
             lambda n_nodes: options.sizes.check_nodes(n_nodes // n_fits, _ADVICE),
         )
         self._salts = np.random.default_rng([options.seed, 1])
+        self._n_validated = 1.0
 
     def _tree_limits(self) -> Limits:
         problem, objective = self._problem, self._rows.objective
@@ -103,7 +106,7 @@ class BoostingLearner:
             for k, nodes in enumerate(frozen(rows.cells, each.nodes, range(self._n_scores), each.figures))
         ]
         ensemble = self._ensemble(bases[0], losses)
-        return Fitted(problem.model(trees, {"ensemble": "boosted", "criterion": None}, ensemble), held_out)
+        return Fitted(self._problem.model(trees, {"ensemble": "boosted", "criterion": None}, ensemble), held_out)
 
     def _base(self, fit: Fold, target: Target) -> list[float]:
         """The best constant scores, on the templates' scale."""
@@ -125,16 +128,18 @@ class BoostingLearner:
         """
         rows, options = self._rows, self._options
         has_held_out = any(fit.test for fit in self._plan.fits)
-        sample_rounds = min(math.ceil(_SAMPLE_STEP / self._rate), _MOST_SAMPLED_ROUNDS)
         rounds: list[_Round] = []
         losses: list[float] = []
         n_nodes = 0
         while len(rounds) < self._n_rounds:
             self._report(len(rounds), self._n_rounds, self._reported(losses))
+            sample_rounds = math.ceil(min(_SAMPLE_STEP / self._rate, _MOST_SAMPLED_ROUNDS))
             if self._plan.sample_rows and len(rounds) % sample_rounds == 0:
                 rows.resample(self._salt())
             counting = rows.counting(self._salt())
             nodes = self._grower.grow(rows.router(), counting, rows.n_trees)
+            if not rounds and options.early_stopping:
+                self._choose_rate(nodes)
             held, renewing = rows.leaf_sums(len(nodes)) if has_held_out else ({}, {})
             if has_held_out:
                 losses.append(self._mean_loss(held, nodes.tree))
@@ -154,6 +159,15 @@ class BoostingLearner:
             losses.append(self._mean_loss(rows.leaf_sums(rows.n_trees)[0], np.arange(rows.n_trees)))
         return rounds, losses
 
+    def _choose_rate(self, first: Nodes) -> None:
+        """From constant scores, a tree's gain for each unit of weight is the share of variance explained."""
+        is_own = (first.tree < self._n_scores) & (first.child >= 0)
+        weight = first.sums[self._rows.objective.weight.name][: self._n_scores].sum()
+        gain = first.gain[is_own].sum() * self._rows.objective.gain_unit * 2
+        self._options = boosting_defaults(self._as_asked, gain / max(weight, 1))
+        self._problem = replace(self._problem, options=self._options)
+        self._rate = self._options.learning_rate or 1.0
+
     def _salt(self) -> int:
         return int(self._salts.integers(1, 2**31))
 
@@ -166,6 +180,7 @@ class BoostingLearner:
         weight = held["w"][is_validated].sum() / self._n_scores
         if not weight:
             raise SqlTreeError("There is no validation row with weight. Give more rows, or raise validation.")
+        self._n_validated = held["n"][is_validated].sum() / self._n_scores
         return float(held["loss"][is_validated].sum() / weight)
 
     def _best_round(self, losses: Sequence[float]) -> int:
@@ -176,11 +191,12 @@ class BoostingLearner:
         if not patience or len(losses) <= patience:
             return False
         before, lately = min(losses[:-patience]), min(losses[-patience:])
-        if (
-            self._loss.is_quantile
-        ):  # Outliers keep their loss, so progress is measured by what has been gained.
-            return before - lately <= LEAST_PROGRESS[0] * min(before, losses[0] - before)
-        return before - lately <= max(LEAST_PROGRESS[0] * before, LEAST_PROGRESS[1] * losses[0])
+        # Outliers keep their quantile loss, so there progress is measured against what has been gained.
+        if self._loss.is_quantile:
+            return before - lately <= 2 * LEAST_PROGRESS[0] * min(before, losses[0] - before)
+        # A number's errors are taken to be normal, with the variance that is left.
+        evidence = LEAST_EVIDENCE / self._n_validated * (1 if self._problem.data.classes else 2 * before)
+        return before - lately <= max(LEAST_PROGRESS[0] * before, LEAST_PROGRESS[1] * losses[0], evidence)
 
     def _step(self, nodes: Nodes, counting: Counting, held: Sums, renewing: Sums, was_best: bool) -> _Round:
         rows, objective = self._rows, self._rows.objective

@@ -15,6 +15,7 @@ from sqltree.learn.problem import Problem
 
 N_BINS = 255
 FEWEST_TO_HOLD_OUT = 30
+SEPARABLE = 0.55
 _ROUNDING = 1 - 1e-9
 
 
@@ -28,7 +29,8 @@ def forest_defaults(problem: Problem) -> Options:
     return options
 
 
-def boosting_defaults(problem: Problem) -> Options:
+def boosting_defaults(problem: Problem, explained: float = 0.0) -> Options:
+    """`explained` is the share of the target's variance that the first trees explain, once that is known."""
     options, target = problem.options, problem.target
     n_rows, n_classes = target.n_rows, len(target.class_weights)
     if options.max_depth is None and options.max_leaves is None:
@@ -36,9 +38,11 @@ def boosting_defaults(problem: Problem) -> Options:
     if "min_samples_leaf" not in options.given:
         least = n_rows // (25 * max(n_classes, 1))
         options = replace(options, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
-    # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds.
+    # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds. Classes
+    # that one tree nearly separates hold little noise, and longer steps fit them as well in fewer.
     is_gentle = not n_classes and n_rows <= options.sizes.boosting_fold_rows and not options.learning_rate
-    rate = options.learning_rate or (0.1 if is_gentle else 0.2)
+    is_separable = n_classes and explained > SEPARABLE
+    rate = options.learning_rate or (0.15 if is_gentle else 0.4 if is_separable else 0.2)
     patience = _patience(options, n_rows, rate)
     return replace(
         options,
@@ -63,7 +67,7 @@ def _patience(options: Options, n_rows: int, learning_rate: float) -> int | bool
                 "Give `validation` rows to stop by."
             )
         return False
-    return max(5, round(2 / learning_rate)) if options.early_stopping is True else options.early_stopping
+    return max(6, round(1.5 / learning_rate)) if options.early_stopping is True else options.early_stopping
 
 
 def _n_drawn(wanted: int | float | str, n_features: int) -> int:
