@@ -1,4 +1,4 @@
-"""Boosting and the default tree on tables of everyday size, in CPU time beside LightGBM's, with no options."""
+"""Boosting and the default tree with no options on everyday tables, in CPU time beside LightGBM's."""
 
 import time
 import warnings
@@ -21,7 +21,10 @@ SAMPLES = {"adult": 15_000, "bank-marketing": 25_000}
 
 def main() -> None:
     tables = {name: datasets.case_frame(name) for name in [*datasets.reference_sets(), *datasets.PUBLIC]}
-    tables |= {f"part of {name}": (tables[name][0].sample(n, random_state=0), tables[name][1]) for name, n in SAMPLES.items()}
+    tables |= {
+        f"part of {name}": (tables[name][0].sample(n, random_state=0), tables[name][1])
+        for name, n in SAMPLES.items()
+    }
     start_table("table", "rows", "LightGBM", "boosted", "ratio", "its error", "LightGBM's", "one tree")
     ratios = []
     for name, (table, target) in sorted(tables.items(), key=lambda item: len(item[1][0])):
@@ -33,7 +36,7 @@ def main() -> None:
 
 
 def compare(name: str, table: pd.DataFrame, target: str) -> float:
-    """Prints a row, and returns the ratio. The error is the log loss or RMSE on the fifth that is held out."""
+    """Prints a row, and returns the ratio. The error is the log loss or RMSE on a held-out fifth."""
     is_held = (table["fold"] < 2) & table[target].isin(table[target][table["fold"] >= 2])
     is_held = is_held if task_of(table[target]) == "classification" else table["fold"] < 2
     table = table.drop(columns="fold")
@@ -50,7 +53,10 @@ def compare(name: str, table: pd.DataFrame, target: str) -> float:
         predictions = model.predict(table[is_held]), peer.predict(features[is_held])
         errors = [metrics.root_mean_squared_error(y[is_held], each) for each in predictions]
     else:
-        shares = model.predict_proba(table[is_held])[list(peer.classes_)], peer.predict_proba(features[is_held])
+        shares = (
+            model.predict_proba(table[is_held])[list(peer.classes_)],
+            peer.predict_proba(features[is_held]),
+        )
         errors = [metrics.log_loss(y[is_held], each, labels=peer.classes_) for each in shares]
     print_row(
         name,

@@ -31,7 +31,7 @@ def long_tail(random: np.random.Generator, rows: int) -> pd.DataFrame:
 
 
 def small_slice(random: np.random.Generator, rows: int) -> pd.DataFrame:
-    x = random.standard_normal((6, rows))
+    x = random.standard_normal((4, rows))
     x[2] = random.random(rows) < 0.005
     return _frame(x, x[0] + 3 * x[2] * np.sign(x[1]) + random.standard_normal(rows))
 
@@ -63,14 +63,20 @@ class Case:
     rows: int
     kind: str
     error: Callable[[pd.DataFrame, Any], float]
+    n_tables: int = 1
+    """The figures are the means of so many, where one would be a matter of luck."""
 
 
 CASES = {
     "Friedman's first function: RMSE": Case(friedman, 250_000, "boosted", _rmse),
     "Friedman's first function, a forest: RMSE": Case(friedman, 250_000, "forest", _rmse),
-    "A log-normal feature among 30: MAE": Case(long_tail, 30_000, "boosted", lambda rows, p: (rows["y"] - p).abs().mean()),
-    "A slice of 0.5%: RMSE inside it": Case(small_slice, 30_000, "boosted", _rmse_in_slice),
-    "One extreme target, a forest: median error": Case(one_extreme, 2_000, "forest", lambda rows, p: (rows["y"] - p).abs().median()),
+    "A log-normal feature among 30: MAE": Case(
+        long_tail, 30_000, "boosted", lambda rows, p: (rows["y"] - p).abs().mean()
+    ),
+    "A slice of 0.5%: RMSE inside it": Case(small_slice, 30_000, "boosted", _rmse_in_slice, 6),
+    "One extreme target, a forest: median error": Case(
+        one_extreme, 2_000, "forest", lambda rows, p: (rows["y"] - p).abs().median()
+    ),
 }
 
 
@@ -83,8 +89,16 @@ def main() -> None:
         compare_public(name)
 
 
-def compare(name: str, seed: int = 0) -> None:
-    case, random = CASES[name], np.random.default_rng(seed)
+def compare(name: str) -> None:
+    case = CASES[name]
+    ours, theirs, *seconds = np.mean([_measured(case, seed) for seed in range(case.n_tables)], axis=0)
+    errors = f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}"
+    print_row(name, f"{case.rows:,}", *errors, *(f"{each:.1f}" for each in seconds))
+
+
+def _measured(case: Case, seed: int) -> list[float]:
+    """Our error and the peer's, and then the CPU seconds of each."""
+    random = np.random.default_rng(seed)
     train, test = case.make(random, case.rows), case.make(random, TEST_ROWS)
     is_forest = case.kind == "forest"
     peer = RandomForestRegressor(random_state=0, n_jobs=-1) if is_forest else lightgbm_for("regression")
@@ -93,8 +107,7 @@ def compare(name: str, seed: int = 0) -> None:
     middle = time.process_time()
     peer.fit(train.drop(columns="y"), train["y"])
     seconds = middle - start, time.process_time() - middle
-    ours, theirs = (case.error(test, each.predict(test.drop(columns="y"))) for each in (model, peer))
-    print_row(name, f"{case.rows:,}", f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}", *(f"{each:.1f}" for each in seconds))
+    return [*(case.error(test, each.predict(test.drop(columns="y"))) for each in (model, peer)), *seconds]
 
 
 def compare_public(name: str) -> None:
@@ -102,6 +115,8 @@ def compare_public(name: str) -> None:
     texts = [column for column in table.select_dtypes(exclude="number") if column != target]
     task = task_of(table[target])
     figure = "rmse" if task == "regression" else "auc"
-    ours = sqltree.cross_validate(table, target, folds="fold", ensemble="boosted", progress=False)[figure].mean()
+    ours = sqltree.cross_validate(table, target, folds="fold", ensemble="boosted", progress=False)[
+        figure
+    ].mean()
     theirs = peer_figures(lightgbm_for(task), table.astype(dict.fromkeys(texts, "category")), target)[figure]
     print_row(f"{name}: {figure.upper()}", f"{ours:.5g}", f"{theirs:.5g}")

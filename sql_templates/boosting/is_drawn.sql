@@ -1,3 +1,3 @@
 {#- Out: the condition that a row of the work table helps to grow this round's trees. -#}
 {% from "histogram/cells.sql" import uniform %}
-role = {{ Role.GROWS.value }}{{ " AND " ~ uniform("row_key", salt) ~ " < " ~ subsample | literal if subsample < 1 }}
+NOT is_held{{ " AND " ~ uniform("row_key", salt) ~ " < " ~ subsample | literal if subsample < 1 }}

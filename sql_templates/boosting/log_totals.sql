@@ -1,4 +1,8 @@
-{#- In: the work table `rows`, whose log probabilities have just taken a step. Out: for each `id`, the logarithm of the
+{#- In: the work table `rows`, whose `scores`, log probabilities, have just taken a step. Out: for each `id`, the logarithm of the
     sum of their exponentials, which is added up in fixed point so that its order makes no difference. -#}
 {% import "engine.sql" as engine %}
-SELECT id, ln(sum({{ engine.whole("exp(score) * 17592186044416e0") }}) / 17592186044416e0) AS log_total FROM {{ rows }} GROUP BY id
+SELECT id{% for score in scores %},
+  ln(sum({{ engine.whole("exp(%s) * 17592186044416e0" | format(score)) }}) / 17592186044416e0) AS log_total_{{ score }}
+{%- endfor %}
+
+FROM {{ rows }} GROUP BY id

@@ -16,5 +16,5 @@ SELECT tree AS fold, label AS y, row_weight AS w{{ ", exposure" if has_exposure 
 {% endif %}
 {% endif %}
 FROM {{ rows }}
-WHERE role = {{ Role.HELD_OUT.value }}
+WHERE is_held
 {{ "GROUP BY id" if link == "softmax" }}

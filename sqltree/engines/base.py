@@ -154,8 +154,8 @@ class Engine(ABC):
         """Whether a query without a join or a grouping gives its rows in the order of its source."""
         return True
 
-    def expect_sums(self, n_sums: int) -> None:  # noqa: B027
-        """Says how many sums each group of the coming statements has, however few its rows."""
+    def expect_sparse_groups(self) -> None:  # noqa: B027
+        """Says that the coming statements group by keys of which few possible values occur."""
 
     @abstractmethod
     def open(self, data: Data, request: Request) -> Source:

@@ -30,9 +30,6 @@ _ARRAY_TYPES: dict[str, Any] = {
     "DOUBLE": np.float64,
 }
 
-_ARRAY_SUMS = 2**21
-"""Where a GROUP BY's keys would need an array of more sums than this, it is to use a hash table."""
-
 
 @dataclass(frozen=True, slots=True)
 class DuckDBTuning(Tuning):
@@ -122,11 +119,10 @@ class DuckDBEngine(Engine):
     def keeps_order(self) -> bool:
         return bool(self.rows("SELECT current_setting('preserve_insertion_order')")[0][0])
 
-    def expect_sums(self, n_sums: int) -> None:
-        """DuckDB's arrays have every sum for every possible key, and lie outside its memory limit."""
+    def expect_sparse_groups(self) -> None:
+        """An array with a place for every key is slow to clear, and lies outside the memory limit."""
         if self.spill_folder:
-            settings = {"perfect_ht_threshold": (_ARRAY_SUMS // n_sums).bit_length() - 1}
-            self.run("duckdb/settings.sql", settings=settings)
+            self.rows("RESET perfect_ht_threshold")
 
     def rows(self, sql: Statement) -> list[Row]:
         with self.rendered(sql) as text, self._running(text):

@@ -27,7 +27,7 @@ RoundReport = Callable[[int, int, float | None], None]
 """Takes the rounds that are done, the most that there can be, and the held-out loss if there is one."""
 
 HOLDOUT_SHARE = 0.2
-LEAST_PROGRESS = 1e-3, 1e-4
+LEAST_PROGRESS = 1e-3, 3e-5
 """Within its patience, boosting must gain these shares of the held-out loss as it is, and as it began."""
 LEAST_EVIDENCE = 2.0
 """It must also add this to the held-out rows' log likelihood, which asks more of a small table."""
@@ -35,6 +35,8 @@ LEAST_EVIDENCE = 2.0
 _SAMPLE_STEP = 1.0
 """A large table's sample serves until the learning rates of its rounds add up to this."""
 _MOST_SAMPLED_ROUNDS = 50
+_CHANCE_CHI_SQUARED = 8.0
+"""That of the best of some hundred cuts of noise."""
 _LEAST_SHARE = 1e-15
 _ADVICE = "Lower n_trees, max_depth or max_leaves."
 
@@ -106,7 +108,9 @@ class BoostingLearner:
             for k, nodes in enumerate(frozen(rows.cells, each.nodes, range(self._n_scores), each.figures))
         ]
         ensemble = self._ensemble(bases[0], losses)
-        return Fitted(self._problem.model(trees, {"ensemble": "boosted", "criterion": None}, ensemble), held_out)
+        return Fitted(
+            self._problem.model(trees, {"ensemble": "boosted", "criterion": None}, ensemble), held_out
+        )
 
     def _base(self, fit: Fold, target: Target) -> list[float]:
         """The best constant scores, on the templates' scale."""
@@ -136,7 +140,7 @@ class BoostingLearner:
             sample_rounds = math.ceil(min(_SAMPLE_STEP / self._rate, _MOST_SAMPLED_ROUNDS))
             if self._plan.sample_rows and len(rounds) % sample_rounds == 0:
                 rows.resample(self._salt())
-            counting = rows.counting(self._salt())
+            counting = rows.take_gradients(self._salt())
             nodes = self._grower.grow(rows.router(), counting, rows.n_trees)
             if not rounds and options.early_stopping:
                 self._choose_rate(nodes)
@@ -164,7 +168,8 @@ class BoostingLearner:
         is_own = (first.tree < self._n_scores) & (first.child >= 0)
         weight = first.sums[self._rows.objective.weight.name][: self._n_scores].sum()
         gain = first.gain[is_own].sum() * self._rows.objective.gain_unit * 2
-        self._options = boosting_defaults(self._as_asked, gain / max(weight, 1))
+        by_chance = _CHANCE_CHI_SQUARED * is_own.sum() / self._n_scores / self._problem.target.n_rows
+        self._options = boosting_defaults(self._as_asked, gain / max(weight, 1) - by_chance)
         self._problem = replace(self._problem, options=self._options)
         self._rate = self._options.learning_rate or 1.0
 
@@ -184,7 +189,19 @@ class BoostingLearner:
         return float(held["loss"][is_validated].sum() / weight)
 
     def _best_round(self, losses: Sequence[float]) -> int:
-        return 1 + int(np.argmin(losses[1:])) if self._options.early_stopping else len(losses) - 1
+        """In a larger regression, the last that is as good as the best: late rounds mend small slices."""
+        if not self._options.early_stopping:
+            return len(losses) - 1
+        problem = self._problem
+        if problem.data.classes or problem.target.n_rows <= self._options.sizes.boosting_fold_rows:
+            return 1 + int(np.argmin(losses[1:]))
+        is_as_good = np.array(losses[1:]) <= min(losses[1:]) + LEAST_PROGRESS[0] * self._at_stake(losses)
+        return 1 + int(np.flatnonzero(is_as_good)[-1])
+
+    @staticmethod
+    def _at_stake(losses: Sequence[float]) -> float:
+        """The least loss or, if that is less, what boosting has gained."""
+        return max(min(*losses, losses[0] - min(losses)), 0.0)
 
     def _has_stalled(self, losses: Sequence[float]) -> bool:
         patience = self._options.early_stopping
@@ -202,7 +219,7 @@ class BoostingLearner:
         rows, objective = self._rows, self._rows.objective
         quantiles = rows.leaf_quantiles(nodes, counting) if self._loss.is_quantile else (None, None)
         sums, steps, renewed = nodes.sums, self._steps(nodes, nodes.sums, quantiles[0]), None
-        if self._plan.renewed:
+        if self._plan.renews:
             sums = {name: nodes.summed_up(column) for name, column in renewing.items()}
             renewed = self._steps(nodes, sums, quantiles[1])
             nodes.n_missing *= sums["n"] / np.maximum(nodes.sums["n"], 1)
@@ -279,12 +296,12 @@ def _plan(problem: Problem, splitter: Splitter, n_scores: int) -> Plan:
     everything = Fold(splitter.all_parts)
 
     if options.validation is not None:
-        return Plan(parted, [splitter.given()], None, sample_rows)
+        return Plan(parted, [splitter.given()], False, sample_rows)
     if not options.early_stopping:
-        return Plan(parted, [everything], None, sample_rows)
+        return Plan(parted, [everything], False, sample_rows)
     if n_rows <= sizes.boosting_fold_rows:
-        return Plan(parted, [everything, *splitter.k_fold(3)], None, sample_rows)
+        return Plan(parted, [everything, *splitter.k_fold(3)], False, sample_rows)
     share = min(HOLDOUT_SHARE / 2, sizes.judged_rows / n_rows) if is_large else HOLDOUT_SHARE
     if splitter.dependence.timeline:  # The latest rows must have a say in the splits.
-        return Plan(parted, [everything, *splitter.holdout(HOLDOUT_SHARE)], None, sample_rows)
-    return Plan(parted, splitter.holdout(share), None if is_large else everything, sample_rows)
+        return Plan(parted, [everything, *splitter.holdout(HOLDOUT_SHARE)], False, sample_rows)
+    return Plan(parted, splitter.holdout(share), not is_large, sample_rows)

@@ -9,7 +9,6 @@ rows' scores are brought up to date, and the sample is drawn anew.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -33,23 +32,16 @@ _CATEGORY_L2 = 10
 """In rows of mean weight."""
 _FEW_LEAVES = 64
 """So many leaves of a CASE are planned in less time than it takes to update a column at each level."""
-_ROLES = {"part": "INTEGER", "fit": "INTEGER", "role": "INTEGER"}
-
-
-class Role(IntEnum):
-    GROWS = 0
-    """Its gradient chooses the splits."""
-    HELD_OUT = 1
-    RENEWS = 2
-    """It gives the leaves of the kept model their values, in trees whose splits a holdout's fit chose."""
+_ROLES = {"part": "INTEGER", "fit": "INTEGER", "is_held": "BOOLEAN"}
+_COLUMNS = ("id", "tree", "node", "is_held", "row_key", "label", "row_weight", "y", "w", "m", "cells")
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     parted: str
     fits: Sequence[Fold]
-    renewed: Fold | None = None
-    """The rows of the kept model, if it only renews the first fit's leaves. Else it is that fit."""
+    renews: bool = False
+    """Whether the kept model takes the first fit's splits, and gives their leaves the values of all rows."""
     sample_rows: int | None = None
 
 
@@ -92,7 +84,7 @@ class BoostingRows:
             "unit": self._weight.unit,
             "factors": target.sets[0].class_factors if options.class_weight is not None else None,
             "has_exposure": bool(problem.data.exposure),
-            "Role": Role,
+            "renews": plan.renews,
         }
         self.table: WorkTable | None = None
 
@@ -161,30 +153,13 @@ class BoostingRows:
 
     def _make_table(self, **values: Any) -> None:
         engine, plan, earlier = self._engine, self._plan, self.table
-        roles = [(part, number, Role.GROWS) for number, fit in enumerate(plan.fits) for part in fit.train]
+        roles = [(part, number, False) for number, fit in enumerate(plan.fits) for part in fit.train]
         if earlier is None:  # Later samples take the held-out rows over, with their best scores.
-            roles += [
-                (part, number, Role.HELD_OUT) for number, fit in enumerate(plan.fits) for part in fit.test
-            ]
-        if plan.renewed:
-            roles += [(part, 0, Role.RENEWS) for part in plan.renewed.train]
-        table = engine.values("roles", _ROLES, [(part, fit, int(role)) for part, fit, role in sorted(roles)])
-        routing = [f"c{f}" for f in range(self.cells.n_features)] if self._is_written else ["all_cells"]
-        columns = [
-            "id",
-            "tree",
-            "node",
-            "role",
-            "row_key",
-            "label",
-            "row_weight",
-            "y",
-            "w",
-            "m",
-            "score",
-            "best_score",
-        ]
-        columns += ["exposure"] * bool(self._problem.data.exposure) + ["cells", *routing]
+            roles += [(part, number, True) for number, fit in enumerate(plan.fits) for part in fit.test]
+        table = engine.values("roles", _ROLES, sorted(roles))
+        columns = [*_COLUMNS, "score", "best_score", "g", "h"]
+        columns += ["renewed_score"] * plan.renews + ["exposure"] * bool(self._problem.data.exposure)
+        columns += [f"c{f}" for f in range(self.cells.n_features)] if self._is_written else ["all_cells"]
         sql = self._render(
             "boosting/rows.sql",
             binned=self._binned.name,
@@ -203,30 +178,29 @@ class BoostingRows:
     def router(self) -> Router:
         return (CaseRouter if self._is_written else ColumnRouter)(self._rows, self.cells)
 
-    def counting(self, salt: int) -> Counting:
+    def take_gradients(self, salt: int) -> Counting:
+        """Stores the gradients and hessians at the present scores, so that no level computes them again."""
         objective = self.objective
-        names = ["n", objective.weight.name, objective.rows.name, "g", objective.hessian.name]
+        terms = ["g", "h"] if objective.hessian.name == "h" else ["g"]
+        self._rows.update({name: self._render("boosting/derivative.sql", name=name) for name in terms})
+        sums = {name: name for name in ["n", objective.weight.name, objective.rows.name, *terms]}
         if (self.cells.n_codes[self.cells.is_categorical] > MANY_CATEGORIES + 2).any():
-            names.append("gg")
-        sums = {
-            name: self._render("boosting/sum.sql", name=name, row_weight=self._row_weight) for name in names
-        }
-        is_drawn = self._render(
-            "boosting/is_drawn.sql", subsample=self._problem.options.subsample or 1.0, salt=salt
+            sums["gg"] = self._render("boosting/derivative.sql", name="gg", row_weight=self._row_weight)
+        subsample = self._problem.options.subsample or 1.0
+        return Counting(
+            sums, self._render("boosting/is_drawn.sql", subsample=subsample, salt=salt), self._skipped
         )
-        return Counting(sums, is_drawn, self._skipped)
 
     def leaf_sums(self, n_nodes: int) -> tuple[Sums, Sums]:
-        """Of the held-out rows and of the renewing rows at each node: `n`, `w`, `g`, `h` and `loss`."""
+        """At each node: the sums of the held-out rows, and of all rows under the renewed scores."""
         found = self._engine.columns(self._render("boosting/leaf_sums.sql", rows=self._rows.name))
-        places = found.pop("node") + n_nodes * (found.pop("role") == Role.RENEWS)
-        sums = {name: np.bincount(places, column, 2 * n_nodes) for name, column in found.items()}
-        return {name: each[:n_nodes] for name, each in sums.items()}, {
-            name: each[n_nodes:] for name, each in sums.items()
-        }
+        nodes, is_held = found.pop("node"), found.pop("is_held")
+        held = {name: np.bincount(nodes, found[name] * is_held, n_nodes) for name in ("n", "w", "g", "loss")}
+        columns = {"n": "n", "w": "w", "g": "renewed_g", "h": "renewed_h"} if self._plan.renews else {}
+        return held, {name: np.bincount(nodes, found[column], n_nodes) for name, column in columns.items()}
 
     def leaf_quantiles(self, nodes: Nodes, counting: Counting) -> Array:
-        """Of the residuals at each leaf: first of the rows that grew it, and then of those that renew it."""
+        """Of the residuals at each leaf: of the rows that grew it, and then under the renewed scores."""
         values = {
             "rows": self._rows.name,
             "leaves": nodes.kept_ancestors().tolist(),
@@ -240,14 +214,19 @@ class BoostingRows:
     def step(self, nodes: Nodes, steps: Array, renewed: Array | None, was_best: bool) -> None:
         """Adds a round's trees to the scores, and puts the rows back at their roots."""
         leaves = nodes.kept_ancestors()
-        by_node = steps[leaves] if renewed is None else np.concatenate([steps[leaves], renewed[leaves]])
-        score = self._render(
-            "boosting/stepped.sql", steps=by_node.tolist(), renewed_from=0 if renewed is None else len(nodes)
-        )
-        self._rows.update({"score": score, "node": "tree"} | ({"best_score": "score"} if was_best else {}))
-        if self._values["link"] == "softmax":
-            totals = f"({self._render('boosting/log_totals.sql', rows=self._rows.name)})"
-            self._rows.update({"score": "score - j.log_total"}, joined=totals, on="id")
+        changes = {"node": "tree"} | ({"best_score": "score"} if was_best else {})
+        for score, values in (("score", steps), ("renewed_score", renewed)):
+            if values is not None:
+                changes[score] = self._render(
+                    "boosting/stepped.sql", score=score, steps=values[leaves].tolist()
+                )
+        is_softmax = self._values["link"] == "softmax"
+        self._rows.update(changes, lazily=not is_softmax)
+        if is_softmax:
+            scores = ["score", *["renewed_score"] * self._plan.renews]
+            totals = f"({self._render('boosting/log_totals.sql', rows=self._rows.name, scores=scores)})"
+            normalised = {score: f"{score} - j.log_total_{score}" for score in scores}
+            self._rows.update(normalised, joined=totals, on="id", lazily=True)
         if self._plan.sample_rows:
             results = {leaf: literal(float(steps[leaf])) for leaf in np.flatnonzero(nodes.child < 0).tolist()}
             cases = tree_cases(self._engine, nodes, self.cells, results, np.arange(self.n_trees))

@@ -15,14 +15,20 @@ from sqltree.learn.problem import Problem
 
 N_BINS = 255
 FEWEST_TO_HOLD_OUT = 30
-SEPARABLE = 0.55
+FEW_FEATURES = 4
+RATES = ((0.3, 0.3), (0.5, 0.4))
+"""From these shares of the classes' variance that the first trees explain, these learning rates."""
 _ROUNDING = 1 - 1e-9
 
 
 def forest_defaults(problem: Problem) -> Options:
     options, target, n_features = problem.options, problem.target, len(problem.data.features)
     subsample = options.subsample or min(1.0, options.sizes.sampled_rows / target.n_rows)
-    n_drawn = _n_drawn(options.max_features or ("sqrt" if target.class_weights else 0.5), n_features)
+    # Of a few features, half would often leave a regression's node without the one that matters.
+    # The more rows there are, the less the trees gain from differing.
+    share = 0.5 if target.n_rows <= options.sizes.ten_fold_rows else 0.8
+    of_numbers = max(math.ceil(n_features * share), min(n_features, FEW_FEATURES))
+    n_drawn = _n_drawn(options.max_features or ("sqrt" if target.class_weights else of_numbers), n_features)
     options = replace(options, n_trees=options.n_trees or 100, subsample=subsample, max_features=n_drawn)
     if options.n_trees != 1 and not options.bootstrap and subsample == 1 and n_drawn == n_features:
         warn("With bootstrap=False all the forest's trees are the same. Lower max_features or `subsample`.")
@@ -38,25 +44,27 @@ def boosting_defaults(problem: Problem, explained: float = 0.0) -> Options:
     if "min_samples_leaf" not in options.given:
         least = n_rows // (25 * max(n_classes, 1))
         options = replace(options, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
-    # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds. Classes
-    # that one tree nearly separates hold little noise, and longer steps fit them as well in fewer.
+    # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds. The
+    # better one tree separates classes, the less noise they hold, and the longer the steps can be.
     is_gentle = not n_classes and n_rows <= options.sizes.boosting_fold_rows and not options.learning_rate
-    is_separable = n_classes and explained > SEPARABLE
-    rate = options.learning_rate or (0.15 if is_gentle else 0.4 if is_separable else 0.2)
-    patience = _patience(options, n_rows, rate)
+    by_signal = max((rate for least, rate in RATES if n_classes and explained >= least), default=0.2)
+    rate = options.learning_rate or (0.15 if is_gentle else by_signal)
+    l2_rows = min(max(n_rows // 5_000, 1), 8) if n_classes else 1
+    # In a larger regression a small slice can hold large errors, which only later rounds turn to.
+    patience = _patience(options, n_rows, (1.5 if n_classes or is_gentle else 4.0) / rate)
     return replace(
         options,
         n_trees=options.n_trees or (500 if patience else 100),
         max_features=_n_drawn(options.max_features or "all", len(problem.data.features)),
         subsample=options.subsample or (0.7 if is_gentle and patience else None),
         learning_rate=rate,
-        l2=target.training_weight / n_rows if options.l2 is None else options.l2,
+        l2=l2_rows * target.training_weight / n_rows if options.l2 is None else options.l2,
         early_stopping=patience,
         loss=options.loss or ("log_loss" if n_classes else "squared_error"),
     )
 
 
-def _patience(options: Options, n_rows: int, learning_rate: float) -> int | bool:
+def _patience(options: Options, n_rows: int, automatic: float) -> int | bool:
     """The rounds without progress that end boosting; False if it does not stop early."""
     if options.early_stopping is False:
         return False
@@ -67,7 +75,7 @@ def _patience(options: Options, n_rows: int, learning_rate: float) -> int | bool
                 "Give `validation` rows to stop by."
             )
         return False
-    return max(6, round(1.5 / learning_rate)) if options.early_stopping is True else options.early_stopping
+    return round(min(max(automatic, 6), 500)) if options.early_stopping is True else options.early_stopping
 
 
 def _n_drawn(wanted: int | float | str, n_features: int) -> int:

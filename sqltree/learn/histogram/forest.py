@@ -27,6 +27,8 @@ from sqltree.model.ensemble import EnsembleData
 
 UNQUESTIONED_PARTS = 1_000
 """By default, a node of less than one such part of its tree's rows needs a gain beyond chance."""
+FEWEST_TREES = 25
+"""Unless `n_trees` is given, a forest ends early, with no fewer, where more would pass the limit on nodes."""
 LATER_TREES = 30
 """The most trees in each of the forests that are measured on later periods."""
 
@@ -87,11 +89,13 @@ class ForestLearner:
             {"max_depth", "max_leaves", "min_samples_leaf", "min_samples_split"}
         ):
             return limits
-        # A tree that splits nodes of r rows or more has under 4 / r nodes for each row.
+        # A tree that splits nodes of r rows or more has under 4 / r nodes for each row. Where the limit on
+        # nodes leaves the choice, a few deep trees are better than many shallow ones.
         n_rows, rows = self._problem.target.n_rows * self._subsample, self._objective.rows
-        fewest = 4 * n_rows * max(self._n_trees, 100) / self._options.sizes.max_nodes
+        n_trees = self._n_trees if "n_trees" in self._options.given else FEWEST_TREES
+        fewest = 4 * n_rows * max(n_trees, FEWEST_TREES) / self._options.sizes.max_nodes
         unquestioned = at_least(rows, int(n_rows / UNQUESTIONED_PARTS) + 1)
-        return replace(limits, split=at_least(rows, fewest * BUDGET), unquestioned=unquestioned)
+        return replace(limits, split=at_least(rows, fewest), unquestioned=unquestioned)
 
     def _check_nodes(self, n_nodes: int) -> None:
         self._options.sizes.check_nodes(n_nodes, _ADVICE)
@@ -116,10 +120,10 @@ class ForestLearner:
                 if not number:
                     kept.append((nodes, range(end - start), self._figures(nodes, answers)))
                     n_nodes += sum(map(len, nodes.levels()))
-                    # The trees so far foretell the size, so a forest that is too large is refused early.
-                    self._check_nodes(max(n_nodes, int(0.9 * n_nodes * self._n_trees / end)))
+                    if self._is_full(n_nodes, end, end - start):
+                        break
         self._binned.release()
-        curve, table = out_of_bag.finish()
+        curve, table = out_of_bag.finish(sum(len(trees) for _, trees, _ in kept))
 
         # Objects take far more memory than arrays, so they wait until the tables have given up their own.
         members = (member for batch in kept for member in frozen(self._cells, *batch))
@@ -135,7 +139,7 @@ class ForestLearner:
             judge="out_of_bag" if curve else None,
             curve=curve,
         )
-        model = problem.model(trees, {"ensemble": "forest"}, ensemble)
+        model = problem.model(trees, {"ensemble": "forest", "n_trees": len(trees)}, ensemble)
         targets = [problem.target_of(fold, self._parted) for fold in folds]
         measured = in_span_first(folds) if curve else list(range(1, len(folds)))
         if not measured:
@@ -144,12 +148,24 @@ class ForestLearner:
         total = credits[measured].sum(axis=0).tolist()
         return Fitted(model, HeldOutPredictions(table, self._splitter, folds, targets, total, loss))
 
+    def _is_full(self, n_nodes: int, n_grown: int, n_next: int) -> bool:
+        """The trees so far foretell the size, so a forest that is too large is refused, or ends, early."""
+        if "n_trees" not in self._options.given and n_grown >= FEWEST_TREES:
+            self._check_nodes(n_nodes)
+            return 1.05 * n_nodes * (n_grown + n_next + 1) / n_grown > self._options.sizes.max_nodes
+        n_trees = self._n_trees if "n_trees" in self._options.given else FEWEST_TREES
+        self._check_nodes(max(n_nodes, int(0.9 * n_nodes * n_trees / n_grown)))
+        return False
+
     def _batches(self, n_trees: int) -> Iterator[tuple[int, int]]:
         """The first is small if there are many, so that it soon tells how large the trees are."""
         sizes, n_rows = self._options.sizes, self._problem.target.n_rows
         tree_rows = min(n_rows, math.ceil(n_rows * self._subsample) + sizes.judged_rows)
         width = max(self._limits.n_features, self._cells.n_features / 4, 4)
-        n_batches = math.ceil(n_trees / max(1, sizes.forest_batch_values // (tree_rows * width)))
+        by_nodes = max(sizes.max_nodes // (2 * tree_rows), FEWEST_TREES // 4)  # One batch must not overshoot.
+        n_batches = math.ceil(
+            n_trees / max(1, min(sizes.forest_batch_values // (tree_rows * width), by_nodes))
+        )
         ends = {n_trees * batch // n_batches for batch in range(n_batches + 1)}
         return itertools.pairwise(sorted(ends | ({20} if n_trees > 200 else set())))
 
@@ -236,6 +252,3 @@ def _cumulative_chances(mean: float, with_replacement: bool) -> list[float]:
     if not with_replacement:
         return [1 - mean]
     return list(itertools.accumulate(math.exp(-mean) * mean**k / math.factorial(k) for k in range(8)))
-
-
-BUDGET = 1.0

@@ -19,6 +19,8 @@ _TOTAL_BITS = 46
 """Weights are scaled to a total near 2 to this power. A DOUBLE adds whole numbers exactly up to 2^53."""
 _ROUNDING = 1e-12
 """A gain below this share of a node's own loss is only rounding."""
+_QUIET = 0.1
+"""A share of the whole target's variance."""
 
 
 def taken(sums: Sums, positions: Array) -> Sums:
@@ -66,6 +68,10 @@ class Objective(ABC):
     @abstractmethod
     def noise(self, sums: Sums, total: Sums) -> Array:
         """The gain that chance alone would give for setting these rows apart from the rest of the node."""
+
+    def is_quiet(self, sums: Sums) -> Array | bool:
+        """True where so little variation is left that the target can hold little noise."""
+        return False
 
     def is_mixed(self, sums: Sums) -> Array:
         """False where no split can gain."""
@@ -179,3 +185,6 @@ class Variance(Objective):
 
     def noise(self, sums: Sums, total: Sums) -> Array:
         return self.row_weight * self.impurity(total)
+
+    def is_quiet(self, sums: Sums) -> Array:
+        return self.impurity(sums) < _QUIET

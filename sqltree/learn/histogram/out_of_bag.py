@@ -54,13 +54,14 @@ class OutOfBag:
         totals[found["node"], found["label"]] = found["total"]
         return np.bincount(found["node"], found["weight"], len(nodes)), totals
 
-    def finish(self) -> tuple[tuple[CurvePoint, ...], str]:
-        """The learning curve, and the table of held-out predictions."""
+    def finish(self, n_trees: int) -> tuple[tuple[CurvePoint, ...], str]:
+        """The learning curve of the trees that were grown, and the table of held-out predictions."""
         engine, objective = self._engine, self._values["objective"]
-        values = self._values | {"votes": self._votes, "judged": self.table, "stages": self._stages.tolist()}
+        stages = self._stages[: np.searchsorted(self._stages, n_trees) + 1].tolist()
+        values = self._values | {"votes": self._votes, "judged": self.table, "stages": stages}
         found = engine.records(engine.render("forest/curve.sql", **values))
         curve = tuple(
-            CurvePoint(each.stage, each.loss / each.weight * objective.gain_unit)
+            CurvePoint(min(each.stage, n_trees), each.loss / each.weight * objective.gain_unit)
             for each in found
             if each.weight
         )

@@ -89,7 +89,7 @@ class ColumnRouter(Router):
 
     def slots(self, nodes: Nodes, ids: Array) -> str:
         first = int(ids.min())
-        slots = np.full(ids.max() - first + 1, -1)
+        slots = np.full(ids.max() - first + 1, "null", object)
         slots[ids - first] = np.arange(len(ids))
         return self.rows.engine.render("histogram/slots.sql", first=first, slots=slots.tolist())
 

@@ -148,8 +148,9 @@ class Scan:
             return least
         # The best of m cuts of noise has a chi-squared statistic of about 2 ln m.
         n_cuts = np.maximum(np.bincount(self._slot, minlength=len(self._ids)), 1)
-        by_chance = objective.noise(sums, sums) * np.log(n_cuts) * CHANCE
-        return np.where(limits.unquestioned.is_met(sums), least, np.maximum(least, by_chance))
+        by_chance = objective.noise(sums, sums) * np.log(n_cuts)
+        is_trusted = limits.unquestioned.is_met(sums) | objective.is_quiet(sums)
+        return np.where(is_trusted, least, np.maximum(least, by_chance))
 
     def _gains(self) -> tuple[Array, Array]:
         """Each candidate's gain, and whether that is with a number's missing values on the right."""
@@ -228,6 +229,3 @@ class Scan:
             "n_missing": has_missing * self._objective.rows.of(taken(self._sums, missing)),
         }
         return Splits(ids, left, columns, subsets, undivided)
-
-
-CHANCE = 1.0

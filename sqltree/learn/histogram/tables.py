@@ -70,6 +70,7 @@ def bin_table(
     n_bytes = data.n_rows * (cells.n_features + 8 * (len(scores or {}) + 4))
     codes = [f"c{f}" for f in range(cells.n_features)]
     table = engine.create_large("binned", query, n_bytes)
+    engine.expect_sparse_groups()
     return WorkTable(engine, table, ["y", "w", *kept, *(scores or {}), *codes]), cells
 
 

@@ -18,6 +18,7 @@ _PER_OCTAVE = 64
 _OCTAVES = 40
 _HUGE = 1e300
 _WIDE = 64
+_AMPLE_BINS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,8 +153,9 @@ def _merged(grid: Grid, cells: list[_Cell], limit: int, is_exact: bool) -> Bins:
         numbers = np.arange(len(cells))
     else:
         quantiles = (counts.cumsum() - counts / 2) / counts.sum()
-        if is_exact:  # Bounds are loosest in the tails, so the bins there are made finer.
-            quantiles = np.arcsin(2 * quantiles - 1) / math.pi + 0.5
+        # The tails get finer bins, since there bounds are loosest, and values lie furthest apart.
+        stretch = 1.0 if is_exact else 0.5 if limit >= _AMPLE_BINS else 0.0
+        quantiles += stretch * (np.arcsin(2 * quantiles - 1) / math.pi + 0.5 - quantiles)
         numbers = (quantiles * limit).astype(int)
     before = np.maximum(np.searchsorted(places, np.arange(grid.size), side="right") - 1, 0)
     return _bins(grid, cells, numbers, limit, tuple(numbers[before].tolist()))
