@@ -7,6 +7,7 @@ from sqltree.learn.target import Target
 
 RARE = 0.5
 """A class is rare if it has less than this share of the weight of another."""
+FEW_ROWS = 1_000
 REGRESSION_LEAF_ROWS = 5
 """A smaller leaf would publish one person's value, and predicts no better."""
 
@@ -29,7 +30,9 @@ def _with_risk(options: Options, target: Target) -> Options:
     Each is the held-out form of one impurity, by which the tree is then grown: entropy, or the Gini index.
     """
     weights = [weight for weight in target.class_weights if weight]
-    risk = options.pruning_risk or ("log_loss" if min(weights) < RARE * max(weights) else "brier")
+    # Among many classes in few rows, log loss is ruled by the odd row of a class that a leaf has never seen.
+    is_rare = min(weights) < RARE * max(weights) and (len(weights) == 2 or target.n_rows >= FEW_ROWS)
+    risk = options.pruning_risk or ("log_loss" if is_rare else "brier")
     if risk == "log_loss" and options.algorithm == "cart" and "criterion" not in options.given:
         options = replace(options, criterion="gain")
     return replace(options, pruning_risk=risk)
