@@ -17,7 +17,6 @@ OTHERS = (
     "held_out",
     "scoring",
     "blending",
-    "intervals",
     "ids",
     "wide_csv",
     "accuracy",

@@ -309,7 +309,7 @@ PRUNING = _table(
     "tree_id step",
     _TREE,
     ("step", "INTEGER", "The order of the steps, from 0"),
-    ("method", "VARCHAR", "pre, post, error or cost_complexity"),
+    ("method", "VARCHAR", "pre, post, error, cost_complexity or smoothing"),
     ("action", "VARCHAR", "prune, raise (a branch replaces its parent) or collapse"),
     ("node_id", "INTEGER?", "Where in the final tree the cut was or would be; NULL if that node is gone too"),
     ("depth", "INTEGER", "The depth of the cut"),

@@ -19,9 +19,10 @@ STANDARD_ERRORS = 0.1
 """A larger tree must win by about this much. CART's one-standard-error rule costs accuracy."""
 TOLERANCE = 0.01
 """For classes, it must also win by this share of the least risk or, if less, of what the best tree saves."""
-RMSE_TOLERANCE = 0.02
+RMSE_TOLERANCE = 0.0175, 0.03
 SAVING_TOLERANCE = 0.05
-"""For numbers, by that share of the least RMSE or, if less, by this share of what the best tree saves."""
+"""For numbers, by the first share of the least RMSE and its standard error, up to the second share; or, if
+less, by this share of what the best tree saves."""
 EVIDENCE = math.log(1000)
 """Held-out rows must be 1,000 times likelier under the best tree than under its root, and as many times as
 there are rows, since more rows offer more thresholds. Chance alone often reaches 20."""
@@ -94,7 +95,8 @@ class CrossValidation:
             standard_error, tolerance = math.sqrt(least / self._n_rows), TOLERANCE * min(least, saved)
         else:
             standard_error = least * math.sqrt(2 / self._n_rows)
-            tolerance = min(((1 + RMSE_TOLERANCE) ** 2 - 1) * least, SAVING_TOLERANCE * saved)
+            share = min(RMSE_TOLERANCE[0] + math.sqrt(0.5 / self._n_rows), RMSE_TOLERANCE[1])
+            tolerance = min(((1 + share) ** 2 - 1) * least, SAVING_TOLERANCE * saved)
         return max(STANDARD_ERRORS * standard_error, tolerance)
 
     def _evidence(self, root_loss: float, least_loss: float) -> float:

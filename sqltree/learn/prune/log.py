@@ -9,7 +9,7 @@ from sqltree.learn.exact.nodes import GrowingNode, Split, TreeState
 class Cut(NamedTuple):
     """A step of pruning; see PruningStep. It happens at `node`, and removes the test `split`."""
 
-    method: Literal["pre", "post", "error", "cost_complexity"]
+    method: Literal["pre", "post", "error", "cost_complexity", "smoothing"]
     action: Literal["prune", "raise", "collapse"]
     node: GrowingNode
     split: Split

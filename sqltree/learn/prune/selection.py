@@ -1,13 +1,13 @@
 """The default pruning: how deep a set's trees grow, and the kept one's alpha and smoothing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from sqltree.learn.exact.nodes import TreeState
+from sqltree.learn.exact.nodes import Fork, TreeState
 from sqltree.learn.options import Options
 from sqltree.learn.prune.cost_complexity import Path
 from sqltree.learn.prune.cross_validation import SMOOTHINGS, CrossValidation, Selection
-from sqltree.learn.prune.log import Log
+from sqltree.learn.prune.log import Cut, Log
 from sqltree.learn.prune.risks import Risk
 
 MIN_ALPHA = 1e-4
@@ -18,6 +18,9 @@ MIN_DEPTH = 6
 """But not above this depth, since the held-out risk of a small table falls by fits and starts."""
 MIN_DEPTH_WITHOUT_EVIDENCE = 10
 """Nor above this one while held-out rows see nothing in the tree, so that XOR and its kin are learnt."""
+LEAST_TRUSTED_ROWS = 6
+"""Smoothing has made a split meaningless if it takes most of the split's effect, and leaves its smaller
+branch the say of fewer rows than this."""
 
 
 class AlphaSelector:
@@ -48,6 +51,7 @@ class AlphaSelector:
         self._alphas: Sequence[float] = ()
         self._depth = 0
         self.alpha, self.smoothing = 0.0, options.smoothing or 0.0
+        self._best_smoothing = 0.0
         for tree in self.trees:
             self._set_min_alpha(tree)
 
@@ -87,25 +91,27 @@ class AlphaSelector:
             self._validation = self._cross_validation(self._voters)
             selection = self._validation.select(self._alphas)
             self.alpha, self.smoothing = selection.alpha, self._smoothing_of(selection)
+            self._best_smoothing = selection.smoothing
 
     def prune(self, tree: TreeState, log: Log) -> None:
         held_risks = self._validation.held_risks if self._validation else None
-        Path(tree.root, self._risk).prune(self.alpha, log, held_risks)
+        _prune(tree, self._risk, (self.alpha, self._best_smoothing), log, held_risks)
 
     def prune_fold(self, tree: TreeState) -> float:
         """Prunes a tree that is to be measured, and returns its smoothing.
 
         Its test rows have no say in either, as in nested cross-validation, or they would flatter it.
         """
-        path, alpha, smoothing = Path(tree.root, self._risk), self.alpha, self.smoothing
+        alpha, smoothing = self.alpha, self.smoothing
         selection = None
         if tree not in self._voters and tree.root.held.weight:
-            selection = self._cross_validation([tree]).select(path.alphas())
+            selection = self._cross_validation([tree]).select(Path(tree.root, self._risk).alphas())
         elif tree in self._voters and self._validation and len(self._voters) > 1:
             selection = self._validation.select(self._alphas, without=self._voters.index(tree))
         if selection:
             alpha, smoothing = selection.alpha, self._smoothing_of(selection)
-        path.prune(alpha, defaultdict(list), None)
+        best = selection.smoothing if selection else self._best_smoothing
+        _prune(tree, self._risk, (alpha, best), defaultdict(list))
         return smoothing
 
     def _smoothing_of(self, selection: Selection) -> float:
@@ -122,3 +128,38 @@ class AlphaSelector:
             smoothings.insert(0, 0.0)
         paths = [Path(tree.root, self._risk) for tree in trees]
         return CrossValidation(paths, self._risk, self._n_classes, smoothings, self._effective_ratio)
+
+
+def _prune(
+    tree: TreeState,
+    risk: Risk,
+    selection: tuple[float, float],
+    log: Log,
+    held_risks: Callable[[Sequence[float]], Sequence[float]] | None = None,
+) -> None:
+    """At the alpha and the smoothing of `selection`. A split that only meaningless ones paid for goes too."""
+    alpha, smoothing = selection
+    while True:
+        Path(tree.root, risk).prune(alpha, log, held_risks)
+        meaningless = [
+            node.fork for node in tree.root.walk() if node.fork and _is_meaningless(node.fork, smoothing)
+        ]
+        if not meaningless:
+            return
+        log[tree] = [cut for cut in log[tree] if cut.applied]
+        before = sum(risk.of(node) for node in tree.root.walk() if not node.fork)
+        for fork in meaningless:
+            after = before + (fork.saving or 0.0)
+            log[tree].append(
+                Cut("smoothing", "prune", fork.parent, fork.split, len(fork.children) - 1, before, after)
+            )
+            fork.parent.fork, before = None, after
+
+
+def _is_meaningless(fork: Fork, smoothing: float) -> bool:
+    if fork.split.is_forced or any(child.fork for child in fork.children):
+        return False
+    stats = fork.parent.stats
+    trust = stats.weight / (stats.weight + smoothing)
+    smaller = stats.rows - max(child.stats.rows for child in fork.children)
+    return trust < 0.5 and trust * smaller < LEAST_TRUSTED_ROWS
