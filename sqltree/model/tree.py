@@ -129,7 +129,7 @@ class PruningStep(NamedTuple):
     `error`, where they are C4.5's estimated numbers of errors.
     """
 
-    method: Literal["pre", "post", "error", "cost_complexity"]
+    method: Literal["pre", "post", "error", "cost_complexity", "smoothing"]
     action: Literal["prune", "raise", "collapse"]
     node_id: int | None
     """The node of the final tree where the cut was, or would be, made; None if that node is gone too."""

@@ -29,6 +29,8 @@ there are rows, since more rows offer more thresholds. Chance alone often reache
 EVIDENCE_ROWS = 60
 """Fewer rows could seldom give that, so what is asked falls with the square of their number."""
 
+_FEW_ROWS = 1_000
+"""The regression tree of fewer rows is short enough to read, and gives up only `TOLERANCE`."""
 _LEAST_ROWS = 0.01
 """No probability is taken to be less than that of this many rows among all."""
 _MOST_NUMBERS = 4_000_000
@@ -96,6 +98,7 @@ class CrossValidation:
         else:
             standard_error = least * math.sqrt(2 / self._n_rows)
             share = min(RMSE_TOLERANCE[0] + math.sqrt(0.5 / self._n_rows), RMSE_TOLERANCE[1])
+            share = share if self._n_rows >= _FEW_ROWS else TOLERANCE
             tolerance = min(((1 + share) ** 2 - 1) * least, SAVING_TOLERANCE * saved)
         return max(STANDARD_ERRORS * standard_error, tolerance)
 
