@@ -21,7 +21,7 @@ CASE tree{% for names in stored %}{% set fit = loop.index0 %}{% for name in name
 {% endset %}
 SELECT {{ columns | join(", ") }}
 FROM (
-  SELECT CAST(number AS BIGINT) * {{ n_fits }} + fit AS id, tree, tree AS node, is_held, row_key,
+  SELECT (CAST(number AS BIGINT) * {{ n_fits }} + fit) * 2 + CAST(is_held AS INTEGER) AS id, tree, tree AS node, is_held, row_key,
     y AS label, w AS row_weight, {{ terms.target("y", "k") }} AS y,
     {{ whole_weight("w / " ~ chance, "y", factors, unit) }} AS w, ceil({{ row_unit | literal }} / {{ chance }}) * 1e0 AS m,
     {{ score }} AS score, 0e0 AS best_score, 0e0 AS g, 0e0 AS h{{ ", exposure" if has_exposure }},

@@ -30,7 +30,7 @@ _THINGS = (
 )
 _ID_NAME = re.compile(
     rf"({_THINGS}|loan|claim|record|case)(id|no|nr|num|number|key)|"
-    r"(.* )?(id|ids|uid|uuid|guid|pk|key|identifier|serial|ticket|rowid|rownum|rownames?)|id .*"
+    r"(.* )?(id|ids|[cefprstu]id|uuid|guid|pk|key|identifier|serial|ticket|rowid|rownum|rownames?)|id .*"
     r"|(.* )?(no|nr|nbr|num|number|#)"
     r"|(row )?(index|idx)|row( names?)?|level 0|.*(编号|序号|編號|番号)"
 )

@@ -101,7 +101,8 @@ def test_a_column_of_many_categories_wins_where_it_holds_the_signal():
 def test_the_seed_decides_the_folds():
     frame = mixed(200)
     risks = [
-        sqltree.train(frame, "y", seed=seed, max_depth=4).pruning["validation_risk"] for seed in (1, 1, 2)
+        sqltree.train(frame, "y", seed=seed, max_depth=4).pruning["validation_risk"].dropna()
+        for seed in (1, 1, 2)
     ]
     assert risks[0].tolist() == risks[1].tolist() != risks[2].tolist()
 

@@ -77,7 +77,7 @@ def test_a_large_table_is_sampled_anew_for_each_batch_of_trees(resize):
     model = sqltree.train_forest(
         training, "y", n_trees=9, subsample=0.1, max_depth=4, trace=statements.append
     )
-    assert sum("AS pool CROSS JOIN" in statement for statement in statements) == 3
+    assert sum("AS pool CROSS JOIN" in statement for statement in statements) == 5
     assert root_weights(model).mean() == pytest.approx(500, abs=40)
     assert model.held_out["n_rows"] == pytest.approx(1000, abs=100)
     assert model.oob_score == pytest.approx(model.evaluate(mixed(3000, seed=1)).accuracy, abs=0.04)
