@@ -20,8 +20,9 @@ unnest([{{ columns | join(", ") }}]) AS f, unnest([{{ columns.values() | join(",
 
 {% macro floor(x) %}floor({{ x }}){% endmacro %}
 
-{# A non-negative hash. #}
-{% macro hash(columns) %}CAST(hash({{ columns | join(", ") }}) >> 1 AS BIGINT){% endmacro %}
+{# A non-negative hash. DuckDB joins the last column in by XOR, so without a second hash two salts would be
+   the same draw in disguise. #}
+{% macro hash(columns) %}CAST(hash(hash({{ columns | join(", ") }})) >> 1 AS BIGINT){% endmacro %}
 
 {# The sum of values between 0 and 1, in fixed point, so that the order of the rows makes no difference. #}
 {% macro steady_sum(x) %}CAST(sum(CAST(({{ x }}) * 2305843009213693952e0 AS BIGINT)) AS DOUBLE) / 2305843009213693952e0{% endmacro %}

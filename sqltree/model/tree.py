@@ -13,6 +13,9 @@ from sqltree.model.distributions import Distribution
 from sqltree.model.ensemble import EnsembleData
 from sqltree.model.spellings import Spellings
 
+MAX_NODES = 2_000_000
+"""Of all the trees of a model together."""
+
 TIE = 1e-9
 """Scores, weights and probabilities closer than this share of their scale are equal."""
 

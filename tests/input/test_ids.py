@@ -56,6 +56,7 @@ def test_numbers_that_are_ids():
         "Order No.": rows * 3,
         "RowNumber": rows,
         "custid": rows + 70,
+        "PID": rows * 41 + 9,
         "CUSTOMERID": rows * 37,
         "policy": rows + 5000,
         "_c0": rows + 1,

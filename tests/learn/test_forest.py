@@ -77,10 +77,21 @@ def test_a_large_table_is_sampled_anew_for_each_batch_of_trees(resize):
     model = sqltree.train_forest(
         training, "y", n_trees=9, subsample=0.1, max_depth=4, trace=statements.append
     )
-    assert sum("AS pool CROSS JOIN" in statement for statement in statements) == 5
+    assert sum("AS pool CROSS JOIN" in statement for statement in statements) == 3
     assert root_weights(model).mean() == pytest.approx(500, abs=40)
     assert model.held_out["n_rows"] == pytest.approx(1000, abs=100)
     assert model.oob_score == pytest.approx(model.evaluate(mixed(3000, seed=1)).accuracy, abs=0.04)
+
+
+def test_each_tree_draws_its_rows_independently_of_the_others():
+    """Were the two draws tied, half of the rows or all would be out of some bag, and not three quarters."""
+    judged = [
+        sqltree.train_forest(
+            mixed(2000), "y", n_trees=2, subsample=0.5, bootstrap=False, max_depth=1, seed=seed
+        ).held_out["n_rows"]
+        for seed in range(3)
+    ]
+    assert judged == pytest.approx([1500] * 3, abs=70)
 
 
 def test_trees_that_must_all_be_the_same_draw_a_warning():

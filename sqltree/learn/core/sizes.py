@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from sqltree.errors import SqlTreeError
+from sqltree.model.tree import MAX_NODES
 
 
 @dataclass(frozen=True, slots=True)
 class Sizes:
-    max_nodes: int = 2_000_000
-    """Of all a model's trees together."""
+    max_nodes: int = MAX_NODES
     stratified_rows: int = 50_000
     """Beyond this, chance spreads the classes evenly enough over a holdout, which spares a sort."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqltree.model import Model, TreeData
 from sqltree.model.ensemble import EnsembleData
 from sqltree.model.rules import plain
+from sqltree.model.tree import MAX_NODES
 from sqltree.present import words
 from sqltree.present.report.chart import Chart, Line, chart, count_axis, linear_axis
 from sqltree.present.report.held_out import LOSSES, baseline_loss, tree_loss
@@ -13,8 +14,6 @@ from sqltree.present.report.tables import capital
 from sqltree.present.report.views import fallback_name
 
 _CURVES = 4
-_STALLED = 0.0025
-"""A loss that fell by less than this share of itself, within the patience of early stopping, had stalled."""
 _PRUNING = {
     "pre": "A split was made only where it raised accuracy on validation rows.",
     "post": "Subtrees that did not help on validation rows were cut, from the bottom up.",
@@ -61,15 +60,16 @@ def _learning(model: Model, ensemble: EnsembleData) -> Curves:
 def _why_it_stopped(model: Model, ensemble: EnsembleData) -> str:
     kept, last = model.trees[-1].round or 0, ensemble.curve[-1].round
     if ensemble.kind == "forest":
-        return f"A forest grows all the trees that n_trees asks for, here {kept:,}. More would not overfit."
+        return f"A forest does not stop early. This one has {kept:,} trees, and more would not overfit."
     patience, losses = model.options.get("early_stopping"), [each.held_out_loss for each in ensemble.curve]
     if not patience:
         return f"It ran the {words.counted(kept, 'round')} that n_trees asks for, without early stopping."
-    best = f"The model is that of round {kept:,}, where the held-out loss was lowest."
+    best = f"The model is that of round {kept:,}, whose held-out loss was as low as any."
     split = max(1, len(losses) - patience)
     before, lately = min(losses[:split]), min(losses[split:], default=losses[-1])
-    has_stalled = before - lately <= _STALLED * max(abs(before), abs(losses[0]) / 10)
-    if has_stalled and len(losses) > patience:
+    n_nodes = sum(len(tree.nodes) for tree in model.trees)
+    is_at_limit = last >= model.options.get("n_trees", last) or n_nodes > 0.9 * MAX_NODES
+    if not is_at_limit:
         gain = "no gain" if lately >= before else "too little gain"
         return f"It stopped after round {last:,}, since the last {patience:,} had brought {gain}. {best}"
     limit = "n_trees" if last >= model.options.get("n_trees", last) else "the model's size"
