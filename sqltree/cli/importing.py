@@ -43,8 +43,8 @@ def import_model(
     options = given(
         target=target,
         features=items(features),
-        classes=classes and _labels(classes),
-        categories=named and {column: _labels([listed]) for column, listed in named.items()},
+        classes=_labels(classes) if classes else classes,
+        categories={column: _labels([listed]) for column, listed in named.items()} if named else named,
         missing=missing,
         rounds=rounds,
     )

@@ -61,7 +61,7 @@ class Learning(_Flags):
     def kind(self) -> ModelKind:
         """Refuses each flag that this kind of model lacks."""
         kinds: dict[str | None, ModelKind] = {None: "tree", "forest": "forest", "boosted": "boosted"}
-        kind = kinds.get(self.ensemble and self.ensemble.lower())
+        kind = kinds.get(None if self.ensemble is None else self.ensemble.lower())
         if kind is None:
             raise unknown("ensemble", self.ensemble, ["forest", "boosted"])
         for name, value in given(**asdict(self) | {"ensemble": None}).items():

@@ -147,7 +147,8 @@ class Source:
     def _csv_options(self) -> dict[str, Any]:
         options = asdict(self) | {"table": None, "query": None, "source_db": None, "spark": None}
         options["null_values"] = items(self.null_values)
-        options["delimiter"] = self.delimiter and self.delimiter.replace("\\t", "\t")
+        if self.delimiter:
+            options["delimiter"] = self.delimiter.replace("\\t", "\t")
         return given(**options)
 
 

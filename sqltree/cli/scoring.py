@@ -97,7 +97,7 @@ def predict(
             **asdict(limits),
         )
     if destination != "-":
-        say(f"Wrote {count:,} row{'s' * (count != 1)} to {destination}.")
+        say(f"Wrote {count:,} row{'' if count == 1 else 's'} to {destination}.")
 
 
 def evaluate(

@@ -91,7 +91,7 @@ def _task_choice(model: "Tree | Ensemble", is_automatic: bool) -> str:
     else:
         count = len(model.classes)
         line, other = (
-            f"Task: classification of {model.target!r}, {count:,} class{'es' * (count != 1)}.",
+            f"Task: classification of {model.target!r}, {count:,} class{'' if count == 1 else 'es'}.",
             "regression",
         )
     holds_numbers = not any(isinstance(label, str | bool) for label in model.classes)

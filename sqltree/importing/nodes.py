@@ -35,7 +35,7 @@ def converted(tree: ForeignTree, features: Sequence[Coded], is_boosted: bool) ->
             require(0 <= at < len(tree) and at not in seen, "the links between a tree's nodes are broken")
             seen.add(at)
             source = tree[at]
-            split = source.test and _split(source.test, features[source.test.feature])
+            split = _split(source.test, features[source.test.feature]) if source.test else None
             if split is None or len(split.children) == 2:
                 break
             at = split.children[0][0]

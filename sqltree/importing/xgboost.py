@@ -96,8 +96,9 @@ def read(
     require(n_features <= 10**6, f"it has {n_features:,} features")
     features = given.features(learner.get("feature_names") or [f"f{at}" for at in range(n_features)])
     _name_categories(features, learner, model)
-    for feature in () if math.isnan(missing) else features:
-        feature.missing_range = float32.equal_to(missing)
+    if not math.isnan(missing):
+        for feature in features:
+            feature.missing_range = float32.equal_to(missing)
     starts = [
         _margin(objective, as_float32(float(each))) for each in sizes["base_score"].strip("[]").split(",")
     ]

@@ -73,10 +73,10 @@ class Problem:
         recorded = options.recorded() | recorded_monotonic(self.signs, data, self.positive)
         recorded |= {
             "weight": data.weight,
-            "by": data.by and data.by.name,
+            "by": data.by.name if data.by else None,
             "entity": list(data.entity) or options.entity,
-            "time": data.time and data.time.name,
-            "exposure": data.exposure and data.exposure.name,
+            "time": data.time.name if data.time else None,
+            "exposure": data.exposure.name if data.exposure else None,
         }
         if options.class_weight is not None:
             recorded["class_factors"] = list(whole.class_factors)

@@ -142,7 +142,8 @@ def _count_classes(engine: Engine, data: Dataset, options: Options, unit: float)
     values = {"grouped": data.by is not None, "by_class": bool(data.classes), "weighted": data.weighted}
     sql = engine.render("target/class_counts.sql", relation=data.relation, unit=unit, **values)
     for found in sorted(engine.records(sql), key=repr):
-        for rows in [whole] if found.g is None else [whole, groups[found.g]]:
+        sets = [whole] if found.g is None else [whole, groups[found.g]]
+        for rows in sets:
             rows.n_rows += found.n
             count = rows.counts[found.label]
             count.rows += found.n

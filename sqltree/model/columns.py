@@ -53,7 +53,8 @@ class Column:
         kind = "duration" if self.notation.is_duration and self.is_ordered else self.kind
         if self.notation.unit:
             return f"{kind} (in {self.notation.unit})"
-        return f"{'ordered ' * self.is_ordinal}{kind}{' (held as text)' * (self.notation.held_as == 'text')}"
+        words = f"ordered {kind}" if self.is_ordinal else kind
+        return f"{words} (held as text)" if self.notation.held_as == "text" else words
 
     @property
     def is_ordered(self) -> bool:

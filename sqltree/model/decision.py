@@ -80,9 +80,9 @@ def decided(model: Model, positive: object = None, threshold: object = None, cos
     outdated = {"recall", "precision"} | (set() if is_same_rule and model.threshold is None else {"accuracy"})
     if before.positive != model.positive and len(model.classes) > 2:
         outdated.add("auc")
-    held_out = model.held_out and {
-        name: each for name, each in model.held_out.items() if name not in outdated
-    }
+    held_out = model.held_out
+    if held_out:
+        held_out = {name: each for name, each in held_out.items() if name not in outdated}
     options = {name: value for name, value in model.options.items() if name != IS_AUTOMATIC}
     return relabelled(replace(model, held_out=held_out, options=options))
 
@@ -127,10 +127,10 @@ def as_options(model: Model) -> dict[str, Any]:
         positive = python_value(model.target, model.classes[model.positive])
         if not (isinstance(positive, int | float) and math.isfinite(positive)):
             positive = model.classes[model.positive]
-    costs = model.costs and {
-        actual: dict(zip(model.classes, row, strict=True))
-        for actual, row in zip(model.classes, model.costs, strict=True)
-    }
+    costs = None
+    if model.costs:
+        rows = zip(model.classes, model.costs, strict=True)
+        costs = {actual: dict(zip(model.classes, row, strict=True)) for actual, row in rows}
     return {**model.options, "positive": positive, "threshold": model.threshold, "costs": costs}
 
 

@@ -16,7 +16,8 @@ def importance(model: Model, trees: Sequence[TreeData] | None = None) -> tuple[f
     if model.importances is not None and not trees:
         return model.importances
     gains = [0.0] * len(model.features)
-    for tree in trees or (model.by and model.trees[1:]) or model.trees:
+    of_groups = model.trees[1:] if model.by else ()
+    for tree in trees or of_groups or model.trees:
         losses = [node.weight * node.impurity for node in tree.nodes]
         for node in tree.nodes:
             gain = losses[node.id] - sum(losses[child] for child in node.children)

@@ -56,5 +56,5 @@ def with_inputs(model: Model, changed: Callable[[Column], Column]) -> Model:
         return changed(column)
 
     features = tuple(map(here, model.features))
-    by, exposure = (each and here(each) for each in (model.by, model.exposure))
+    by, exposure = (here(each) if each else None for each in (model.by, model.exposure))
     return replace(model, features=features, target=here(model.target), by=by, exposure=exposure)

@@ -113,9 +113,8 @@ class Constraint:
         passing, categories = self.named
         if not categories:
             return f"{name} IS NOT NULL"
-        shown = (
-            categories if len(categories) - 1 == limit else categories[:limit]
-        )  # `… 1 more` saves nothing.
+        # `… 1 more` saves nothing.
+        shown = categories if len(categories) - 1 == limit else categories[:limit]
         listed = listing([category_text(self.column, each) for each in shown], len(categories))
         if len(categories) == 1:
             return f"{name} {'=' if passing else '!='} {listed}"
@@ -202,7 +201,7 @@ def edge(model: Model, tree: TreeData, node: Node) -> Constraint | None:
     if parent.split == "is_missing":
         return base
     if parent.split == "subset" and node.takes_unseen:
-        sibling = tree.nodes[parent.children[is_first]]
+        sibling = tree.nodes[parent.children[1 if is_first else 0]]
         return replace(base, excluded=sibling.categories, seen=node.categories or None)
     return replace(base, allowed=node.categories, seen=node.categories)
 

@@ -29,7 +29,7 @@ def interval_at(tree: TreeData, node: Node) -> dict[str, float]:
 
 def later_rows(model: Model) -> LaterRows | None:
     """An edited model may no longer read the date."""
-    later = model.calibration and model.calibration.later
+    later = model.calibration.later if model.calibration else None
     return later if later and later.feature in model.tested_features else None
 
 

@@ -26,8 +26,8 @@ def threshold_text(column: Column, threshold: Threshold) -> str:
 
 def _duration_text(seconds: float) -> str:
     minutes, rest = divmod(abs(Decimal(repr(seconds))), 60)
-    text = f"{minutes // 60:f}:{minutes % 60:02f}:{'0' * (rest < 10)}{rest:f}"
-    return "-" * (seconds < 0) + _without_trailing_zeros(text)
+    text = f"{minutes // 60:f}:{minutes % 60:02f}:{'0' if rest < 10 else ''}{rest:f}"
+    return ("-" if seconds < 0 else "") + _without_trailing_zeros(text)
 
 
 def _without_trailing_zeros(text: str) -> str:
@@ -45,9 +45,8 @@ def python_value(column: Column, text: str) -> object:
         return float(np.float32(text)) if sql_type == "FLOAT" else float(text)
     if sql_type.startswith("DECIMAL"):
         return Decimal(text)
-    if text.endswith("infinity") and sql_type.startswith(
-        ("DATE", "TIMESTAMP")
-    ):  # As DuckDB's client gives it.
+    if text.endswith("infinity") and sql_type.startswith(("DATE", "TIMESTAMP")):
+        # As DuckDB's client gives it.
         calendar = date if sql_type == "DATE" else datetime
         return calendar.min if text.startswith("-") else calendar.max
     if sql_type == "DATE":

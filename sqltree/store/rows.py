@@ -114,7 +114,7 @@ def _features(model: Model) -> Iterator[Row]:
             *(
                 column.is_ordinal,
                 *(column.span or (None, None)),
-                column.origin and column.origin.name,
+                column.origin.name if column.origin else None,
                 column.part,
                 column.notation.to_json(),
             ),
@@ -144,7 +144,7 @@ def _columns(model: Model) -> Iterator[Row]:
 
 def _classes(model: Model) -> Iterator[Row]:
     for position, label in enumerate(model.classes):
-        yield label, position, model.ensemble and model.ensemble.class_weights[position]
+        yield label, position, model.ensemble.class_weights[position] if model.ensemble else None
 
 
 def _costs(model: Model) -> Iterator[Row]:

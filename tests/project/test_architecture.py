@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import jinja2.meta
+import pytest
 
 from tests.reference import ROOT
 
@@ -28,6 +29,12 @@ LAYERS = [
 """A module imports only from its own layer and those after it. Each folder of engines/ is a backend, and the
 interface that they share is of one layer with the data that it opens.
 """
+PARTS = {
+    "learn": "fit refit notices histogram tree prune exact matrix quantiles held_out problem folds monotonic "
+    "target options core",
+    "score": "export evaluate run explain compile",
+}
+"""Inside these layers too, a part imports only from those after it."""
 BACKENDS = sorted(path.parent.name for path in (ROOT / "sqltree/engines").glob("*/backend.py"))
 
 SOURCES = {
@@ -67,14 +74,16 @@ def test_imports_run_down_the_layers():
     assert upward == []
 
 
-def test_imports_run_one_way_between_the_rooms_of_score():
-    rooms = ["export", "evaluate", "run", "explain", "compile"]
+@pytest.mark.parametrize("package", PARTS)
+def test_imports_run_one_way_inside(package):
+    parts = PARTS[package].split()
     upward = [
         (str(path), ".".join(name))
         for path, source in SOURCES.items()
-        if path.parts[0] == "score" and len(path.parts) > 2
+        if path.parts[0] == package and path.parts[1] != "__init__.py"
         for name in imports(source)
-        if name[:2] == ["sqltree", "score"] and rooms.index(name[2]) < rooms.index(path.parts[1])
+        if name[:2] == ["sqltree", package]
+        and parts.index(name[2]) < parts.index(path.parts[1].removesuffix(".py"))
     ]
     assert upward == []
 
@@ -151,11 +160,11 @@ def unused(templates, sources):
     An f-string names those whose remaining parts are strings of the code too. A file in `spark/` goes by the
     name of the shared file that it replaces.
     """
-    spelt = {parts for source in sources for parts in strings_in(ast.parse(source))}
-    words = {parts[0] for parts in spelt if len(parts) == 1}
+    strings = {parts for source in sources for parts in strings_in(ast.parse(source))}
+    words = {parts[0] for parts in strings if len(parts) == 1}
     patterns = [
         re.compile("".join("(.+)" if part is None else re.escape(part) for part in parts))
-        for parts in spelt
+        for parts in strings
         if parts and (parts[-1] or "").endswith(".sql")
     ]
 
@@ -183,7 +192,7 @@ render(f"losses/{choose('huber')}.sql")
 '''
     used = {"a/named.sql": '{% import "a/imported.sql" as it %}{# a/in_comment.sql #}'}
     used |= dict.fromkeys(["a/imported.sql", "spark/a/named.sql", "losses/huber.sql"], "")
-    stray = {"a/orphan.sql": '{% include "a/of_orphan.sql" %}'}
-    stray |= dict.fromkeys(["a/of_orphan.sql", "b/named.sql", "spark/a/gone.sql", "losses/hinge.sql"], "")
-    stray |= dict.fromkeys(["a/in_docstring.sql", "a/in_message.sql", "a/in_comment.sql"], "")
-    assert unused({Path(name): text for name, text in (used | stray).items()}, [source]) == sorted(stray)
+    orphans = {"a/orphan.sql": '{% include "a/of_orphan.sql" %}'}
+    orphans |= dict.fromkeys(["a/of_orphan.sql", "b/named.sql", "spark/a/gone.sql", "losses/hinge.sql"], "")
+    orphans |= dict.fromkeys(["a/in_docstring.sql", "a/in_message.sql", "a/in_comment.sql"], "")
+    assert unused({Path(name): text for name, text in (used | orphans).items()}, [source]) == sorted(orphans)

@@ -50,7 +50,7 @@ def _day_formats(day: str, order: str) -> list[str]:
     else:
         roles = order
     choices = [
-        ["%b", "%B"] + ["%bt"] * (field.lower() == "sept")
+        (["%b", "%B", "%bt"] if field.lower() == "sept" else ["%b", "%B"])
         if not field.isdigit()
         else ["%Y" if role == "y" and len(field) == 4 else f"%{role}"]
         for field, role in zip(fields, roles, strict=True)

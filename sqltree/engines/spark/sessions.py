@@ -50,7 +50,8 @@ def _check_version(what: str, version: str, is_connect: bool) -> None:
 def start_session(address: str, *, with_metastore: bool) -> Any:
     """A session on a master, such as `local[*]` or `yarn`, or on a Spark Connect server (`sc://host:port`)."""
     is_connect = address.startswith("sc://")
-    for module in ("pyspark", "pyarrow", "grpc") if is_connect else ("pyspark", "pyarrow"):
+    modules = ("pyspark", "pyarrow", "grpc") if is_connect else ("pyspark", "pyarrow")
+    for module in modules:
         if importlib.util.find_spec(module) is None:
             raise SqlTreeError(f"Spark needs the Python package {module}. {_INSTALL}")
     java_home = os.environ.get("JAVA_HOME")

@@ -77,7 +77,12 @@ def _lower_thresholds(start: Partition, splits: Sequence[tuple[TreeState, Split]
     for block in blocks(tested, engine.tuning.block):
         columns, is_double = {key.feature: key.column for key in block}, block[0].is_double
         rows = [
-            (number, tree.slot, split.feature, encoding.cut(split.feature, split.threshold)[not is_double])
+            (
+                number,
+                tree.slot,
+                split.feature,
+                encoding.cut(split.feature, split.threshold)[0 if is_double else 1],
+            )
             for number, (tree, split) in enumerate(cuts)
             if split.feature in columns
         ]

@@ -43,10 +43,11 @@ def by_code(
     query = level.with_rows(
         query.given(is_packed=is_packed and level.can_copy(query.values["nodes"], read)), read
     )
-    query = query.holding(CELL_BYTES / (1 + is_binned) * sum(min(each, n_rows) for each in places.values()))
+    cell_bytes = CELL_BYTES / 2 if is_binned else CELL_BYTES
+    query = query.holding(cell_bytes * sum(min(each, n_rows) for each in places.values()))
     query = query.given(columns=columns, sparse={f for f in columns if places[f] > 2 * n_rows})
     if pivots:
-        names = ["w", *["n"] * stats.counts_rows]
+        names = ["w", "n"] if stats.counts_rows else ["w"]
         query = query.then("by_class", "count/histogram.sql", by_class=True, names=names)
         return query.then(name, "count/pivot.sql", shared=shared)
     sums = stats.bin if is_binned else stats.cell

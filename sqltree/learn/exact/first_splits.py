@@ -59,8 +59,9 @@ def _items(given: object, names: Sequence[str]) -> list[tuple[object, object]]:
     is_pair = isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], str)
     if isinstance(given, str) or (is_pair and _is_value(given[1], names, isinstance(given, tuple))):  # type: ignore[index]
         given = [given]
+    levels = given if isinstance(given, tuple | list) else [given]
     items: list[tuple[object, object]] = []
-    for item in given if isinstance(given, tuple | list) else [given]:
+    for item in levels:
         if isinstance(item, str):
             items.append((item, None))
         elif isinstance(item, Mapping):

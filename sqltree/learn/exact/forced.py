@@ -102,6 +102,6 @@ def _answers(level: Level, wanted: FirstSplit) -> Query:
 def _given(level: Level, wanted: FirstSplit, measured: Candidate) -> Split:
     chosen = measured._replace(low=None, high=None)
     if wanted.threshold is None:
-        left_codes = np.array([*wanted.codes, *[MISSING] * chosen.variant])
+        left_codes = np.array([*wanted.codes, MISSING] if chosen.variant else wanted.codes)
         return Split(chosen, None, "subset", 2, {}, details={"left_codes": left_codes})
     return Split(chosen, None, "threshold", 2, level.rules.threshold_branches(chosen), wanted.threshold)

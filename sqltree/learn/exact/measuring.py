@@ -20,7 +20,7 @@ def measure(
     is_counted = by_class and not weighted
     term = "" if by_class else engine.render("partition/row_term.sql", criterion=criterion.template)
     terms = {} if by_class else {"y": "y"} | ({"term": term} if term else {})
-    query = query.given(keys=", ".join([*keys, *["y"] * by_class]), terms=terms, weighted=weighted)
+    query = query.given(keys=", ".join([*keys, "y"] if by_class else keys), terms=terms, weighted=weighted)
     query = query.then("visits", source, shared=not is_counted)
     if is_counted:
         query = query.then("counts", "partition/class_counts.sql")

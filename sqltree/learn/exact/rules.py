@@ -85,7 +85,9 @@ class Rules:
             )
         if self.options.categorical_splits == "binary":
             return Split(chosen, candidates, "subset", 2, {}, None, details)
-        answers = node.tree.categories[chosen.feature] + [MISSING] * self._learns_missing(chosen)
+        answers = list(node.tree.categories[chosen.feature])
+        if self._learns_missing(chosen):
+            answers.append(MISSING)
         return Split(chosen, candidates, "multiway", len(answers), {a: n for n, a in enumerate(answers)})
 
     def threshold_branches(self, chosen: Candidate) -> dict[int, int]:

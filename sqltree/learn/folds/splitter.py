@@ -132,7 +132,7 @@ class Splitter:
             is_stratified=is_stratified and not timeline,
             fraction=None if timeline else self._fraction,
             n_groups=self._n_groups,
-            time=timeline and timeline.sql,
+            time=timeline.sql if timeline else None,
             cuts=self._cuts,
         )
         return f"({sql})"
@@ -171,6 +171,7 @@ class Splitter:
         if n_entities is not None and n_entities < fewest:
             names = " and ".join(map(repr, self._data.entity)) or "of these rows"
             raise SqlTreeError(
-                f"The entity {names} has only {n_entities:,} different value{'s' * (n_entities != 1)}, too "
+                f"The entity {names} has only {n_entities:,} different "
+                f"{'value' if n_entities == 1 else 'values'}, too "
                 f"few for {fewest} folds. `entity` is for a key with many, such as a customer's."
             )

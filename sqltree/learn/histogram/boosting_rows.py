@@ -158,7 +158,10 @@ class BoostingRows:
             roles += [(part, number, True) for number, fit in enumerate(plan.fits) for part in fit.test]
         table = engine.values("roles", _ROLES, sorted(roles))
         columns = [*_COLUMNS, "score", "best_score", "g", "h"]
-        columns += ["renewed_score"] * plan.renews + ["exposure"] * bool(self._problem.data.exposure)
+        if plan.renews:
+            columns.append("renewed_score")
+        if self._problem.data.exposure:
+            columns.append("exposure")
         columns += [f"c{f}" for f in range(self.cells.n_features)] if self._is_written else ["all_cells"]
         sql = self._render(
             "boosting/rows.sql",
@@ -169,7 +172,7 @@ class BoostingRows:
             skipped=self._skipped.tolist(),
             n_fits=len(plan.fits),
             row_unit=self.objective.rows.unit,
-            earlier=earlier and earlier.name,
+            earlier=earlier.name if earlier else None,
             **values,
         )
         self.table = WorkTable(engine, engine.create("rows", sql), columns)
@@ -223,7 +226,7 @@ class BoostingRows:
         is_softmax = self._values["link"] == "softmax"
         self._rows.update(changes, lazily=not is_softmax)
         if is_softmax:
-            scores = ["score", *["renewed_score"] * self._plan.renews]
+            scores = ["score", "renewed_score"] if self._plan.renews else ["score"]
             totals = f"({self._render('boosting/log_totals.sql', rows=self._rows.name, scores=scores)})"
             normalised = {score: f"{score} - j.log_total_{score}" for score in scores}
             self._rows.update(normalised, joined=totals, on="id", lazily=True)

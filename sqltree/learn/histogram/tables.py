@@ -50,14 +50,16 @@ def bin_table(
     with_missing = {f for f, column in enumerate(data.features) if column.n_missing or validation}
     cells = Cells(encoding, with_missing)
 
-    kept = ["part", "row_key", "shuffle_key", *["exposure"] * bool(data.exposure)]
+    kept = ["part", "row_key", "shuffle_key"]
+    if data.exposure:
+        kept.append("exposure")
     query = engine.steps(encoding=encoding, weighted=data.weighted, cells=cells)
     query = query.then(
         "coded",
         "prepare/coded.sql",
         relation=parted,
         groups="",
-        kept=kept + ["w"] * data.weighted,
+        kept=[*kept, "w"] if data.weighted else kept,
         may_be_unseen=bool(validation),
     )
     query = query.then(

@@ -61,7 +61,7 @@ class Encoding:
     @property
     def row_bytes(self) -> int:
         """About what a row of the matrix takes."""
-        values = sum(4 if key.sql_type == "FLOAT" else 8 for key in self.keys.values()) * self.keeps_values
+        values = sum(4 if key.sql_type == "FLOAT" else 8 for key in self.keys.values() if self.keeps_values)
         return 8 + values + len(self.dictionaries) + len(self.binning) * (1 if self.n_bins <= 256 else 2)
 
     def n_outcomes(self, feature: int) -> int:

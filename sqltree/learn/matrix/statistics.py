@@ -64,7 +64,7 @@ class Statistics:
 
     @property
     def cell(self) -> tuple[str, ...]:
-        return self.sums + ("n",) * self.counts_rows
+        return (*self.sums, "n") if self.counts_rows else self.sums
 
     @property
     def bin(self) -> tuple[str, ...]:
@@ -72,7 +72,7 @@ class Statistics:
 
     @property
     def running(self) -> tuple[str, ...]:
-        return self.sums + ("n",) * self.limits_rows
+        return (*self.sums, "n") if self.limits_rows else self.sums
 
     @property
     def cell_weight(self) -> str:

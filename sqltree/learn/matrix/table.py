@@ -58,17 +58,17 @@ def make_matrix(
     keeps_values = is_exact or has_held or options.prune == "error" or bool(options.first_splits)
     encoding = encode(engine, data, n_bins, is_exact, keeps_values=keeps_values, is_closed=not has_validation)
 
-    groups = ""
+    groups, kept = "", ["part"] if has_held else []
     if len(sets) > 1:
         numbers = [(each.group, each.number) for each in sets[1:]]
         groups = engine.values("groups", {"g": "VARCHAR", "training_set": "INTEGER"}, numbers)
-    kept = ["part"] * has_held + ["training_set"] * bool(groups)
+        kept.append("training_set")
     query = engine.steps(encoding=encoding, weighted=data.weighted).then(
         "coded",
         "prepare/coded.sql",
         relation=parted or data.relation,
         groups=groups,
-        kept=kept + ["w"] * data.weighted,
+        kept=[*kept, "w"] if data.weighted else kept,
         may_be_unseen=has_validation,
     )
     has_factors = options.class_weight is not None

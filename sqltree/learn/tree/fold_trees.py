@@ -61,7 +61,7 @@ def predict_held_out(
         actual=scorer.actual(),
         columns=[
             *(["value"] if is_regression else scorer.probabilities),
-            *["exposure"] * bool(data.exposure),
+            *(["exposure"] if data.exposure else []),
         ],
         scales=_scales(scorer) if is_regression else [],
     )

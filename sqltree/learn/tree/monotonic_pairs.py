@@ -80,12 +80,13 @@ class MonotonicPairs:
         elif node.split == "is_missing":
             taken[0] = ~_MISSING
         others = ~(sum(taken) | _MISSING)
-        branches = [
-            (
-                own | _MISSING * (child.takes_missing or self._is_fractional) | others * child.takes_unseen,
-                child.id,
-                child.is_leaf,
-            )
-            for own, child in zip(taken, children, strict=True)
-        ]
-        return branches + [(others, node.id, True)] * (node.split == "multiway")
+        branches = []
+        for values, child in zip(taken, children, strict=True):
+            if child.takes_missing or self._is_fractional:
+                values |= _MISSING
+            if child.takes_unseen:
+                values |= others
+            branches.append((values, child.id, child.is_leaf))
+        if node.split == "multiway":
+            branches.append((others, node.id, True))
+        return branches

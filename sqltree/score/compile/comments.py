@@ -14,7 +14,7 @@ def leaf_comment(model: Model, stop: Stop, about: int | None) -> str:
     """`120 rows, 23.3% yes`, of the class `about`, or else of the positive or the predicted class."""
     node = stop.node
     rows = round(node.weight) if node.rows is None else node.rows
-    size = f"{rows:,} row{'s' * (rows != 1)}"
+    size = f"{rows:,} row{'' if rows == 1 else 's'}"
     if not node.is_leaf:
         size = f"any other value, as the split's {size}"
     if not node.weight:

@@ -59,7 +59,7 @@ def batch_of(engine: Engine, model: Model, scoring: Scoring, weight_name: str | 
     ((n_rows,),) = engine.run("data/count.sql", relation=scoring.relation)
     if not n_rows:
         raise SqlTreeError("The data has no rows to compare with training.")
-    typed, weight = dict(scoring.typed), weight_name and scoring.typed[weight_name]
+    typed, weight = dict(scoring.typed), scoring.typed[weight_name] if weight_name else None
     if model.exposure:  # Such a model is watched as it was trained: on rates, weighted by the exposure.
         target = typed.pop(model.target.name, None)
         if exposure := typed.pop(model.exposure.name, None):

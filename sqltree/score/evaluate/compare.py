@@ -100,7 +100,10 @@ def _read(engine: Engine, a: Model, b: Model, data: Data, weight: Weight) -> tup
     name = weight_in(of_a, [*needed, *optional])
     first, second = (
         Labelled(
-            scorer_for(engine, model, relation, own), own[model.target.name], name and names[0][name], name
+            scorer_for(engine, model, relation, own),
+            own[model.target.name],
+            names[0][name] if name else None,
+            name,
         )
         for model, own in zip((a, b), names, strict=True)
     )

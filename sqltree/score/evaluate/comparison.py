@@ -70,8 +70,8 @@ class Comparison:
             "n_rows": self.n_rows,
             "n_changed": self.n_changed,
             "share_changed": self.share_changed,
-            "a": self.a and self.a.to_dict(),
-            "b": self.b and self.b.to_dict(),
+            "a": self.a.to_dict() if self.a else None,
+            "b": self.b.to_dict() if self.b else None,
             "changes": changes,
             "segments": json.loads(segments),
         }
@@ -87,7 +87,7 @@ class Comparison:
             )
         parts += map(_in_words, self.segments.head(SEGMENTS_SHOWN).to_dict("records"))
         if (rest := len(self.segments) - SEGMENTS_SHOWN) > 0:
-            parts.append(f"… and {rest:,} more segment{'s' * (rest > 1)}")
+            parts.append(f"… and {rest:,} more segment{'s' if rest > 1 else ''}")
         return "\n\n".join(parts)
 
 
@@ -99,5 +99,5 @@ def _in_words(segment: dict[Any, Any]) -> str:
     else:
         change = " → ".join(plain(str(segment[f"prediction_{side}"])) for side in "ab")
         verdict = f"; A is right in {segment['n_right_a']:,} and B in {segment['n_right_b']:,}"
-    head = f"{count:,} row{'s' * (count != 1)}: {change}{verdict if known else ''}"
+    head = f"{count:,} row{'' if count == 1 else 's'}: {change}{verdict if known else ''}"
     return f"{head}\n  A: {segment['rule_a']}\n  B: {segment['rule_b']}"

@@ -117,7 +117,7 @@ class Evaluation:
         if self.calibration is not None:
             bins = self.calibration.to_string(index=False, float_format="{:.4f}".format)
             parts.append(f"Calibration of the probability of {_shown(self.positive)}\n{bins}")
-        return "\n\n".join(parts + [REWEIGHTED] * self.is_reweighted)
+        return "\n\n".join([*parts, REWEIGHTED] if self.is_reweighted else parts)
 
 
 def _json(value: object) -> object:

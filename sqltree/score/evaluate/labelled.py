@@ -73,7 +73,7 @@ def open_labelled(
     needed, optional = weight_columns(weight, model)
     scorer, scoring = open_data(engine, model, data, [*needed, target_column(model)], optional, others)
     name = weight_in(scoring, [*needed, *optional])
-    rows = Labelled(scorer, scoring.typed[model.target.name], name and scoring.typed[name], name)
+    rows = Labelled(scorer, scoring.typed[model.target.name], scoring.typed[name] if name else None, name)
     rows.check_weights()
     return rows, scoring
 

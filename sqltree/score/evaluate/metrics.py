@@ -42,7 +42,9 @@ def evaluate_relation(
     typed |= {model.by.name: by} if model.by else {}
     typed |= {model.exposure.name: "exposure"} if model.exposure else {}
     name = model.options.get("weight")
-    return evaluation_of(Labelled(scorer_for(engine, model, relation, typed), target, name and "w", name))
+    return evaluation_of(
+        Labelled(scorer_for(engine, model, relation, typed), target, "w" if name else None, name)
+    )
 
 
 def evaluation_of(rows: Labelled, positive: int | None = None) -> Evaluation:

@@ -190,8 +190,9 @@ class _Counter:
             unit=unit,
         )
         found: list[Cells] = [[] for _ in values]
-        for record in self._engine.records(sql) if values else []:
-            found[record.f].append(record)
+        if values:
+            for record in self._engine.records(sql):
+                found[record.f].append(record)
         return [sorted(cells, key=lambda cell: (cell.bin < 0, cell.bin)) for cells in found]
 
     def _distribution(

@@ -32,7 +32,8 @@ def value_in_words(model: Model, conditions: Conditions, column: Column, name: s
     else:
         is_open = column.sql_type == "VARCHAR" or is_integer(column)
         known = dict.fromkeys((*column.categories, *model.named_categories.get(column, ())))
-        for category in conditions.other_spellings(column) if is_open else known:
+        listed = conditions.other_spellings(column) if is_open else known
+        for category in listed:
             tests.append(conditions.passes(Constraint(column, allowed=(category,))))
             answers.append(text(f"{name} = {category_text(column, category)}"))
         quote = "'" if column.sql_type == "VARCHAR" else ""

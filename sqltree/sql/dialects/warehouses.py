@@ -181,7 +181,7 @@ class BigQuery(Dialect):
         return self.temporal(replace(column, sql_type=ZONED), text)
 
     def category(self, column: Column, text: str) -> str:
-        return "b" * is_text(column) + super().category(column, text)
+        return ("b" if is_text(column) else "") + super().category(column, text)
 
     def operand(self, column: Column, sql: str, categories: Collection[str] = ()) -> str:
         """A DATETIME is taken as UTC, whatever @@time_zone is. A TIMESTAMP's text has a zone already."""

@@ -82,7 +82,8 @@ def tidy(path: Path, copy: Path, options: Csv, layout: Layout, shown: Path, empt
 
     def cell(field: str) -> str:
         if word := words.get(field.lstrip(" ")):
-            return " " * field.startswith(" ") + word  # DuckDB is told of bare words after one space.
+            # DuckDB is told of bare words after one space.
+            return f" {word}" if field.startswith(" ") else word
         return '"' + field.replace('"', '""') + '"'
 
     with copy.open("w", encoding="utf-8", newline="") as file:
@@ -153,6 +154,7 @@ def _ragged_row_error(path: Path, line: int, fields: list[str], layout: Layout) 
             "`skip`. If every row starts with its name, start the header with a delimiter."
         )
     return SqlTreeError(
-        f"The row on line {line:,} of {path} has {len(fields):,} field{'s' * (len(fields) > 1)}, but "
-        f"the header has {len(layout.names):,}: {text if len(text) <= 80 else text[:77] + '...'!r}. {advice}"
+        f"The row on line {line:,} of {path} has {len(fields):,} field{'s' if len(fields) > 1 else ''}, "
+        f"but the header has {len(layout.names):,}: "
+        f"{text if len(text) <= 80 else text[:77] + '...'!r}. {advice}"
     )

@@ -182,5 +182,5 @@ def _text(cell: object, decimal: str = ".") -> str:
         return repr(cell).removesuffix(".0").replace(".", decimal)
     if isinstance(cell, timedelta):
         hours, rest = divmod(abs(cell), timedelta(hours=1))
-        return f"{'-' * (cell < timedelta())}{hours}{str(rest)[1:]}"
+        return f"{'-' if cell < timedelta() else ''}{hours}{str(rest)[1:]}"
     return str(cell)

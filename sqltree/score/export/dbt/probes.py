@@ -90,7 +90,7 @@ def _ways_in(column: Column, parent: Node, child: Node, row: Probe) -> list[str 
         values = [row[column.input] or _any_value(column.input)]
     elif child.takes_unseen and column.sql_type == "VARCHAR":
         values.append(_any_value(column))
-    return values + [None] * child.takes_missing
+    return [*values, None] if child.takes_missing else values
 
 
 def _sides(column: Column, node: Node) -> tuple[Threshold, Threshold]:
@@ -122,14 +122,15 @@ def _with_part(column: Column, text: str | None, wanted: int) -> str | None:
         parts = {"quarter": (moment.month + 2) // 3, "weekday": moment.isoweekday()}
         if (parts.get(column.part or "") or getattr(moment, column.part or "", None)) == wanted:
             is_zoned = column.input.sql_type == ZONED
-            return str(moment.date()) if column.input.kind == "date" else str(moment) + "+00:00" * is_zoned
+            zone = "+00:00" if is_zoned else ""
+            return str(moment.date()) if column.input.kind == "date" else f"{moment}{zone}"
     return text
 
 
 def _any_value(column: Column) -> str:
     """For text, a category that training is unlikely to have seen."""
     if column.sql_type.startswith("TIMESTAMP"):
-        return "2024-01-01 00:00:00" + "+00:00" * (column.sql_type == ZONED)
+        return "2024-01-01 00:00:00" + ("+00:00" if column.sql_type == ZONED else "")
     by_type = {"BOOLEAN": "true", "DATE": "2024-01-01", "TIME": "12:00:00"}
     by_type["UUID"] = "00000000-0000-0000-0000-000000000000"
     return by_type.get(column.sql_type, "0" if is_number(column) else "never seen")
@@ -150,8 +151,8 @@ def _constant(dialect: Dialect, column: Column, text: str | None) -> str:
         if notation.held_as != "text":
             return f"INTERVAL '{Decimal(text):f} seconds'"
         minutes, seconds = divmod(abs(Decimal(text)), 60)
-        clock = f"{minutes // 60:f}:{int(minutes % 60):02}:{'0' * (seconds < 10)}{seconds:f}"
-        return dialect.text("-" * text.startswith("-") + clock)
+        clock = f"{minutes // 60:f}:{int(minutes % 60):02}:{'0' if seconds < 10 else ''}{seconds:f}"
+        return dialect.text(f"-{clock}" if text.startswith("-") else clock)
     if notation.held_as == "text" or (notation.held_as and notation.formats and column.kind == "date"):
         value = python_value(column, text)
         if notation.formats and isinstance(value, date):
