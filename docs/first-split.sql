@@ -71,12 +71,12 @@ SELECT pair, v, next_v, tolerance, l_c0, l_c1,
   CASE WHEN (next_v > v
     )
     THEN t_loss - 2 * l_c0 * l_c1 / (l_w + 1e-300) - 2 * r_c0 * r_c1 / (r_w + 1e-300)
-  END AS fall
+  END AS loss_reduction
 FROM sides
 ),
 -- split/best.sql
 best AS (
-SELECT pair, max(fall) AS best_fall, count(fall) AS n_cuts
+SELECT pair, max(loss_reduction) AS best_reduction, count(loss_reduction) AS n_cuts
 FROM cuts
 GROUP BY pair
 ),
@@ -84,27 +84,27 @@ GROUP BY pair
 winners AS (
 SELECT *, t_c0 - l_c0 AS r_c0, t_c1 - l_c1 AS r_c1, l_c0 + l_c1 AS l_w, r_c0 + r_c1 AS r_w
 FROM (
-  SELECT pair, v, next_v, fall, n_cuts, l_c0, l_c1,
-    row_number() OVER (PARTITION BY pair ORDER BY v ASC NULLS LAST, pair ASC NULLS LAST) AS standing
+  SELECT pair, v, next_v, loss_reduction, n_cuts, l_c0, l_c1,
+    row_number() OVER (PARTITION BY pair ORDER BY v ASC NULLS LAST, pair ASC NULLS LAST) AS tie_rank
   FROM cuts JOIN best USING (pair)
-  WHERE fall >= best_fall - tolerance
+  WHERE loss_reduction >= best_reduction - tolerance
 ) AS tied JOIN totals USING (pair)
-WHERE standing = 1
+WHERE tie_rank = 1
 ),
 -- split/binary.sql
 binary_splits AS (
-SELECT *, (l_w * log2(l_w + 1e-300) - (l_c0 * log2(l_c0 + 1e-300) + l_c1 * log2(l_c1 + 1e-300))) + (r_w * log2(r_w + 1e-300) - (r_c0 * log2(r_c0 + 1e-300) + r_c1 * log2(r_c1 + 1e-300))) AS entropy_left,
-  2 * l_c0 * l_c1 / (l_w + 1e-300) + 2 * r_c0 * r_c1 / (r_w + 1e-300) AS gini_left,
+SELECT *, (l_w * log2(l_w + 1e-300) - (l_c0 * log2(l_c0 + 1e-300) + l_c1 * log2(l_c1 + 1e-300))) + (r_w * log2(r_w + 1e-300) - (r_c0 * log2(r_c0 + 1e-300) + r_c1 * log2(r_c1 + 1e-300))) AS children_entropy,
+  2 * l_c0 * l_c1 / (l_w + 1e-300) + 2 * r_c0 * r_c1 / (r_w + 1e-300) AS children_gini,
   l_w * log2(l_w + 1e-300) + r_w * log2(r_w + 1e-300) AS branch_logs
 FROM winners
 )
 -- split/figures.sql
 SELECT *, CASE WHEN split_info > 0 THEN gain / split_info ELSE 0 END AS gain_ratio
 FROM (
-  SELECT pair, fall / weight AS improvement, (t_w - missing) / weight AS known_share, missing > 0 AS has_missing
-    , ((t_w * log2(t_w + 1e-300) - (t_c0 * log2(t_c0 + 1e-300) + t_c1 * log2(t_c1 + 1e-300))) - entropy_left - 0) / weight AS gain,
+  SELECT pair, loss_reduction / weight AS improvement, (t_w - missing) / weight AS known_share, missing > 0 AS has_missing
+    , ((t_w * log2(t_w + 1e-300) - (t_c0 * log2(t_c0 + 1e-300) + t_c1 * log2(t_c1 + 1e-300))) - children_entropy - 0) / weight AS gain,
     (t_w * log2(t_w + 1e-300) - branch_logs) / (t_w + 1e-300) AS split_info,
-    gini_left / (t_w + 1e-300) AS gini_index
+    children_gini / (t_w + 1e-300) AS gini_index
     , CAST(v AS DOUBLE) AS low
     , CAST(next_v AS DOUBLE) AS high
     , l_c0 AS l_c0

@@ -1,4 +1,4 @@
-"""What tests of several areas share: a Spark session, tuning, and how tests are dealt to parallel workers."""
+"""What tests of several areas share: a Spark session, tuning, and their groups for parallel workers."""
 
 import importlib.util
 import os

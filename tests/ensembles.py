@@ -162,12 +162,14 @@ def predict(model, row):
     if model.task == "regression":
         return math.exp(score(model, row)) if model.ensemble.link == "exp" else score(model, row)
     chances = predict_proba(model, row)
-    merits = dict(enumerate(chances))
+    utilities = dict(enumerate(chances))
     if model.costs is not None:
-        merits = {k: -math.fsum(p * model.costs[at][k] for at, p in enumerate(chances)) for k in merits}
+        utilities = {k: -math.fsum(p * model.costs[at][k] for at, p in enumerate(chances)) for k in utilities}
     if model.threshold is not None:
-        merits[model.positive] = math.inf if chances[model.positive] >= model.threshold - 1e-12 else -math.inf
-    first = next(k for k, merit in merits.items() if merit >= max(merits.values()) - 1e-9)
+        utilities[model.positive] = (
+            math.inf if chances[model.positive] >= model.threshold - 1e-12 else -math.inf
+        )
+    first = next(k for k, utility in utilities.items() if utility >= max(utilities.values()) - 1e-9)
     return python_value(model.target, model.classes[first])
 
 

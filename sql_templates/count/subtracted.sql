@@ -1,5 +1,5 @@
 {#- In: the `counted` cells of some `features`, those of the level above (`parents`), and `families` (node, derived,
-    sign, shift). Out: those cells, and for each derived node its parent's less its siblings'. -#}
+    sign, shift). Out: those cells, and by histogram subtraction each derived node's: its parent's less its siblings'. -#}
 {% import "count/sums.sql" as sums %}
 SELECT * FROM counted
 UNION ALL

@@ -1,4 +1,4 @@
-{#- In: the work table `rows`, at their leaves. Out: for each node, the `weight` of the rows that judge it and the
+{#- In: the work table `rows`, at their leaves. Out: for each node, the `weight` of its out-of-bag rows and the
     `total` of their target: for each class its weight, or else the weighted number. -#}
 {% import "engine.sql" as engine %}
 SELECT node, {{ "CAST(y AS INTEGER)" if n_classes else "0" }} AS label, sum(w) AS weight, sum({{ "w" if n_classes else engine.whole("w * y") }}) AS total

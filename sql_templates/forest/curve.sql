@@ -1,4 +1,4 @@
-{#- In: the tables of `votes`, and the `judged` rows. Out: at each of the `stages`, the weight of the rows that have been
+{#- In: the tables of `votes`, and the `oob_rows`. Out: at each of the `stages`, the weight of the rows that have been
     out of some tree's bag, and their Brier score or squared error. -#}
 {% import "engine.sql" as engine %}
 {% set answers = range(n_classes or 1) %}
@@ -12,6 +12,6 @@ FROM (
   WHERE fold = 0
   GROUP BY id, stages.stage
 ) AS means
-JOIN {{ judged }} USING (id)
+JOIN {{ oob_rows }} USING (id)
 GROUP BY stage
 ORDER BY stage ASC

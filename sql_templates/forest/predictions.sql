@@ -1,4 +1,4 @@
-{#- In: the tables of `votes`, and the `judged` rows. Out: the held-out predictions, each the mean of a row's votes. -#}
+{#- In: the tables of `votes`, and the `oob_rows`. Out: the held-out predictions, each the mean of a row's votes. -#}
 SELECT fold, label AS y, row_weight AS w,
 {% if n_classes %}
   {% for k in range(n_classes) %}a{{ k }} AS p{{ k }}{{ ", " if not loop.last }}{% endfor %}
@@ -12,4 +12,4 @@ FROM (
   FROM (SELECT * FROM {{ votes | join(" UNION ALL SELECT * FROM ") }}) AS votes
   GROUP BY fold, id
 ) AS means
-JOIN {{ judged }} USING (id)
+JOIN {{ oob_rows }} USING (id)

@@ -1,5 +1,5 @@
-{#- In: the `binned` table, the `judged` rows, and the `trees` (tree, salt) that grow together on a `fold`.
-    Out: at each tree's root, the rows that it drew, with how many `times`; and, with their `id`, the rows that judge it.
+{#- In: the `binned` table, the `oob_rows`, and the `trees` (tree, salt) that grow together on a `fold`.
+    Out: at each tree's root, the rows that it drew, with how many `times`; and, with their `id`, its out-of-bag rows.
     Those are the ones out of its bag or, if the fold has any, its test rows.
 
     Poisson bootstrap: how often a row is drawn is the inverse of the `cumulative` distribution at its hash, so no row
@@ -23,5 +23,5 @@ FROM (
 WHERE times > 0 AND w > 0
 UNION ALL
 SELECT id, tree, 0, y, w, all_cells
-FROM {{ judged }} CROSS JOIN {{ trees }}
+FROM {{ oob_rows }} CROSS JOIN {{ trees }}
 WHERE {{ "part IN (" ~ fold.test | sort | join(", ") ~ ")" if fold.test else "NOT (" ~ is_pooled ~ ") OR " ~ variate ~ " < " ~ cumulative[0] | float | literal }}

@@ -1,4 +1,4 @@
-{#- In: the work table `rows`, at their `leaves` (node, stage, a0, ...). Out: for each judged row and stage of the
+{#- In: the work table `rows`, at their `leaves` (node, stage, a0, ...). Out: for each out-of-bag row and stage of the
     learning curve, how many trees vote on it, and the sums of their answers. -#}
 SELECT {{ fold }} AS fold, id, stage, count(*) AS n{% for k in range(n_answers) %}, sum(a{{ k }}) AS a{{ k }}{% endfor %}
 

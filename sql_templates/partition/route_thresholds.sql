@@ -1,7 +1,7 @@
 {#- route.sql in one join, where every test is a threshold and no row is divided. The `splits` also have the child
     for each outcome (below, above, missing), which is -1 where rows are finished. -#}
-{% from "partition/rows.sql" import rows, answer %}
-{% set child %}coalesce(s.below + (s.above - s.below) * {{ answer(tested) }}, s.missing){% endset %}
+{% from "partition/rows.sql" import rows, nullable_outcome %}
+{% set child %}coalesce(s.below + (s.above - s.below) * {{ nullable_outcome(tested) }}, s.missing){% endset %}
 {% if in_place %}
 UPDATE {{ partition.table }} AS r SET node = {{ child }}
 FROM {{ splits }} AS s

@@ -6,9 +6,9 @@
 {%- else %}{{ partition.table }}{% endif %} AS r
 {%- endmacro %}
 
-{# A row's answer to its node's test, joined from `splits` as `s`: a category's code, 0 for `<=` and 1 for `>`, or
+{# The outcome of a node's test for a row, joined from `splits` as `s`: a category's code, 0 for `<=` and 1 for `>`, or
    NULL for a missing value. `tested` has the column and the key of each feature that the level tests. #}
-{% macro answer(tested) -%}
+{% macro nullable_outcome(tested) -%}
 CASE
 {% for f, (column, key) in tested.items() %}
     WHEN s.f = {{ f }} THEN CAST({{ column }}{{ "" if not key else " > s.threshold" if key.is_double else " > CAST(s.exact AS " ~ key.sql_type ~ ")" }} AS INTEGER)
@@ -16,4 +16,4 @@ CASE
   END
 {%- endmacro %}
 
-{% macro outcome(tested) %}{{ "coalesce(" ~ answer(tested) ~ ", -1)" if tested else "0" }}{% endmacro %}
+{% macro outcome(tested) %}{{ "coalesce(" ~ nullable_outcome(tested) ~ ", -1)" if tested else "0" }}{% endmacro %}

@@ -7,5 +7,5 @@
 {# `signs` has 1 or -1 for each constrained feature. Being missing is neither above nor below any value. #}
 {% macro keeps_direction(left, right, signs, stride) -%}
 (next_v IS NULL OR ({{ value(right) }} - {{ value(left) }})
-        * CASE pair % {{ stride }}{% for f, sign in signs.items() %} WHEN {{ f }} THEN {{ sign }}{% endfor %} ELSE 0 END >= -1e-9 * sqrt(spread / weight))
+        * CASE pair % {{ stride }}{% for f, sign in signs.items() %} WHEN {{ f }} THEN {{ sign }}{% endfor %} ELSE 0 END >= -1e-9 * sqrt(total_variation / weight))
 {%- endmacro %}

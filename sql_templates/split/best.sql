@@ -1,9 +1,9 @@
-{#- In: `cuts`. Out: each pair's greatest fall. Where cells are bins, also the greatest reach, and the fall that a
-    bin must reach to matter: the node's greatest or, if `each_feature` counts, the pair's own. -#}
+{#- In: `cuts`. Out: each pair's greatest reduction in loss. Where cells are bins, also the greatest upper bound,
+    and the reduction that a bin must attain to matter: the node's greatest or, if `each_feature` counts, the pair's own. -#}
 {% import "split/pairs.sql" as pairs %}
-SELECT pair, max(fall) AS best_fall, count(fall) AS n_cuts
+SELECT pair, max(loss_reduction) AS best_reduction, count(loss_reduction) AS n_cuts
 {% if is_bounded %}
-  , max(reach) AS best_reach, {{ "max(fall)" if each_feature else "max(max(fall)) OVER (PARTITION BY " ~ pairs.node(level) ~ ")" }} AS to_beat
+  , max(upper_bound) AS best_upper_bound, {{ "max(loss_reduction)" if each_feature else "max(max(loss_reduction)) OVER (PARTITION BY " ~ pairs.node(level) ~ ")" }} AS to_beat
 {% endif %}
 FROM cuts
 GROUP BY pair

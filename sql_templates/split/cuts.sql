@@ -1,5 +1,5 @@
-{#- In: `sides`. Out: how far the loss falls at each cut, or NULL where the cut is not allowed.
-    Where cells are bins, no cut inside one or at its ends makes it fall by more than `reach`. A run of bins that
+{#- In: `sides`. Out: the reduction in loss at each cut, or NULL where the cut is not allowed.
+    Where cells are bins, no cut inside one or at its ends reduces it by more than `upper_bound`. A run of bins that
     are closed already has none. -#}
 {% import criterion as criterion %}
 {% import rules as rules %}
@@ -14,12 +14,12 @@ SELECT {{ sequence }}, v, next_v, tolerance, {{ stats.side | join(", ") }},
       AND {{ monotonic.keeps_direction(left, right, level.rules.signs, level.stride) }}
 {% endif %}
     THEN {{ total.loss }} - {{ criterion.loss(left) }} - {{ criterion.loss(right) }}
-  END AS fall
+  END AS loss_reduction
 {% if is_bounded %}
   , {{ bin.w }} AS bin_weight,
   CASE WHEN {{ "v = floor(v)" if has_runs else "v IS NOT NULL" }}
     {{- " AND %s >= min_side AND %s - %s >= min_side" | format(left.size, total.size, before.size) if has_limit }}
     THEN {{ total.loss }} - ({{ criterion.least_loss(bin, before, right, total) }}) + slack
-  END AS reach
+  END AS upper_bound
 {% endif %}
 FROM sides

@@ -10,11 +10,11 @@
 {% import "criteria/terms.sql" as terms %}
 SELECT *{{ ", CASE WHEN split_info > 0 THEN gain / split_info ELSE 0 END AS gain_ratio" if stats.n_classes }}
 FROM (
-  SELECT pair, fall / weight AS improvement, ({{ total.w }} - missing) / weight AS known_share, missing > 0 AS has_missing
+  SELECT pair, loss_reduction / weight AS improvement, ({{ total.w }} - missing) / weight AS known_share, missing > 0 AS has_missing
 {% if stats.n_classes %}
-    , ({{ entropy.loss(total) }} - entropy_left{{ " - " ~ rules.penalty("n_cuts") if is_ordered }}) / weight AS gain,
+    , ({{ entropy.loss(total) }} - children_entropy{{ " - " ~ rules.penalty("n_cuts") if is_ordered }}) / weight AS gain,
     {{ rules.split_info(total) }} AS split_info,
-    gini_left / {{ terms.nonzero(total.w) }} AS gini_index
+    children_gini / {{ terms.nonzero(total.w) }} AS gini_index
 {% endif %}
 {% for name, expression in kept.items() %}
     , {{ expression }} AS {{ name }}

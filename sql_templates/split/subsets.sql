@@ -2,8 +2,8 @@
     and, if it is known, the feature's F ratio. -#}
 SELECT * FROM figures JOIN (
   SELECT pair, array_agg(code) AS left_codes
-  FROM sequences JOIN figures USING (pair, variant)
-  WHERE v <= low
+{# With many classes, a category has a cell for each. #}
+  FROM (SELECT {{ "DISTINCT " if stats.by_class }}pair, code FROM sequences JOIN figures USING (pair, variant) WHERE v <= low) AS codes
   GROUP BY pair
 ) AS lefts USING (pair)
 {{ "LEFT JOIN f_ratios USING (pair)" if has_f_ratios }}

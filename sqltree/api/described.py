@@ -1,4 +1,4 @@
-"""What a tree and an ensemble both tell without data."""
+"""The properties that trees and ensembles share, which need no data."""
 
 import copy
 from dataclasses import replace

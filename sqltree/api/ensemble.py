@@ -28,7 +28,7 @@ class TreeOnlyError(SqlTreeError, AttributeError):
 class Ensemble(Predictor):
     """A forest or a boosted model, from `sqltree.train_forest`, `sqltree.train_boosted` or `sqltree.load`.
 
-    It scores, is judged and is kept as a `Tree` is, with the same options. It too is immutable, holds no
+    It predicts, evaluates and saves as a `Tree` does, with the same options. It too is immutable, holds no
     connection and can be pickled.
     """
 

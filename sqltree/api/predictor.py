@@ -1,4 +1,4 @@
-"""What a tree and an ensemble both do: score, be judged, become SQL and be kept."""
+"""What a tree and an ensemble both do: predict, export as SQL, and save."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ import pandas as pd
 
 from sqltree import score, store
 from sqltree.api.dbt import write_dbt
+from sqltree.api.evaluating import Evaluable
 from sqltree.api.inputs import Columns, Sheet, opened
-from sqltree.api.judged import Judged
 from sqltree.api.reporting import write_report
 from sqltree.data import Data, Table
 from sqltree.model import Model
@@ -26,7 +26,7 @@ from sqltree.store import Database
 Codes = Mapping[str, str] | None
 
 
-class Predictor(Judged):
+class Predictor(Evaluable):
     """A trained model: a `Tree` or an `Ensemble`.
 
     It is immutable, holds no connection and can be pickled. Scoring data needs only the columns that the

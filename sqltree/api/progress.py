@@ -31,16 +31,16 @@ class Progress:
 
     def of_rounds(self, noun: str) -> RoundReport:
         def report(done: int, most: int, loss: float | None) -> None:
-            judged = "" if loss is None else f", held-out loss {loss:.5g}"
-            self.show(f"{noun} {done:,} of up to {most:,}{judged}", done / most)
+            suffix = "" if loss is None else f", held-out loss {loss:.5g}"
+            self.show(f"{noun} {done:,} of up to {most:,}{suffix}", done / most)
 
         return report
 
 
 @contextmanager
-def progress_bar(is_wanted: bool) -> Iterator[Progress]:
+def progress_bar(is_enabled: bool) -> Iterator[Progress]:
     """Drawn only in a terminal, and gone when the work is."""
-    if not (is_wanted and sys.stderr and sys.stderr.isatty()):
+    if not (is_enabled and sys.stderr and sys.stderr.isatty()):
         yield Progress(lambda text, done: None)
         return
     from rich import progress

@@ -13,7 +13,10 @@ _STANDARD_ERRORS = 3
 
 
 def refuse_counts_as_classes(engine: Engine, relation: str, target: str) -> None:
-    """As classes, claim counts would predict no claim at all; as numbers, codes would be averaged."""
+    """Asks for the task where the values are consecutive and unimodal with a thin tail, as counts are.
+
+    As classes, claim counts would predict no claim at all; as numbers, codes would be averaged.
+    """
     rows = engine.rows(engine.render("data/target_counts.sql", relation=relation))
     values, frequencies = [row[0] for row in rows], [row[1] for row in rows]
     if len(values) < 3 or statistics.median_low(high - low for low, high in pairwise(values)) > 1:
@@ -43,4 +46,5 @@ def _has_thin_tail(frequencies: Sequence[int]) -> bool:
 
 
 def _is_clearly_rarer(rare: int, common: int, ratio: float) -> bool:
+    """Below `ratio` times the other, and significantly so by a z-test of two Poisson counts."""
     return rare < ratio * common and common - rare > _STANDARD_ERRORS * math.sqrt(common + rare)

@@ -41,9 +41,9 @@ class Tuning:
     """The bins of an exact search on two million rows. They grow with the square root of the rows."""
     histogram_rows: int
     """With fewer rows at a level, a histogram's statements take longer to plan than the rows take to sort."""
-    rows_a_bin: int
+    rows_per_bin: int
     """A node with fewer rows than this for each bin is quicker to sort."""
-    subtract_rows_a_bin: int
+    subtract_rows_per_bin: int
     """And one with fewer than this is quicker to count than to derive from its parent."""
     cells: int
     """The most places that one statement counts into."""
@@ -53,7 +53,11 @@ class Tuning:
     """From this many rows in open bins, counting them again by finer bins is quicker than sorting them."""
     scans_by_column: bool
     """Whether a scan for each feature costs no more than one scan for all."""
-    rows_a_leaf: float = math.inf
+    recount_rows_per_cell: int = 3
+    """With fewer rows than this for each of those finer bins, counting them saves nothing."""
+    eager_candidate_nodes: int = 500
+    """An unpruned tree of more nodes keeps its runners-up in columns until they are read."""
+    rows_per_leaf: float = math.inf
     """So many rows are routed down a boosted tree while one more leaf of its CASE would be planned."""
     rows_per_inlined_split: float = math.inf
     """In scoring, a split of an ensemble's CASEs is planned in the time that it saves on so many rows."""

@@ -80,8 +80,10 @@ class Given:
                 f"The model has {len(own):,} features, and `features` names {len(self.names):,}. "
                 "List them all, in the order of training."
             )
-        spelt = {name.replace(" ", "_"): name for name in (*self.columns, *self.categories)}
-        names = self.names or [name if name in self.columns else spelt.get(name, name) for name in own]
+        by_underscored = {name.replace(" ", "_"): name for name in (*self.columns, *self.categories)}
+        names = self.names or [
+            name if name in self.columns else by_underscored.get(name, name) for name in own
+        ]
         for name in self.categories:
             if name not in names:
                 raise unknown("feature", name, names)

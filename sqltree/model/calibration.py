@@ -1,4 +1,4 @@
-"""How far held-out targets lay from their predictions, from which intervals are made."""
+"""Prediction intervals: the quantiles of held-out residuals, by band of the prediction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,8 +1,9 @@
 """How probabilities become a predicted class: the most probable, by a threshold, or at the least cost.
 
 Every decision has one form. The positive class is predicted where its probability reaches the `cutoff`, if
-there is one. Otherwise the first of the `contenders` whose `merit` is within TIE of the highest wins. A merit
-is linear in the probabilities, so a fractional tree can blend merits as it blends probabilities.
+there is one. Otherwise it is the Bayes decision: the first of the `eligible_classes` whose expected
+`utility` is within TIE of the highest. That is the class's probability, or minus its expected cost. It is
+linear in the probabilities, so a fractional tree can blend utilities as it blends probabilities.
 """
 
 import math
@@ -30,20 +31,20 @@ def cutoff(model: Model) -> float | None:
     return None if model.threshold is None else model.threshold * (1 - _ROUNDING)
 
 
-def contenders(model: Model) -> list[int]:
+def eligible_classes(model: Model) -> list[int]:
     """The classes that a row below the cutoff can get."""
     positions = range(len(model.classes))
     return [each for each in positions if model.threshold is None or each != model.positive] or [0]
 
 
 def factors(model: Model, predicted: int) -> dict[int, float]:
-    """The merit of predicting a class, as what each actual class's probability is multiplied by."""
+    """The utility of predicting a class, as what each actual class's probability is multiplied by."""
     if model.costs is None:
         return {predicted: 1.0}
     return {at: -row[predicted] / model.cost_unit for at, row in enumerate(model.costs) if row[predicted]}
 
 
-def merit(model: Model, predicted: int, probabilities: Sequence[float]) -> float:
+def utility(model: Model, predicted: int, probabilities: Sequence[float]) -> float:
     return sum((factor * probabilities[at] for at, factor in factors(model, predicted).items()), 0.0)
 
 
@@ -51,9 +52,9 @@ def decide(model: Model, probabilities: Sequence[float]) -> int:
     least = cutoff(model)
     if least is not None and model.positive is not None and probabilities[model.positive] >= least:
         return model.positive
-    merits = {each: merit(model, each, probabilities) for each in contenders(model)}
-    floor = max(merits.values()) - TIE
-    return next(each for each in merits if merits[each] >= floor)
+    utilities = {each: utility(model, each, probabilities) for each in eligible_classes(model)}
+    floor = max(utilities.values()) - TIE
+    return next(each for each in utilities if utilities[each] >= floor)
 
 
 def relabelled(model: Model) -> Model:
@@ -158,9 +159,9 @@ def class_position(model: Model, label: object, what: str = "class") -> int:
 
 def _entries(costs: object) -> list[tuple[object, object, float]]:
     """Each actual class, predicted class and cost, from `{(a, p): cost}` or `{a: {p: cost}}`."""
-    wanted = "`costs` must map (actual, predicted) to a cost, such as {('yes', 'no'): 10}"
+    usage = "`costs` must map (actual, predicted) to a cost, such as {('yes', 'no'): 10}"
     if not isinstance(costs, Mapping) or not costs:
-        raise SqlTreeError(f"{wanted}, not {costs!r}.")
+        raise SqlTreeError(f"{usage}, not {costs!r}.")
     entries = []
     for key, value in costs.items():
         if isinstance(value, Mapping):
@@ -168,7 +169,7 @@ def _entries(costs: object) -> list[tuple[object, object, float]]:
         elif isinstance(key, tuple) and len(key) == 2:
             entries.append((key[0], key[1], value))
         else:
-            raise SqlTreeError(f"{wanted}, but has the key {key!r}.")
+            raise SqlTreeError(f"{usage}, but has the key {key!r}.")
     for actual, predicted, cost in entries:
         if not math.isfinite(_number(cost)):
             raise SqlTreeError(f"The cost of {(actual, predicted)!r} must be a finite number, not {cost!r}.")

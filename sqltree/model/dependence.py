@@ -14,7 +14,7 @@ from sqltree.model.tree import Model, Node, TreeData
 
 MAX_THRESHOLDS, MAX_CATEGORIES = 19, 30
 _FOREST_NODES = 100_000
-"""A forest's trees are alike, so those that first reach so many nodes stand for all."""
+"""A forest's trees are alike, so those that first node_weights so many nodes stand for all."""
 _ALL_BRANCHES = -1
 
 
@@ -34,19 +34,19 @@ def partial_dependence(model: Model, features: Sequence[int]) -> dict[int, list[
     scores = np.tile(base, (ends[-1], 1))
     for tree, factor in _weighted_trees(model):
         outputs = slice(None) if tree.output is None else slice(tree.output, tree.output + 1)
-        reach = {0: np.full(ends[-1], factor)}
+        node_weights = {0: np.full(ends[-1], factor)}
         for node in tree.nodes:
-            here = reach.pop(node.id)
+            here = node_weights.pop(node.id)
             if node.feature is None:
                 scores[:, outputs] += np.outer(here, node.probabilities or node.value or 0.0)
                 continue
             for child in node.children:
-                reach[child] = here * tree.nodes[child].share
+                node_weights[child] = here * tree.nodes[child].share
             if span := spans.get(node.feature):
                 branches = np.array([_branch(model, tree, node, values) for values in grids[node.feature]])
                 for child in node.children:
-                    divided = np.where(branches == _ALL_BRANCHES, reach[child][span], 0.0)
-                    reach[child][span] = np.where(branches == child, here[span], divided)
+                    divided = np.where(branches == _ALL_BRANCHES, node_weights[child][span], 0.0)
+                    node_weights[child][span] = np.where(branches == child, here[span], divided)
     answers = [
         model.ensemble.answers(row, model.positive) if model.ensemble else tuple(row)
         for row in scores.tolist()

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 EnsembleKind = Literal["forest", "boosted"]
 
 Link = Literal["identity", "exp", "expit", "square", "logistic", "softmax"]
-"""How scores become answers.
+"""The inverse link function, by which raw scores become predictions.
 
-- `identity`: the scores are the answers: a number, or a forest's probabilities.
+- `identity`: the scores are the predictions: a number, or a forest's probabilities.
 - `exp`: the one score is the logarithm of the number.
 - `expit`, `square`: the one score is the number's log odds, or its square root with its sign. Only an
   imported model has these.

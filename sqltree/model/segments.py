@@ -40,9 +40,9 @@ def segment(model: Model, tree: TreeData, node: Node) -> Segment:
 
 
 def lower_bound(model: Model, tree: TreeData, node: Node) -> float:
-    """What a segment can be trusted to reach: the positive class's rate, else its own class's, or its mean.
+    """A lower confidence bound on a node's rate of the positive class, else of its own, or on its mean.
 
-    The segment was picked for looking good, so it first gets some rows at the tree's average. Of a rate the
+    The segment was picked for looking good, so it is first shrunk toward the tree's average. Of a rate the
     bound is then the lower end of Wilson's 95% interval.
     """
     root, n_rows = tree.nodes[0], node.weight if node.rows is None else node.rows

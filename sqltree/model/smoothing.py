@@ -41,13 +41,13 @@ def observed_mean(model: Model, tree: TreeData, node: Node) -> float:
     below = node
     while smoothing and below.parent is not None:
         parent = tree.nodes[below.parent]
-        if trust := _trust(parent, smoothing):
-            undone += (value(below) - value(parent)) * (1 / trust - 1)
+        if factor := _shrinkage_factor(parent, smoothing):
+            undone += (value(below) - value(parent)) * (1 / factor - 1)
         below = parent
     return value(node) + undone
 
 
-def _trust(parent: Node, smoothing: float) -> float:
+def _shrinkage_factor(parent: Node, smoothing: float) -> float:
     return parent.weight / (parent.weight + smoothing) if parent.weight else 0.0
 
 
@@ -60,8 +60,8 @@ def shrunk(own: Array, parents: Array, depths: Array, weights: Array, smoothings
     for start, end in pairwise(np.searchsorted(depths, np.arange(1, depths[-1] + 2))):
         above = parents[start:end]
         totals = weights[above, None] + smoothings[:, None, None]
-        trust = weights[above, None] / np.where(totals > 0, totals, 1.0)
-        estimates[:, start:end] = estimates[:, above] + trust * (own[start:end] - own[above])
+        factor = weights[above, None] / np.where(totals > 0, totals, 1.0)
+        estimates[:, start:end] = estimates[:, above] + factor * (own[start:end] - own[above])
     return estimates
 
 

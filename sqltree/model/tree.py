@@ -195,7 +195,7 @@ class Model:
     exposure: Column | None = None
     """A row's time at risk. With one, the nodes, the scores and the calibration are all of the rate."""
 
-    # What is wanted of a classification. model/decision.py sets these, and keeps the nodes' labels in step.
+    # The decision rule. model/decision.py sets these, and keeps the nodes' labels in step.
     positive: int | None = None
     """The class of interest, as a position in `classes`. Of two classes it is by default the rarer."""
     threshold: float | None = None
@@ -205,7 +205,7 @@ class Model:
 
     ensemble: EnsembleData | None = None
 
-    # What held-out rows told, if there were any.
+    # What was measured on held-out rows, if there were any.
     held_out: Mapping[str, Any] | None = None
     """The `method` of holding out, `n_rows`, and figures under the names that `Evaluation` has."""
     importances: tuple[float, ...] | None = None

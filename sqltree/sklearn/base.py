@@ -152,7 +152,7 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return np.array(self._score("predict_interval", X), dtype=np.float64)
 
 
-def keep(estimator: Estimator, arguments: Mapping[str, Any]) -> None:
+def store_parameters(estimator: Estimator, arguments: Mapping[str, Any]) -> None:
     """scikit-learn asks that a constructor store each parameter untouched, and do nothing else."""
     for name, value in arguments.items():
         if name != "self":

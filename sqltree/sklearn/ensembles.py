@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 import sqltree
 from sqltree.data import DateParts
-from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Seed, keep
+from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Seed, store_parameters
 
 
 class _Ensemble(Estimator):
@@ -61,7 +61,7 @@ class ForestClassifier(Classifier, _Forest):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())
 
 
 class ForestRegressor(Regressor, _Forest):
@@ -88,7 +88,7 @@ class ForestRegressor(Regressor, _Forest):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())
 
 
 class BoostedClassifier(Classifier, _Boosted):
@@ -125,7 +125,7 @@ class BoostedClassifier(Classifier, _Boosted):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())
 
 
 class BoostedRegressor(Regressor, _Boosted):
@@ -157,4 +157,4 @@ class BoostedRegressor(Regressor, _Boosted):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import sqltree
 from sqltree.data import DateParts
-from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Seed, keep
+from sqltree.sklearn.base import Classifier, Estimator, Monotonic, Regressor, Seed, store_parameters
 
 
 class _Tree(Estimator):
@@ -62,7 +62,7 @@ class TreeClassifier(Classifier, _Tree):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())
 
 
 class TreeRegressor(Regressor, _Tree):
@@ -94,4 +94,4 @@ class TreeRegressor(Regressor, _Tree):
         threads: int | None = None,
         memory_limit: str | None = None,
     ) -> None:
-        keep(self, locals())
+        store_parameters(self, locals())

@@ -108,8 +108,8 @@ def check_labels(model: Model) -> None:
         for node in tree.nodes:
             if node.label is None or node.label == (due := decision.decide(model, node.probabilities)):
                 continue
-            lead = decision.merit(model, due, node.probabilities)
-            lead -= decision.merit(model, node.label, node.probabilities)
+            lead = decision.utility(model, due, node.probabilities)
+            lead -= decision.utility(model, node.label, node.probabilities)
             require(
                 model.threshold is None and lead <= _SLACK,
                 f"in tree {tree_id}, node {node.id} predicts {model.classes[node.label]!r}, "

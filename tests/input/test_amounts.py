@@ -13,7 +13,7 @@ import xlsxwriter
 import sqltree
 from sqltree import Csv, SqlTreeError, Table
 from tests.input.helpers import scored, trained
-from tests.reference import reference_path
+from tests.reference import absent, reference_path
 
 SOURCES = ["csv", "xlsx", "jsonl", "parquet", "pandas", "polars", "table"]
 MANY = [str(number * 7) for number in range(1, 92)]
@@ -200,7 +200,7 @@ def test_amounts_give_the_tree_of_the_cleaned_copy():
 )
 def test_public_files_train_as_their_cleaned_copies_do(name, target, amounts, options):
     if not (path := reference_path(f"../public/{name}.csv.gz")).exists():
-        pytest.skip(f"{name}.csv.gz is not in a folder `public` beside the reference data")
+        absent(f"{name}.csv.gz is not in a folder `public` beside the reference data")
     clean = pd.read_csv(path, na_values=["n/a"])
     for column in amounts:
         clean[column] = pd.to_numeric(clean[column].str.replace(r"[^\d.]", "", regex=True))

@@ -10,7 +10,7 @@ def few_bins(monkeypatch, tune):
     def force(n_bins):
         monkeypatch.setattr(table, "bin_count", lambda *_: n_bins)
         # Deeper levels take several statements.
-        tune(histogram_rows=0, rows_a_bin=1, subtract_rows_a_bin=1, cells=12 * n_bins)
+        tune(histogram_rows=0, rows_per_bin=1, subtract_rows_per_bin=1, cells=12 * n_bins)
 
     return force
 

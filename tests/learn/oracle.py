@@ -56,17 +56,17 @@ def divisions(rows, f, is_ordered, options):
 
 
 def scored(rows, f, groups, options):
-    """The division's fall in impurity, its gain ratio, and the rows of its branches."""
+    """The division's decrease in impurity, its gain ratio, and the rows of its branches."""
     branches = [[row for row in rows if row[0][f] in group] for group in groups]
     divided = [row for branch in branches for row in branch]
     left = sum(weight(branch) * impurity(branch, options["criterion"]) for branch in branches)
-    fall = (weight(divided) * impurity(divided, options["criterion"]) - left) / weight(rows)
-    ratio = fall / (entropy([weight(branch) for branch in branches]) or 1)
-    strays = [row for row in rows if row[0][f] is None] if options["missing"] == "fractional" else []
+    decrease = (weight(divided) * impurity(divided, options["criterion"]) - left) / weight(rows)
+    ratio = decrease / (entropy([weight(branch) for branch in branches]) or 1)
+    missing_rows = [row for row in rows if row[0][f] is None] if options["missing"] == "fractional" else []
     branches = [
-        b + [(values, y, w * weight(b) / weight(divided)) for values, y, w in strays] for b in branches
+        b + [(values, y, w * weight(b) / weight(divided)) for values, y, w in missing_rows] for b in branches
     ]
-    return {"f": f, "groups": groups, "fall": fall, "ratio": ratio, "branches": branches}
+    return {"f": f, "groups": groups, "decrease": decrease, "ratio": ratio, "branches": branches}
 
 
 def first_best(splits, figure, tie):
@@ -81,14 +81,14 @@ def best_splits(rows, ordered, options):
         splits = [scored(rows, f, groups, options) for groups in divisions(rows, f, is_ordered, options)]
         least = options["min_samples_leaf"] * (1 - 1e-9)
         if splits := [split for split in splits if min(map(weight, split["branches"])) >= least]:
-            candidates.append(first_best(splits, "fall", tie))
+            candidates.append(first_best(splits, "decrease", tie))
     if not candidates:
         return None, []
     if options["criterion"] != "gain_ratio":
-        return first_best(candidates, "fall", tie), candidates
-    average = sum(split["fall"] for split in candidates) / len(candidates)
+        return first_best(candidates, "decrease", tie), candidates
+    average = sum(split["decrease"] for split in candidates) / len(candidates)
     return first_best(
-        [split for split in candidates if split["fall"] >= average - tie], "ratio", tie
+        [split for split in candidates if split["decrease"] >= average - tie], "ratio", tie
     ), candidates
 
 
@@ -111,7 +111,7 @@ def assert_agrees(model, rows):
         if best is None:
             continue
 
-        figure = "ratio" if options["criterion"] == "gain_ratio" else "fall"
+        figure = "ratio" if options["criterion"] == "gain_ratio" else "decrease"
         expected = {split["f"]: split[figure] for split in candidates}
         for candidate in node.candidates:
             if candidate.exact:
@@ -125,7 +125,7 @@ def assert_agrees(model, rows):
         if node.split == "subset":
             groups = [[*c.categories, *([None] if takes_none and c.takes_missing else [])] for c in children]
             followed = scored(here, node.feature, groups, options)
-            assert followed["fall"] == pytest.approx(best["fall"], abs=1e-9)
+            assert followed["decrease"] == pytest.approx(best["decrease"], abs=1e-9)
             best = followed
         elif node.split == "threshold":
             below, above = ([value for value in group if value is not None] for group in best["groups"])

@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import sqltree
-from sqltree.learn.exact import refine
 from sqltree.learn.matrix import binning as bins
 from tests import walker
 from tests.learn import oracle
@@ -124,7 +123,7 @@ def wide_case(seed, n_classes, weights):
 
 
 def best_fall(rows, criterion, n_classes):
-    """The greatest fall in impurity of any threshold, with missing values on either side."""
+    """The greatest decrease in impurity of any threshold, with missing values on either side."""
     y, w = rows["y"].to_numpy(), rows["w"].to_numpy()
     sums = np.eye(n_classes)[y] * w[:, None] if n_classes else np.c_[w, w * (y - np.average(y, weights=w))]
 
@@ -152,8 +151,7 @@ def test_every_split_of_a_deep_tree_is_the_best(
 ):
     few_bins([5, 16, 60][seed])
     monkeypatch.setattr(bins, "_CELLS", 64)
-    monkeypatch.setattr(refine, "_ROWS_A_CELL", 0)
-    tune(recount_rows=[0, 0, 10**6][seed], cells=10**6)
+    tune(recount_rows=[0, 0, 10**6][seed], recount_rows_per_cell=0, cells=10**6)
     frame = wide_case(seed, n_classes, weights)
     options = {"weight": "w"} if weights else {"exclude": ["w"]}
     model = sqltree.train(frame, "y", criterion=criterion, prune="none", max_depth=6, **options)._model

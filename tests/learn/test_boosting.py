@@ -41,7 +41,7 @@ def test_log_loss_takes_the_newton_steps_of_scikit_learn(n_classes):
     ours = sqltree.train_boosted(
         cells.assign(y=y), "y", n_trees=3, learning_rate=0.3, l2=2, max_depth=2, **FIXED
     )
-    # Friedman's factor on the curvatures, which this peer leaves out, divides the rate and the penalty.
+    # Friedman's factor on the hessians, which this peer leaves out, divides the rate and the penalty.
     factor = 1 if n_classes == 2 else n_classes / (n_classes - 1)
     theirs = HistGradientBoostingClassifier(
         max_iter=3, learning_rate=0.3 / factor, l2_regularization=2 / factor, max_depth=2, min_samples_leaf=1
@@ -156,7 +156,7 @@ def test_a_sampled_table_catches_up_in_time_however_small_the_rate(sampled):
 
 @pytest.mark.parametrize("way", ["routed", "written", "sampled"])
 def test_values_that_only_validation_rows_lack_go_where_predict_sends_them(request, tune, way):
-    tune(rows_a_leaf=1 if way == "written" else 1000)
+    tune(rows_per_leaf=1 if way == "written" else 1000)
     if way == "sampled":
         request.getfixturevalue("sampled")
     training, validation = mixed(900, 0, 0, gaps=0), mixed(300, 1, 0, gaps=0.4)
@@ -296,8 +296,8 @@ def test_the_scores_of_a_sampled_table_keep_up_with_the_model(sampled, n_classes
     ids=str,
 )
 def test_trees_that_are_written_reach_the_scores_as_routed_ones_do(tune, n_classes, options):
-    def trained(rows_a_leaf):
-        tune(rows_a_leaf=rows_a_leaf)
+    def trained(rows_per_leaf):
+        tune(rows_per_leaf=rows_per_leaf)
         statements, shape = [], {"n_trees": 3, "max_depth": 5}
         model = sqltree.train_boosted(
             mixed(400, 0, n_classes), "y", trace=statements.append, **shape | options

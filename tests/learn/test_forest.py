@@ -72,7 +72,7 @@ def test_rows_that_every_tree_drew_are_not_counted_out_of_bag():
 
 
 def test_a_large_table_is_sampled_anew_for_each_batch_of_trees(resize):
-    resize(sampled_rows=500, forest_batch_values=18_000, judged_rows=1_000)
+    resize(sampled_rows=500, forest_batch_values=18_000, evaluation_rows=1_000)
     training, statements = mixed(5000), []
     model = sqltree.train_forest(
         training, "y", n_trees=9, subsample=0.1, max_depth=4, trace=statements.append

@@ -10,7 +10,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sqltree
-from sqltree.learn.tree import fit, freeze
+from sqltree.learn.tree import fit
 from tests.learn.samples import assert_same, mixed, outline
 
 pytestmark = pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
@@ -140,9 +140,9 @@ def test_a_wide_table_gives_the_tree_of_its_useful_columns(few_bins):
     assert_same(outline(sqltree.train(padded, "y", **options).nodes), outline(narrow.nodes))
 
 
-def test_runners_up_that_are_made_late_are_the_same(monkeypatch):
+def test_runners_up_that_are_made_late_are_the_same(tune):
     early = sqltree.train(mixed(200), "y", prune="none", max_depth=3)
-    monkeypatch.setattr(freeze, "_LARGE", 0)
+    tune(eager_candidate_nodes=0)
     late = sqltree.train(mixed(200), "y", prune="none", max_depth=3)
     assert not isinstance(late._model.trees[0].nodes[0].candidates, tuple)
     copy = pickle.loads(pickle.dumps(late))

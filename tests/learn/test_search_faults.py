@@ -58,8 +58,10 @@ def best_first(nodes, max_leaves):
     """The rules of the leaves that best-first growth makes, given the whole tree."""
 
     def entry(node):
-        fall = node.weight * node.impurity - sum(nodes[c].weight * nodes[c].impurity for c in node.children)
-        return -round(fall, 9), node.id
+        decrease = node.weight * node.impurity - sum(
+            nodes[c].weight * nodes[c].impurity for c in node.children
+        )
+        return -round(decrease, 9), node.id
 
     leaves, queue = {0}, [entry(nodes[0])]
     while queue:

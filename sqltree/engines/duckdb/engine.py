@@ -51,13 +51,13 @@ class DuckDBEngine(Engine):
         block=32,
         bins=254,  # With one more, the arrays in which DuckDB counts would be twice the size.
         histogram_rows=20_000,
-        rows_a_bin=2,
-        subtract_rows_a_bin=16,
+        rows_per_bin=2,
+        subtract_rows_per_bin=16,
         cells=1_000_000,  # Those arrays last until the statement ends, and lie outside the memory limit.
         values=4_000_000,
         recount_rows=300_000,
         scans_by_column=True,
-        rows_a_leaf=300,
+        rows_per_leaf=300,
         rows_per_inlined_split=400,
         inlined_splits=50_000,
         inlined_splits_per_tree=300,

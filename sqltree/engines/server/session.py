@@ -126,6 +126,7 @@ class Session:
         return True
 
     def reading(self) -> AbstractContextManager[None]:
+        """Surrounds every read, for a server that needs a transaction or settings for it."""
         return nullcontext()
 
     @contextmanager
@@ -144,6 +145,7 @@ class Session:
 
     @contextmanager
     def between(self, start: str, end: str, undo: str) -> Iterator[None]:
+        """Runs `start` before the block and `end` after it, or `undo` if anything fails."""
         try:
             self.execute(start)
             yield
@@ -189,13 +191,14 @@ class Session:
             return self.call(lambda: cursor.execute(sql).fetch_arrow_table().schema, cursor)
 
     def fields(self, relation: str, padded: Sequence[str] = ()) -> dict[str, Field]:
-        """`padded` are a model's categories that end in spaces."""
+        """How each column is fetched. `padded` are a model's categories that end in spaces."""
         return {field.name: Field(self.quoted(field.name), field.type) for field in self.schema(relation)}
 
     def copy(self, relation: str, fields: Mapping[str, Field]) -> AbstractContextManager[Iterator[Any]]:
         return self.batches(f"SELECT {', '.join(field.sent for field in fields.values())} FROM {relation}")
 
     def reads(self, data: Table | Query, output: Sequence[str]) -> bool:
+        """Whether `data` may read the table `output`. Names are compared from their last part."""
         names = [data.name] if isinstance(data, Table) else tables_in(data.sql)
         return any(
             all(

@@ -56,8 +56,8 @@ class SparkEngine(Engine):
         block=32,
         bins=254,
         histogram_rows=20_000,
-        rows_a_bin=0,  # To sort the small nodes would take a scan of its own.
-        subtract_rows_a_bin=16,
+        rows_per_bin=0,  # To sort the small nodes would take a scan of its own.
+        subtract_rows_per_bin=16,
         cells=2**62,  # A cluster has the memory, and each further statement is another scan.
         values=2**62,
         recount_rows=2**62,

@@ -18,19 +18,19 @@ def best_first(
     queue: list[tuple[float, int, Node]] = []
     arrival = itertools.count()
 
-    def offer(nodes: Sequence[Node]) -> None:
+    def push(nodes: Sequence[Node]) -> None:
         for node in nodes:
             if children(node):
                 heapq.heappush(queue, (-gain(node), next(arrival), node))
 
-    offer([root])
+    push([root])
     n_leaves, split, passed_over = 1, [], []
     while queue:
         node = heapq.heappop(queue)[2]
         if n_leaves + len(children(node)) - 1 <= max_leaves:
             n_leaves += len(children(node)) - 1
             split.append(node)
-            offer(children(node))
+            push(children(node))
         else:
             passed_over.append(node)
     return split, passed_over

@@ -18,7 +18,7 @@ class Criterion:
     impurity: Callable[[NodeStats], float]
     """Of one node, from the sums that the database gave."""
     noise: Callable[[NodeStats], float]
-    """The fall in impurity, times the node's rows, that stands for a chi-squared statistic of 1."""
+    """The decrease in impurity, times the node's rows, that stands for a chi-squared statistic of 1."""
     by_ratio: bool = False
     """Whether features are compared by their gain over their split information."""
     least_target: float = -math.inf

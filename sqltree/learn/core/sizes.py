@@ -32,7 +32,7 @@ class Sizes:
     """A larger table is sampled, unless `subsample` says otherwise."""
     boosting_sample: int = 100_000
     """The rows of that sample in boosting."""
-    judged_rows: int = 50_000
+    evaluation_rows: int = 50_000
     """The most held-out or out-of-bag rows that an ensemble is measured on."""
     forest_batch_values: int = 12_000_000
     """A forest's trees grow together while their rows times their offered features stay below this."""

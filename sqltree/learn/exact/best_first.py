@@ -1,4 +1,4 @@
-"""Holds a growing tree to `max_leaves`."""
+"""`max_leaves`: cuts a level-wise tree back to the one that best-first (leaf-wise) growth would make."""
 
 import math
 

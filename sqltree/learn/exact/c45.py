@@ -36,12 +36,15 @@ class C45Rules(Rules):
         return TOLERANCE
 
     def choose(self, node: GrowingNode, candidates: NodeCandidates) -> Split | None:
-        """A threshold whose penalty leaves no gain is no candidate."""
+        """A threshold is no candidate if its MDL penalty (Quinlan, 1996) leaves no gain."""
         is_ordered = np.array([f in self.matrix.encoding.keys for f in candidates.values("feature")])
         return super().choose(node, candidates.where(~is_ordered | (candidates["gain"] > TOLERANCE)))
 
     def best(self, node: GrowingNode, candidates: NodeCandidates) -> int | None:
-        """The average gain leaves out features with very many categories, unless there are no others."""
+        """The highest gain ratio among the features of at least average gain.
+
+        The average leaves out features with very many categories, unless there are no others.
+        """
         tree = node.tree
         limit = _MANY_VALUES * tree.root.stats.rows - TOLERANCE
         many = {f for f, codes in tree.categories.items() if len(codes) >= limit}
@@ -58,11 +61,11 @@ class C45Rules(Rules):
                 chosen, highest = position, ratio
         return chosen
 
-    def settle_level(self, start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
+    def adjust_level_thresholds(self, start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
         if start.has_held:  # Held-out rows must meet the thresholds that scoring will use.
             _lower_thresholds(start, splits)
 
-    def settle_trees(self, start: Partition, forks: Sequence[Fork]) -> None:
+    def adjust_final_thresholds(self, start: Partition, forks: Sequence[Fork]) -> None:
         if not start.has_held:
             _lower_thresholds(start, [(fork.parent.tree, fork.split) for fork in forks])
 

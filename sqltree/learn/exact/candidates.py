@@ -18,7 +18,7 @@ class Candidate(NamedTuple):
 
     feature: int
     improvement: float
-    """The fall in impurity."""
+    """The decrease in impurity."""
     gain: float = math.nan
     split_info: float = math.nan
     gain_ratio: float = math.nan

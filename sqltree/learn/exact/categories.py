@@ -1,4 +1,8 @@
-"""The search of categorical features: a branch for each category, or the best two subsets."""
+"""The search of categorical features: a branch for each category, or the best two subsets.
+
+For a regression or two classes, the best subset is a cut of the categories sorted by their mean target
+(Fisher, 1958; Breiman and others, 1984). With more classes that is a heuristic.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,20 +18,21 @@ from sqltree.learn.matrix.encoding import batches
 from sqltree.sql.query import Query
 
 FEW_CATEGORIES = 8
-"""Up to here every division in two is tried, where no order of the categories is sure to hold the best."""
+"""Up to this many, all subsets are tried wherever sorting the categories might miss the best."""
 
 MAX_ORDERS = 8
 """Beyond `FEW_CATEGORIES`, categories are ordered by their share of each of this many heaviest classes."""
 
 MANY_CATEGORIES = 32
-"""Beyond here, a subset's improvement is discounted by what chance alone would give."""
+"""Beyond this many, a subset's improvement is discounted by what chance alone would give."""
 
 _ORDERS = {"node": "INTEGER", "variant": "INTEGER", "is_first": "BOOLEAN", "is_exhaustive": "BOOLEAN"}
 _MASKS = [(m, mask) for m in range(2, FEW_CATEGORIES + 1) for mask in range(1, 2 ** (m - 1))]
+"""Each way to divide `m` categories in two, with a bit for each category."""
 
 
 def search_categories(level: Level, features: Sequence[int], discounts: bool) -> Iterator[Columns]:
-    """It `discounts` the subsets of features with many categories, where the tree will be pruned."""
+    """Yields each feature's best split at each node. `discounts` penalises features of many categories."""
     if not features:
         return
     engine = level.engine
@@ -44,6 +49,7 @@ def search_categories(level: Level, features: Sequence[int], discounts: bool) ->
 
 
 def _cells(level: Level, features: Sequence[int], shared: bool) -> Iterator[tuple[Query, Sequence[int]]]:
+    """Queries for the sums by category, each for as many of the features as fit in memory."""
     tuning, n_rows = level.engine.tuning, cells.count_rows(level.nodes)
     if n_rows < tuning.histogram_rows:
         for batch in batches(features, max(1, tuning.values // n_rows)):
@@ -54,6 +60,7 @@ def _cells(level: Level, features: Sequence[int], shared: bool) -> Iterator[tupl
 
 
 def _multiway(level: Level, query: Query, features: Sequence[int]) -> Columns:
+    """A branch for each category, as in ID3 and C4.5."""
     query = query.given(is_ordered=False, adds_variants=False, keys="pair", has_limit=False)
     skips_missing = not level.rules.places_missing(features)
     values = {"source": "cells", "kept": ["v"], "skips_missing": skips_missing}
@@ -65,7 +72,7 @@ def _multiway(level: Level, query: Query, features: Sequence[int]) -> Columns:
 
 
 def _subsets(level: Level, query: Query, features: Sequence[int], discounts: bool) -> Columns:
-    """Places the categories in one or more sequences, so that each cut of one divides them in two."""
+    """Sorts the categories in one or more ways, and searches each order as if it were a numeric feature."""
     stats, dictionaries = level.stats, level.matrix.encoding.dictionaries
     query = query.given(is_ordered=False, is_bounded=False, adds_variants=False, splits_off_missing=False)
     query = query.given(keys="pair, variant", sequence="pair, variant", order="v", extra=())
@@ -100,9 +107,8 @@ def _orders(level: Level) -> Iterator[Row]:
     for node in level.nodes:
         classes, weight = node.stats.classes, node.stats.weight
         if len(classes) > 2:
-            variants = sorted(classes, key=lambda label: (-round(classes[label] / weight, 9), label))[
-                :MAX_ORDERS
-            ]
+            heaviest = sorted(classes, key=lambda label: (-round(classes[label] / weight, 9), label))
+            variants = heaviest[:MAX_ORDERS]
         else:
             variants = [min(classes, default=0)]
         # The best subset within a limit on leaves need not be a cut of the order. Under the default's own
@@ -114,7 +120,10 @@ def _orders(level: Level) -> Iterator[Row]:
 
 
 def _discounted(level: Level, found: Columns) -> Columns:
-    """A subset of many categories fits noise so well that it would crowd out splits worth keeping."""
+    """Scales each gain by 1 - 2 / F, where F is the feature's ratio in a one-way analysis of variance.
+
+    The best subset of many categories overfits, and would else crowd out real splits.
+    """
     ratios = found.pop("f_ratio").copy()
     for row in np.flatnonzero(~np.isnan(ratios)).tolist():
         known = level.nodes[found["node"][row] - level.first].tree.categories.get(found["feature"][row])

@@ -32,10 +32,12 @@ def by_code(
 ) -> Query:
     """A step `name` of cells for columns of small whole numbers, which suits many rows."""
     stats, n_rows = level.stats, count_rows(nodes)
-    places = {f: _places(level, nodes, f) for f in columns}
+    max_cells = {f: _max_cells(level, nodes, f) for f in columns}
     by_column = level.engine.tuning.scans_by_column
     pivots = (
-        by_column and bool(stats.classes) and n_rows >= _PIVOT_ROWS * max(places.values()) / stats.n_classes
+        by_column
+        and bool(stats.classes)
+        and n_rows >= _PIVOT_ROWS * max(max_cells.values()) / stats.n_classes
     )
     # At the root a copy of the rows would be a copy of them all, and there is no node to tell apart.
     query, read = level.steps(nodes), {f: [column] for f, column in columns.items()}
@@ -44,8 +46,8 @@ def by_code(
         query.given(is_packed=is_packed and level.can_copy(query.values["nodes"], read)), read
     )
     cell_bytes = CELL_BYTES / 2 if is_binned else CELL_BYTES
-    query = query.holding(cell_bytes * sum(min(each, n_rows) for each in places.values()))
-    query = query.given(columns=columns, sparse={f for f in columns if places[f] > 2 * n_rows})
+    query = query.holding(cell_bytes * sum(min(each, n_rows) for each in max_cells.values()))
+    query = query.given(columns=columns, sparse={f for f in columns if max_cells[f] > 2 * n_rows})
     if pivots:
         names = ["w", "n"] if stats.counts_rows else ["w"]
         query = query.then("by_class", "count/histogram.sql", by_class=True, names=names)
@@ -60,17 +62,17 @@ def within_memory(level: Level, nodes: Sequence[GrowingNode], features: Sequence
     run: list[int] = []
     used = 0
     for f in features:
-        places = min(_places(level, nodes, f), 2 * n_rows)
-        if run and (used + places > tuning.cells or len(run) == tuning.block):
+        max_cells = min(_max_cells(level, nodes, f), 2 * n_rows)
+        if run and (used + max_cells > tuning.cells or len(run) == tuning.block):
             yield run
             run, used = [], 0
         run.append(f)
-        used += places
+        used += max_cells
     if run:
         yield run
 
 
-def _places(level: Level, nodes: Sequence[GrowingNode], feature: int) -> int:
+def _max_cells(level: Level, nodes: Sequence[GrowingNode], feature: int) -> int:
     """How many cells the feature could have."""
     stats, encoding = level.stats, level.matrix.encoding
     size = encoding.n_bins if feature in encoding.keys else encoding.n_outcomes(feature)

@@ -39,7 +39,7 @@ def best_thresholds(
         keys="pair, variant" if is_doubled else "pair",
         sequence="pair, variant" if places_missing else "pair",
         order="place, v" if is_doubled else "v",
-        extra=stats.spread if is_bounded else (),
+        extra=stats.bound_sums if is_bounded else (),
     )
     query = query.then(
         "unplaced" if is_doubled else "sequences",

@@ -7,7 +7,7 @@ from sqltree.learn.exact import stopping
 from sqltree.learn.exact.best_first import keep_best_first
 from sqltree.learn.exact.first_splits import FirstSplit
 from sqltree.learn.exact.forced import ForcedSplits
-from sqltree.learn.exact.histograms import Arrangement, Histograms
+from sqltree.learn.exact.histograms import Histograms, SearchPlan
 from sqltree.learn.exact.level import Level, open_level
 from sqltree.learn.exact.nodes import Fork, GrowingNode, Split, TreeState, divide
 from sqltree.learn.exact.partition import Edge, Partition
@@ -16,7 +16,7 @@ from sqltree.learn.exact.search import find_outcomes, search_level
 
 
 @dataclass(frozen=True, slots=True)
-class Growth:
+class GrowthSettings:
     """What stays the same for all the trees of a model."""
 
     rules: Rules
@@ -29,7 +29,7 @@ class Growth:
 
 
 class ExactGrower:
-    def __init__(self, start: Partition, growth: Growth, trees: Sequence[TreeState]) -> None:
+    def __init__(self, start: Partition, growth: GrowthSettings, trees: Sequence[TreeState]) -> None:
         """`start` is left as it is, unless it is changed in place."""
         self._start, self._partition = start, start.shared()
         self._growth, self._trees = growth, trees
@@ -39,28 +39,28 @@ class ExactGrower:
         self._n_nodes = 0
 
     def grow(
-        self, report: Callable[[int, float], None], review: Callable[[int, set[TreeState]], None]
+        self, report: Callable[[int, float], None], after_level: Callable[[int, set[TreeState]], None]
     ) -> None:
         """`report` takes the depth reached and the share of the rows that are still being divided.
 
-        `review` takes the depth and the trees that reached it, and may change when they stop.
+        `after_level` takes the depth and the trees that reached it, and may change when they stop.
         """
         roots = [tree.root for tree in self._trees]
         all_weight = sum(root.stats.weight for root in roots)
         nodes, forks = [root for root in roots if self._may_split(root)], list[Fork]()
         while nodes:
             report(nodes[0].depth, sum(node.stats.weight for node in nodes) / all_weight)
-            forks = self._split(self._arranged(nodes, forks))
+            forks = self._split(self._next_level(nodes, forks))
             if self._options.max_leaves is not None:
                 forks = self._within_max_leaves(forks)
-            review(nodes[0].depth + 1, {fork.parent.tree for fork in forks})
+            after_level(nodes[0].depth + 1, {fork.parent.tree for fork in forks})
             nodes = [child for fork in forks for child in fork.children if self._may_split(child)]
         self._histograms.release()
         self._partition.release()
         if self._options.max_leaves is not None:
             for root in roots:
                 keep_best_first(root, self._options.max_leaves, self._start.matrix.criterion, 0)
-        self._rules.settle_trees(
+        self._rules.adjust_final_thresholds(
             self._start, [node.fork for root in roots for node in root.walk() if node.fork]
         )
 
@@ -73,14 +73,14 @@ class ExactGrower:
     def _may_search(self, node: GrowingNode) -> bool:
         if node.tree.max_depth is not None and node.depth >= node.tree.max_depth:
             return False
-        return self._rules.is_large_enough(node) and stopping.is_worth_splitting(node, self._growth.risk)
+        return self._rules.is_large_enough(node) and stopping.may_survive_pruning(node, self._growth.risk)
 
-    def _arranged(self, nodes: Sequence[GrowingNode], forks: Sequence[Fork]) -> Arrangement:
+    def _next_level(self, nodes: Sequence[GrowingNode], forks: Sequence[Fork]) -> SearchPlan:
         """Numbers the nodes of the next level, and moves the rows of `forks` to them."""
         if not forks:  # All roots keep their numbers, so that these stay consecutive.
-            return self._histograms.arrange([tree.root for tree in self._trees], is_numbered=True)
-        arrangement = self._histograms.arrange(nodes)
-        for node in arrangement.nodes:
+            return self._histograms.plan([tree.root for tree in self._trees], is_numbered=True)
+        plan = self._histograms.plan(nodes)
+        for node in plan.nodes:
             node.slot = self._growth.new_slot()
         edges = [
             Edge(fork.parent.slot, outcome, fork.children[branch].slot, share)
@@ -89,14 +89,14 @@ class ExactGrower:
             if fork.children[branch].slot >= 0
         ]
         self._partition.route({n.origin.parent.slot: n.origin.split for n in nodes if n.origin}, edges)
-        return arrangement
+        return plan
 
-    def _split(self, arrangement: Arrangement) -> list[Fork]:
+    def _split(self, plan: SearchPlan) -> list[Fork]:
         options, growth = self._options, self._growth
-        with open_level(self._partition, self._rules, arrangement.nodes) as level:
-            splits = self._choose(level, arrangement)
+        with open_level(self._partition, self._rules, plan.nodes) as level:
+            splits = self._choose(level, plan)
             nodes = {slot: level.nodes[slot - level.first] for slot in splits}
-            self._rules.settle_level(
+            self._rules.adjust_level_thresholds(
                 self._start, [(nodes[slot].tree, split) for slot, split in splits.items()]
             )
             outcomes = find_outcomes(level, splits)
@@ -104,14 +104,14 @@ class ExactGrower:
         for slot, split in splits.items():
             fork = divide(nodes[slot], split, outcomes[slot], options.missing == "fractional")
             if growth.keeps is None or growth.keeps(fork):
-                stopping.note_split(fork, level.matrix.criterion)
+                stopping.record_split_strength(fork, level.matrix.criterion)
                 self._forced.pass_down(fork)
                 fork.parent.fork = fork
                 forks.append(fork)
         return forks
 
-    def _choose(self, level: Level, arrangement: Arrangement) -> dict[int, Split]:
-        candidates = search_level(level, arrangement, self._histograms).by_node()
+    def _choose(self, level: Level, plan: SearchPlan) -> dict[int, Split]:
+        candidates = search_level(level, plan, self._histograms).by_node()
         due = (
             {node for node in level.nodes if self._forced.is_due(node)}
             if self._growth.first_splits
@@ -143,5 +143,5 @@ class ExactGrower:
         trees = list(dict.fromkeys(fork.parent.tree for fork in forks))
         for tree in trees:
             keep_best_first(tree.root, max_leaves, matrix.criterion, max(spare_leaves, 0))
-        standing = {node.fork for tree in trees for node in tree.root.walk()}
-        return [fork for fork in forks if fork in standing]
+        remaining = {node.fork for tree in trees for node in tree.root.walk()}
+        return [fork for fork in forks if fork in remaining]

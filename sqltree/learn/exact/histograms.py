@@ -1,4 +1,4 @@
-"""Counts the rows of large nodes by bin, or derives those counts from the level above."""
+"""Histograms of large nodes: counted from their rows, or derived by histogram subtraction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _CANCELLATION = 1e-3
 
 
 @dataclass(frozen=True, slots=True)
-class Arrangement:
+class SearchPlan:
     """A level's nodes, in the order of their numbers, by how they are searched."""
 
     counted: Sequence[GrowingNode]
@@ -48,14 +48,14 @@ class Histograms:
         self._scales: dict[GrowingNode, float] = {}
         """For each node that has a histogram, the squared error of the rows that were last counted for it."""
 
-    def arrange(self, nodes: Sequence[GrowingNode], is_numbered: bool = False) -> Arrangement:
+    def plan(self, nodes: Sequence[GrowingNode], is_numbered: bool = False) -> SearchPlan:
         """Decides how to search each node. Nodes that already have their numbers must all go one way."""
         n_bins, tuning = self._matrix.encoding.n_bins, self._engine.tuning
-        large = {node: None for node in nodes if n_bins and node.stats.rows >= tuning.rows_a_bin * n_bins}
+        large = {node: None for node in nodes if n_bins and node.stats.rows >= tuning.rows_per_bin * n_bins}
         if not large or cells.count_rows(list(large)) < tuning.histogram_rows:
-            return Arrangement((), (), nodes)
+            return SearchPlan((), (), nodes)
         if is_numbered:
-            return Arrangement(nodes, (), ())
+            return SearchPlan(nodes, (), ())
         derived = set()
         forks = {node.origin for node in large if node.origin and node.origin.parent in self._scales}
         if self._matrix.stats.weighted:  # Only whole counts subtract exactly.
@@ -64,20 +64,20 @@ class Histograms:
             largest = max(fork.children, key=lambda child: child.stats.rows)
             if (
                 all(child in large or not child.stats.rows for child in fork.children)
-                and largest.stats.rows >= tuning.subtract_rows_a_bin * n_bins
+                and largest.stats.rows >= tuning.subtract_rows_per_bin * n_bins
                 and largest.stats.squares >= _CANCELLATION * self._scales[fork.parent]
             ):
                 derived.add(largest)
-        return Arrangement(
+        return SearchPlan(
             [node for node in large if node not in derived],
             [node for node in large if node in derived],
             [node for node in nodes if node not in large],
         )
 
-    def count(self, level: Level, arrangement: Arrangement) -> list[Histogram]:
-        scales = {node: node.stats.squares for node in arrangement.counted}
+    def count(self, level: Level, plan: SearchPlan) -> list[Histogram]:
+        scales = {node: node.stats.squares for node in plan.counted}
         members = []
-        for node in arrangement.derived:
+        for node in plan.derived:
             assert node.origin
             parent = node.origin.parent
             scales[node] = self._scales[parent]
@@ -87,13 +87,13 @@ class Histograms:
                 if member is not node and member.stats.rows
             ]
         families = self._engine.values("families", _FAMILIES, members) if members else ""
-        n_tables = len(self._blocks) if arrangement.counted else 0
-        tables = [self._table(level, arrangement.counted, n, families) for n in range(n_tables)]
+        n_tables = len(self._blocks) if plan.counted else 0
+        tables = [self._table(level, plan.counted, n, families) for n in range(n_tables)]
         self.release()
         self._engine.drop(families)
         self._tables, self._scales = tables, scales
-        places = self._matrix.encoding.n_bins * (level.stats.n_classes if level.stats.by_class else 1)
-        n_cells = sum(min(places, node.stats.rows) for node in scales)
+        max_cells = self._matrix.encoding.n_bins * (level.stats.n_classes if level.stats.by_class else 1)
+        n_cells = sum(min(max_cells, node.stats.rows) for node in scales)
         return [
             Histogram(keys, table, n_cells * len(keys))
             for keys, table in zip(self._blocks, tables, strict=False)

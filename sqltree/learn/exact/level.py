@@ -120,7 +120,7 @@ def open_level(partition: Partition, rules: Rules, nodes: Sequence[GrowingNode])
         # What a bound allows for ties and for rounding.
         "slack": 4 * tolerances + (1e-13 * weights if stats.n_classes else 0.0),
         "centre": [node.stats.mean for node in nodes],
-        "spread": weights * [node.stats.variation for node in nodes],
+        "total_variation": weights * [node.stats.variation for node in nodes],
         "n_classes": [len(node.tree.root.stats.classes) for node in nodes],
     }
     figures |= {

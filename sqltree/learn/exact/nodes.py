@@ -37,7 +37,7 @@ class Split:
 
 @dataclass(slots=True)
 class Outcome:
-    """The rows of a node that give one answer to its test."""
+    """The training and held-out rows of a node that have one outcome of its test."""
 
     stats: NodeStats = field(default_factory=NodeStats)
     held: NodeStats = field(default_factory=NodeStats)
@@ -51,16 +51,16 @@ class TreeState:
     """Its root's number in the partition."""
     categories: dict[int, list[int]] = field(default_factory=dict)
     min_alpha: float = 0.0
-    """The alpha that cost-complexity pruning will have at the least."""
-    least_saving: float = 0.0
-    """Where growth ends at splits that chance explains, the least risk that a leaf must promise to save."""
+    """A lower bound on the alpha of cost-complexity pruning."""
+    min_risk_reduction: float = 0.0
+    """What a subtree must be expected to save. At 0, the heuristics of stopping.py are off."""
     max_depth: int | None = None
     root: GrowingNode = field(init=False)
 
 
 @dataclass(eq=False, slots=True)
 class GrowingNode:
-    """`held` are the rows that reach the node but are kept back to judge the tree."""
+    """`held` are the rows that reach the node but are held out to validate the tree."""
 
     tree: TreeState
     origin: Fork | None = None
@@ -73,8 +73,8 @@ class GrowingNode:
     fork: Fork | None = None
     slot: int = -1
     """Its number in the partition."""
-    chance_splits: float = 0.0
-    """How long the splits just above it have gone without finding more than noise."""
+    insignificant_splits: float = 0.0
+    """How many splits in a row above it failed a chi-squared test. An even one counts as half."""
     follows_weak_split: bool = False
 
     @property
@@ -106,7 +106,7 @@ class GrowingNode:
 
 @dataclass(eq=False, slots=True)
 class Fork:
-    """A node's rows divided by a split."""
+    """A split applied to a node: the children that it makes, and the routes of rows to them."""
 
     parent: GrowingNode
     split: Split
@@ -129,29 +129,29 @@ class Fork:
 def divide(parent: GrowingNode, split: Split, outcomes: Mapping[int, Outcome], is_fractional: bool) -> Fork:
     """Makes the children, sending held-out rows where scoring would send them."""
     if not split.branch_of:
-        _settle_subset(split, outcomes, is_fractional)
+        _assign_categories(split, outcomes, is_fractional)
     fork = Fork(parent, split)
     children = fork.children
     children += [GrowingNode(parent.tree, fork, parent.depth + 1) for _ in range(split.n_branches)]
 
-    def send(answer: int, branch: int, share: float = 1.0) -> None:
-        child, outcome = children[branch], outcomes[answer]
+    def send(code: int, branch: int, share: float = 1.0) -> None:
+        child, outcome = children[branch], outcomes[code]
         child.stats.add(outcome.stats, share)
         if outcome.held.rows:
             child.held.add(outcome.held, share)
-        fork.routes.append((answer, branch, share))
+        fork.routes.append((code, branch, share))
 
-    for answer in outcomes:
-        if answer in split.branch_of:
-            send(answer, split.branch_of[answer])
+    for code in outcomes:
+        if code in split.branch_of:
+            send(code, split.branch_of[code])
     heaviest = first_max([child.stats.weight for child in children])
     fork.takes_unseen = heaviest if split.kind == "subset" else 0 if split.kind == "is_missing" else None
-    for answer, outcome in outcomes.items():
-        if answer != MISSING and answer not in split.branch_of:
+    for code, outcome in outcomes.items():
+        if code != MISSING and code not in split.branch_of:
             if fork.takes_unseen is None:
                 fork.stopped.add(outcome.held)
             else:
-                send(answer, fork.takes_unseen)
+                send(code, fork.takes_unseen)
 
     fork.takes_missing = split.branch_of.get(MISSING, heaviest)
     if MISSING in outcomes:
@@ -174,15 +174,15 @@ def divide(parent: GrowingNode, split: Split, outcomes: Mapping[int, Outcome], i
     return fork
 
 
-def _settle_subset(split: Split, outcomes: Mapping[int, Outcome], is_fractional: bool) -> None:
+def _assign_categories(split: Split, outcomes: Mapping[int, Outcome], is_fractional: bool) -> None:
     """The first branch is the one with the first category."""
     left = set(split.details["left_codes"].tolist())
     sides = {
-        answer: answer in left
-        for answer, outcome in outcomes.items()
-        if outcome.stats.rows and not (is_fractional and answer == MISSING)
+        code: code in left
+        for code, outcome in outcomes.items()
+        if outcome.stats.rows and not (is_fractional and code == MISSING)
     }
-    first = sides[min(answer for answer in sides if answer != MISSING)]
-    split.branch_of = {answer: int(side != first) for answer, side in sides.items()}
-    if [answer for answer, branch in split.branch_of.items() if branch] == [MISSING]:
+    first = sides[min(code for code in sides if code != MISSING)]
+    split.branch_of = {code: int(side != first) for code, side in sides.items()}
+    if [code for code, branch in split.branch_of.items() if branch] == [MISSING]:
         split.kind = "is_missing"

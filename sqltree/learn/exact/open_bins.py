@@ -55,7 +55,7 @@ class OpenBins:
 
     @contextmanager
     def by_cell(self) -> Iterator[Histogram]:
-        """A histogram of the open bins' cells. A run is told by lying half way into its first cell."""
+        """A histogram of the open bins' cells. A run is marked by a value half way into its first cell."""
         level, runs = self._level, self._runs()
         first_cells = self._encoding.first_cell[runs["pair"] % level.stride, runs["first_bin"]]
         runs["v"] = np.where(runs["first_bin"] < 0, np.nan, first_cells + 0.5)

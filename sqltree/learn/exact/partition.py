@@ -16,7 +16,7 @@ from sqltree.learn.matrix.table import Matrix
 from sqltree.sql.query import Query
 
 Outcomes = dict[int, dict[int, Outcome]]
-"""By node, and by the answer to its test."""
+"""By node, and by the outcome of its test."""
 
 _VISIT_BYTES = 32
 _SPLITS = {"node": "INTEGER", "base": "BIGINT", "f": "INTEGER", "threshold": "DOUBLE"}
@@ -68,11 +68,11 @@ class Partition:
     def roots(self, slots: range) -> dict[int, Outcome]:
         """Each tree's rows, before any split."""
         return {
-            node: answers[0] for node, answers in self._outcomes(self.steps(tested={}, nodes=slots)).items()
+            node: by_code[0] for node, by_code in self._outcomes(self.steps(tested={}, nodes=slots)).items()
         }
 
     def outcomes(self, splits: Mapping[int, Split]) -> Outcomes:
-        """How the rows of each node answer its test."""
+        """The sums of each node's rows, by the outcome of its test."""
         with self._tests(splits, {}) as (query, _):
             return self._outcomes(query.given(nodes=range(min(splits), max(splits) + 1)))
 
@@ -142,7 +142,7 @@ class Partition:
             matrix.engine, query, "partition/visits.sql", keys, matrix.criterion, matrix.stats.weighted
         )
         found: Outcomes = defaultdict(lambda: defaultdict(Outcome))
-        for (node, answer, is_held), part in parts:
-            outcome = found[node][answer]
+        for (node, code, is_held), part in parts:
+            outcome = found[node][code]
             (outcome.held if is_held else outcome.stats).add(part)
         return found

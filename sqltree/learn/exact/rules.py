@@ -85,10 +85,10 @@ class Rules:
             )
         if self.options.categorical_splits == "binary":
             return Split(chosen, candidates, "subset", 2, {}, None, details)
-        answers = list(node.tree.categories[chosen.feature])
+        codes = list(node.tree.categories[chosen.feature])
         if self._learns_missing(chosen):
-            answers.append(MISSING)
-        return Split(chosen, candidates, "multiway", len(answers), {a: n for n, a in enumerate(answers)})
+            codes.append(MISSING)
+        return Split(chosen, candidates, "multiway", len(codes), {a: n for n, a in enumerate(codes)})
 
     def threshold_branches(self, chosen: Candidate) -> dict[int, int]:
         """The branch that each outcome of a threshold's test takes."""
@@ -97,8 +97,8 @@ class Rules:
     def _learns_missing(self, chosen: Candidate) -> bool:
         return chosen.has_missing and self.options.missing == "learn"
 
-    def settle_level(self, start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
+    def adjust_level_thresholds(self, start: Partition, splits: Sequence[tuple[TreeState, Split]]) -> None:
         """May change a level's thresholds before any row meets them."""
 
-    def settle_trees(self, start: Partition, forks: Sequence[Fork]) -> None:
+    def adjust_final_thresholds(self, start: Partition, forks: Sequence[Fork]) -> None:
         """May change them once the trees are grown."""

@@ -1,4 +1,4 @@
-"""Ends branches where cost-complexity pruning would keep nothing more."""
+"""Early stopping: ends branches where cost-complexity pruning would keep nothing more."""
 
 import math
 from collections.abc import Callable
@@ -16,10 +16,10 @@ BEST_SAVING = 0.2
 """After one, no leaf is expected to save more than this share of a node's risk."""
 
 
-def note_split(fork: Fork, criterion: Criterion) -> None:
-    """Tells the children how little their parent's split found."""
+def record_split_strength(fork: Fork, criterion: Criterion) -> None:
+    """Records at the children whether the split was insignificant, and whether it was weak."""
     node, split = fork.parent, fork.split
-    if not node.tree.least_saving or split.is_forced:
+    if not node.tree.min_risk_reduction or split.is_forced:
         return
     stats, gain = node.stats, split.chosen.improvement
     # The best of m tests on noise has a chi-squared statistic of about 2 ln m.
@@ -27,16 +27,16 @@ def note_split(fork: Fork, criterion: Criterion) -> None:
     is_chance = gain * stats.rows < criterion.noise(stats) * 2 * math.log(n_tests)
     is_weak = gain < WEAK * criterion.impurity(stats)
     for child in fork.children:
-        child.chance_splits = node.chance_splits + max(child.share, 0.5) if is_chance else 0.0
+        child.insignificant_splits = node.insignificant_splits + max(child.share, 0.5) if is_chance else 0.0
         child.follows_weak_split = is_weak
 
 
-def is_worth_splitting(node: GrowingNode, risk: Callable[[GrowingNode], float]) -> bool:
+def may_survive_pruning(node: GrowingNode, risk: Callable[[GrowingNode], float]) -> bool:
     """No subtree saves more risk than its root has. The other two tests are heuristics."""
     tree = node.tree
     if not tree.min_alpha:
         return True
     own = risk(node)
-    if node.follows_weak_split and BEST_SAVING * own <= tree.least_saving:
+    if node.follows_weak_split and BEST_SAVING * own <= tree.min_risk_reduction:
         return False
-    return own > tree.min_alpha and node.chance_splits < PATIENCE
+    return own > tree.min_alpha and node.insignificant_splits < PATIENCE

@@ -51,7 +51,7 @@ def _round_numbers(
 ) -> Iterator[Decimal]:
     """For each step, its multiple nearest the middle, if that is near enough.
 
-    Among values of this `resolution`, a threshold of 2 acts as one of 2.5 does, and is judged so.
+    Among values of this `resolution`, a threshold of 2 acts as 2.5 does, so the middle is half a step lower.
     """
     middle = _EXACT.divide(_EXACT.subtract(_EXACT.add(low, high), resolution), 2)
     for step in steps:

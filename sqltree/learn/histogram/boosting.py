@@ -301,7 +301,7 @@ def _plan(problem: Problem, splitter: Splitter, n_scores: int) -> Plan:
         return Plan(parted, [everything], False, sample_rows)
     if n_rows <= sizes.boosting_fold_rows:
         return Plan(parted, [everything, *splitter.k_fold(3)], False, sample_rows)
-    share = min(HOLDOUT_SHARE / 2, sizes.judged_rows / n_rows) if is_large else HOLDOUT_SHARE
+    share = min(HOLDOUT_SHARE / 2, sizes.evaluation_rows / n_rows) if is_large else HOLDOUT_SHARE
     if splitter.dependence.timeline:  # The latest rows must have a say in the splits.
         return Plan(parted, [everything, *splitter.holdout(HOLDOUT_SHARE)], False, sample_rows)
     return Plan(parted, splitter.holdout(share), not is_large, sample_rows)

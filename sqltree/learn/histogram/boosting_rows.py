@@ -72,7 +72,7 @@ class BoostingRows:
         self.objective = self._objective(loss, effective_ratio)
         n_rows = (plan.sample_rows or target.n_rows) * self.n_trees
         n_leaves = min(options.max_leaves or math.inf, 2.0 ** min(options.max_depth or 30, 30))
-        self._is_written = self.n_trees * n_leaves <= _FEW_LEAVES + n_rows / self._engine.tuning.rows_a_leaf
+        self._is_written = self.n_trees * n_leaves <= _FEW_LEAVES + n_rows / self._engine.tuning.rows_per_leaf
         self._values: dict[str, Any] = {
             "loss": loss.template,
             "link": loss.link,
@@ -147,7 +147,7 @@ class BoostingRows:
             "rate": size / max(total, 1.0),
             "floor": LEAST_CHANCE * size / n_rows,
             "salt": salt,
-            "held_share": 1.0 if self._problem.validation else sizes.judged_rows / max(n_held, 1),
+            "held_share": 1.0 if self._problem.validation else sizes.evaluation_rows / max(n_held, 1),
         }
         self._make_table(sample=sample, stored=self._stored)
 

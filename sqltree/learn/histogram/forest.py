@@ -160,7 +160,7 @@ class ForestLearner:
     def _batches(self, n_trees: int) -> Iterator[tuple[int, int]]:
         """The first is small if there are many, so that it soon tells how large the trees are."""
         sizes, n_rows = self._options.sizes, self._problem.target.n_rows
-        tree_rows = min(n_rows, math.ceil(n_rows * self._subsample) + sizes.judged_rows)
+        tree_rows = min(n_rows, math.ceil(n_rows * self._subsample) + sizes.evaluation_rows)
         width = max(self._limits.n_features, self._cells.n_features / 4, 4)
         by_nodes = max(sizes.max_nodes // (2 * tree_rows), FEWEST_TREES // 4)  # One batch must not overshoot.
         n_batches = math.ceil(
@@ -178,8 +178,8 @@ class ForestLearner:
             for name in ["w", objective.rows.name, *own]
         }
 
-    def _bootstrap(self, fold: Fold, n_trees: int, judged: str) -> tuple[WorkTable, Sums]:
-        """A row for each tree and each row that it drew or is judged on, and the sums at the roots.
+    def _bootstrap(self, fold: Fold, n_trees: int, oob_rows: str) -> tuple[WorkTable, Sums]:
+        """A row for each tree and each row that it drew or left out of its bag, and the sums at the roots.
 
         A tree that draws no row, as it may of very few, draws again.
         """
@@ -187,7 +187,7 @@ class ForestLearner:
         values = self._values | {
             "pool_salt": int(self._salts.integers(1, 2**31)),
             "fold": fold,
-            "judged": judged,
+            "oob_rows": oob_rows,
         }
         for _ in range(_ATTEMPTS):
             trees = engine.values("trees", _TREES, {"tree": np.arange(n_trees), "salt": salts})

@@ -130,9 +130,9 @@ class HistogramGrower:
         n_counted = self._cells.n_features if counts_all or is_offered is None else int(is_offered[0].sum())
         parts = []
         for batch in self._batches(self._most_cells(nodes, ids, n_counted)):
-            offers = None if is_offered is None else is_offered[batch]
-            histograms = self._count(nodes, ids[batch], None if counts_all else offers)
-            parts.append(self._scan(histograms, nodes, ids[batch], offers if counts_all else None))
+            feature_subsets = None if is_offered is None else is_offered[batch]
+            histograms = self._count(nodes, ids[batch], None if counts_all else feature_subsets)
+            parts.append(self._scan(histograms, nodes, ids[batch], feature_subsets if counts_all else None))
         return Splits.joined(parts)
 
     def _most_cells(self, nodes: Nodes, ids: Array, n_features: int) -> Array:
@@ -146,20 +146,20 @@ class HistogramGrower:
 
     def _count(self, nodes: Nodes, ids: Array, is_offered: Array | None) -> Histograms:
         rows, counting = self._router.rows, self._counting
-        engine, offers = rows.engine, ""
+        engine, feature_subsets = rows.engine, ""
         if is_offered is not None:
             slots, features = np.nonzero(is_offered)
             columns = {"slot": slots, "feature": features}
-            offers = engine.values("offers", dict.fromkeys(columns, "INTEGER"), columns)
+            feature_subsets = engine.values("feature_subsets", dict.fromkeys(columns, "INTEGER"), columns)
         sql = engine.render(
             "histogram/count.sql",
             rows=rows.name,
             slot=self._router.slots(nodes, ids),
             counting=counting,
-            offers=offers,
+            feature_subsets=feature_subsets,
         )
         histograms = Histograms.of_counts(engine.columns(sql), self._cells)
-        engine.drop(offers)
+        engine.drop(feature_subsets)
         if counting.skipped is None:
             return histograms
         return histograms.with_skipped(len(ids), counting.skipped, self._objective.weight.name, self._cells)

@@ -1,4 +1,4 @@
-"""Judges a forest on its own training rows, each by the trees that did not draw it."""
+"""The out-of-bag estimate: each training row is predicted by the trees that did not draw it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,17 +17,17 @@ _N_STAGES = 12
 
 
 class OutOfBag:
-    """`table` holds the rows that are judged, each with an `id`: all rows, or a sample of a large table."""
+    """`table` holds the evaluated rows, each with an `id`: all rows, or a sample of a large table."""
 
     def __init__(
         self, problem: Problem, binned: WorkTable, cells: Cells, n_trees: int, values: Mapping[str, Any]
     ) -> None:
         self._engine, self._values = problem.engine, {**values, "one": _ONE}
-        share = min(1.0, problem.options.sizes.judged_rows / problem.target.n_rows)
+        share = min(1.0, problem.options.sizes.evaluation_rows / problem.target.n_rows)
         sql = self._engine.render(
-            "forest/judged.sql", binned=binned.name, cells=cells, share=share, **self._values
+            "forest/oob_rows.sql", binned=binned.name, cells=cells, share=share, **self._values
         )
-        self.table = self._engine.create("judged", sql)
+        self.table = self._engine.create("oob_rows", sql)
         self._stages = np.unique(np.rint(np.geomspace(1, n_trees, _N_STAGES)).astype(int))
         """The numbers of trees at which the learning curve has a point."""
         self._votes: list[str] = []
@@ -58,7 +58,7 @@ class OutOfBag:
         """The learning curve of the trees that were grown, and the table of held-out predictions."""
         engine, objective = self._engine, self._values["objective"]
         stages = self._stages[: np.searchsorted(self._stages, n_trees) + 1].tolist()
-        values = self._values | {"votes": self._votes, "judged": self.table, "stages": stages}
+        values = self._values | {"votes": self._votes, "oob_rows": self.table, "stages": stages}
         found = engine.records(engine.render("forest/curve.sql", **values))
         curve = tuple(
             CurvePoint(min(each.stage, n_trees), each.loss / each.weight * objective.gain_unit)

@@ -1,4 +1,8 @@
-"""Bins for ordered features, made from exact counts on a fine grid, so that no sample has a say in them."""
+"""Quantile bins for ordered features.
+
+Rows are counted exactly on a fine grid, and its cells are merged into bins. Unlike a quantile sketch, that
+does not depend on a sample or on the order of the rows.
+"""
 
 import itertools
 import math
@@ -46,7 +50,7 @@ class Bins:
     lookup: tuple[int, ...]
     ends: Ends
     cell_ends: Ends
-    """Those of the grid's cells, if they are wanted."""
+    """The same for the grid's cells, where the search counts open bins again by cell."""
 
     @property
     def mixed(self) -> list[int]:
@@ -66,22 +70,22 @@ def make_bins(
 ) -> dict[int, Bins]:
     """Bins for keys of one shared type.
 
-    Those of a search that `is_exact` only bound it, and are looked into. Others decide the thresholds, so
-    they must be more even, and a frequent value counts for one bin only.
+    A search that `is_exact` uses them only for bounds. Otherwise their edges are the candidate thresholds,
+    so they must be more even, and a frequent value counts for one bin only.
     """
-    cells = _survey(engine, data, keys, grids)
+    cells = _grid_counts(engine, data, keys, grids)
     grids = dict(grids)
-    crowded = []
+    skewed = []
     for key in keys:
         found, grid = cells[key.feature], grids[key.feature]
         # An end cell can be full of infinities, which no finer grid would tell apart.
         mixed = [cell for cell in found if max(float(cell.low), grid.low) < min(float(cell.high), grid.high)]
         _, n, low, high = max(mixed, key=lambda cell: cell.rows, default=_Cell(0, 0, 0.0, 0.0))
-        if n > (2.25 if is_exact else 1.25) * _counts(found, limit, is_exact).sum() / limit:
+        if n > (2.25 if is_exact else 1.25) * _capped_counts(found, limit, is_exact).sum() / limit:
             grids[key.feature] = _logarithmic(grid, float(low), float(high))
-            crowded.append(key)
-    if crowded:
-        cells |= _survey(engine, data, crowded, grids)
+            skewed.append(key)
+    if skewed:
+        cells |= _grid_counts(engine, data, skewed, grids)
     binning = {f: _merged(grids[f], found, limit, is_exact) for f, found in cells.items()}
     if not is_exact or data.n_rows < engine.tuning.recount_rows:
         return binning
@@ -101,7 +105,7 @@ def linear_grid(low: float, high: float, limit: int, is_closed: bool) -> Grid:
 
 
 def _logarithmic(linear: Grid, low: float, high: float) -> Grid:
-    """A grid that is finest at the start of the crowd from `low` to `high`, and coarser on both sides."""
+    """A grid that is finest where the dense range `low` to `high` starts, and coarser on both sides."""
     low, high = (min(max(end, linear.low), linear.high) for end in (low, high))
     scale = 2**20 / max(high - low, 1e-290)
     span = min(2**_OCTAVES / scale, _HUGE)
@@ -110,12 +114,12 @@ def _logarithmic(linear: Grid, low: float, high: float) -> Grid:
     return Grid(below + above + 1, start, end, low, scale, is_logarithmic=True, middle=below + 0.5)
 
 
-def _survey(
+def _grid_counts(
     engine: Engine, data: Dataset, keys: Sequence[Key], grids: Mapping[int, Grid]
 ) -> dict[int, list[_Cell]]:
     """For each feature, its occupied cells in order."""
     values = {"keys": keys, "grids": grids, "is_wide": len(data.features) > _WIDE}
-    found = engine.columns(engine.render("prepare/survey.sql", relation=data.relation, **values))
+    found = engine.columns(engine.render("prepare/grid_counts.sql", relation=data.relation, **values))
     columns = (
         found["f"],
         found["cell"],
@@ -128,8 +132,8 @@ def _survey(
     return {f: each or [_Cell(0, 0, 0.0, 0.0)] for f, each in cells.items()}
 
 
-def _counts(cells: list[_Cell], limit: int, is_exact: bool) -> np.ndarray:
-    """The rows of each cell, as far as they have a claim on bins."""
+def _capped_counts(cells: list[_Cell], limit: int, is_exact: bool) -> np.ndarray:
+    """The rows of each cell, capped at a bin's share, so that a frequent value wastes no bins."""
     counts = np.array([cell.rows for cell in cells])
     if is_exact or len(cells) <= limit:
         return counts
@@ -141,7 +145,7 @@ def _counts(cells: list[_Cell], limit: int, is_exact: bool) -> np.ndarray:
 
 
 def _merged(grid: Grid, cells: list[_Cell], limit: int, is_exact: bool) -> Bins:
-    places, counts = np.array([cell.place for cell in cells]), _counts(cells, limit, is_exact)
+    places, counts = np.array([cell.place for cell in cells]), _capped_counts(cells, limit, is_exact)
     if not grid.is_logarithmic:  # Bins of equal width need no lookup, if they will do.
         bins = _bins(grid, cells, places // (grid.size // limit), limit, ())
         sizes = np.bincount(places // (grid.size // limit), counts)

@@ -43,7 +43,7 @@ class Encoding:
     """Whether thresholds are looked for inside bins too."""
     keeps_values: bool
     """Whether the matrix holds the values of ordered features, and not only their bins."""
-    varied: Set[int]
+    continuous: Set[int]
     """The features that seem to have few repeated values."""
 
     @property
@@ -65,7 +65,7 @@ class Encoding:
         return 8 + values + len(self.dictionaries) + len(self.binning) * (1 if self.n_bins <= 256 else 2)
 
     def n_outcomes(self, feature: int) -> int:
-        """The most answers that a test of the feature can have, with those for missing and unseen values."""
+        """The most outcomes that a test of the feature can have, with those for missing and unseen values."""
         return 3 if feature in self.keys else len(self.dictionaries[feature].names) + 2
 
     def tested(self, feature: int) -> tuple[str, Key | None]:
@@ -96,7 +96,7 @@ class Encoding:
 
     @cached_property
     def cells(self) -> BinRanges | None:
-        """Those of the finer cells of the grids, where the table is large enough to need it."""
+        """The ranges of the grids' finer cells, where the table is large enough to need them."""
         ends = {
             f: bins.cell_ends for f, bins in self.binning.items() if bins.cell_ends and self.keys[f].is_double
         }
@@ -118,7 +118,7 @@ class Encoding:
 
     def is_continuous(self, keys: Sequence[Key]) -> bool:
         """Whether most of these features seem to have few repeated values. Only speed depends on it."""
-        return 2 * sum(key.feature in self.varied for key in keys) > len(keys)
+        return 2 * sum(key.feature in self.continuous for key in keys) > len(keys)
 
 
 def encode(
@@ -133,19 +133,25 @@ def encode(
 
     binning: dict[int, Bins] = {}
     if n_bins:
-        endless = {f: column for f, column in ordered.items() if _is_infinite(column, sizes[f])}
-        ranges |= _ranges(engine, data.relation, endless, finite=True)
+        with_infinities = {f: column for f, column in ordered.items() if _is_infinite(column, sizes[f])}
+        ranges |= _ranges(engine, data.relation, with_infinities, finite=True)
         for block in blocks(list(keys.values()), engine.tuning.block):
             features = [key.feature for key in block]
-            grids = {f: linear_grid(*ranges[f], n_bins, is_closed and f not in endless) for f in features}
+            grids = {
+                f: linear_grid(*ranges[f], n_bins, is_closed and f not in with_infinities) for f in features
+            }
             binning |= make_bins(engine, data, block, grids, n_bins, is_exact)
     dictionaries = {f: _dictionary(engine, names) for f, names in enumerate(data.categories) if f not in keys}
     classes = _dictionary(engine, data.classes) if data.task == "classification" else None
-    varied = _varied(engine, data, [key for key in keys.values() if key.source.is_float], binning)
-    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, varied)
+    continuous = _continuous_features(
+        engine, data, [key for key in keys.values() if key.source.is_float], binning
+    )
+    return Encoding(keys, dictionaries, classes, binning, n_bins, is_exact, keeps_values, continuous)
 
 
-def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]) -> set[int]:
+def _continuous_features(
+    engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping[int, Bins]
+) -> set[int]:
     if binning:
         return {
             key.feature
@@ -154,7 +160,7 @@ def _varied(engine: Engine, data: Dataset, keys: Sequence[Key], binning: Mapping
         }
     if data.n_rows * len(keys) < engine.tuning.histogram_rows or not keys:
         return set()
-    counts = engine.columns(engine.render("prepare/variety.sql", relation=data.relation, keys=keys))
+    counts = engine.columns(engine.render("prepare/cardinality.sql", relation=data.relation, keys=keys))
     return {key.feature for key in keys if 4 * counts[key.column][0] > data.n_rows}
 
 
@@ -162,10 +168,10 @@ def bin_count(tuning: Tuning, n_rows: int, work_rows: int) -> int:
     """More bins cost more at every node, and fewer leave more to sort: the balance is near a square root."""
     if work_rows < tuning.histogram_rows:
         return 0
-    wanted = tuning.bins * math.sqrt(n_rows / 2e6)
-    if wanted <= tuning.bins:
-        return max(round(wanted), tuning.bins // 8 + 1)
-    return int((tuning.bins + 2) * 2 ** min(3, math.floor(math.log2(wanted / tuning.bins))) - 2)
+    ideal = tuning.bins * math.sqrt(n_rows / 2e6)
+    if ideal <= tuning.bins:
+        return max(round(ideal), tuning.bins // 8 + 1)
+    return int((tuning.bins + 2) * 2 ** min(3, math.floor(math.log2(ideal / tuning.bins))) - 2)
 
 
 def blocks(keys: Sequence[Key], size: int) -> Iterator[Sequence[Key]]:

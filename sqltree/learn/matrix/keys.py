@@ -1,4 +1,4 @@
-"""Ordered features as numbers that sort as they do, and thresholds between two of those numbers."""
+"""Sort keys: ordered features as numbers that sort as they do, and thresholds between two of them."""
 
 import math
 import re

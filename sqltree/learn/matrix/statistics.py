@@ -1,4 +1,4 @@
-"""The sums that describe a set of rows in SQL: one layout for few classes, one for many, one for numbers."""
+"""The sufficient statistics of a set of rows: one layout for few classes, one for many, one for numbers."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -53,13 +53,13 @@ class Statistics:
         return self.sums if self.weighted else ()
 
     @property
-    def spread(self) -> tuple[str, ...]:
-        """What a bound needs to know of a bin besides."""
+    def bound_sums(self) -> tuple[str, ...]:
+        """The further sums that the upper bound on the gain inside a bin needs."""
         return ()
 
     @property
     def side(self) -> tuple[str, ...]:
-        """The columns from which both sides of a cut can be told, given the totals."""
+        """The columns from which both sides of a cut follow, given the totals."""
         return tuple(f"l_{name}" for name in self.sums)
 
     @property
@@ -68,7 +68,7 @@ class Statistics:
 
     @property
     def bin(self) -> tuple[str, ...]:
-        return self.cell + self.spread
+        return self.cell + self.bound_sums
 
     @property
     def running(self) -> tuple[str, ...]:
@@ -102,7 +102,7 @@ class Moments(Statistics):
 
     is_centred = True
     sums = ("w", "s")
-    spread = ("ss",)
+    bound_sums = ("ss",)
 
     @property
     def rounded(self) -> tuple[str, ...]:

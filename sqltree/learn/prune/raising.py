@@ -12,35 +12,35 @@ from sqltree.learn.exact.partition import Edge, Partition
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Shape:
+class Subtree:
     """A subtree's tests without its counts. None stands for a leaf."""
 
     split: Split
-    branches: Sequence[Shape | None]
+    branches: Sequence[Subtree | None]
 
 
-class Recounts:
+class RaisingCounts:
     """Remembers how tests divide nodes, and measures what is asked for in one pass down from the roots."""
 
     def __init__(self, start: Partition, roots: Sequence[GrowingNode], is_fractional: bool) -> None:
         self._start, self._roots, self._is_fractional = start, roots, is_fractional
         self._forks = {(node, node.fork.split): node.fork for r in roots for node in r.walk() if node.fork}
-        self._wanted: dict[GrowingNode, list[Shape]] = defaultdict(list)
+        self._requests: dict[GrowingNode, list[Subtree]] = defaultdict(list)
 
-    def fork(self, node: GrowingNode, shape: Shape) -> Fork | None:
-        """How the shape's first test divides the node; None if that has not been measured."""
-        return self._forks.get((node, shape.split))
+    def fork(self, node: GrowingNode, subtree: Subtree) -> Fork | None:
+        """How the subtree's first test divides the node; None if that has not been measured."""
+        return self._forks.get((node, subtree.split))
 
-    def ask(self, questions: Iterable[tuple[GrowingNode, Shape]]) -> None:
-        """Has the next `measure` send each node's rows through the whole shape."""
-        for node, shape in questions:
-            self._wanted[node].append(shape)
+    def request(self, requests: Iterable[tuple[GrowingNode, Subtree]]) -> None:
+        """Has the next `measure` send each node's rows through the whole subtree."""
+        for node, subtree in requests:
+            self._requests[node].append(subtree)
 
     def measure(self) -> None:
-        # The tests that each node's rows must meet: those wanted, and those on the way to them.
+        # The tests that each node's rows must meet: those requested, and those on the way to them.
         tests: dict[GrowingNode, dict[Split, None]] = defaultdict(dict)
-        for node, shapes in self._wanted.items():
-            tests[node].update((shape.split, None) for shape in shapes)
+        for node, subtrees in self._requests.items():
+            tests[node].update((subtree.split, None) for subtree in subtrees)
             while (fork := node.origin) and fork.split not in tests[fork.parent]:
                 node = fork.parent
                 tests[node][fork.split] = None
@@ -59,10 +59,12 @@ class Recounts:
                 if slot in unknown:
                     self._forks[node, split] = divide(node, split, outcomes[slot], self._is_fractional)
                 fork = self._forks[node, split]
-                for shape in (shape for shape in self._wanted.get(node, ()) if shape.split is split):
-                    for child, branch in zip(fork.children, shape.branches, strict=True):
+                for subtree in (
+                    subtree for subtree in self._requests.get(node, ()) if subtree.split is split
+                ):
+                    for child, branch in zip(fork.children, subtree.branches, strict=True):
                         if branch and child.stats.weight:
-                            self._wanted[child].append(branch)
+                            self._requests[child].append(branch)
                             tests[child][branch.split] = None
                 following |= {(c, test): next(slots) for c in fork.children for test in tests.get(c, ())}
                 for outcome, number, share in fork.routes:
@@ -74,4 +76,4 @@ class Recounts:
                 table.route(splits, edges)
             visits = following
         table.release()
-        self._wanted.clear()
+        self._requests.clear()

@@ -58,7 +58,7 @@ class AlphaSelector:
     def _set_min_alpha(self, tree: TreeState) -> None:
         least = MIN_ALPHA * self._unexplained * self._risk.of(tree.root)
         tree.min_alpha = max(least, self.alpha)
-        tree.least_saving = least if self._is_large else 0.0
+        tree.min_risk_reduction = least if self._is_large else 0.0
 
     def limit_refit(self, tree: TreeState) -> None:
         """A tree that is grown again on all rows need go no further than what was chosen."""

@@ -20,7 +20,7 @@ def survives_pre_pruning(fork: Fork, options: Options, log: Log) -> bool:
 
 
 def post_prune(root: GrowingNode, options: Options, log: Log) -> None:
-    """From the leaves up, replaces each subtree that does worse on held-out rows than a leaf would."""
+    """Reduced-error pruning: from the leaves up, a subtree goes if a leaf does better on held-out rows."""
     total = root.held.weight
     if not total:
         return

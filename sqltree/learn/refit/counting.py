@@ -18,12 +18,12 @@ from sqltree.learn.exact.measuring import measure
 from sqltree.model import Node
 from sqltree.score.run.scorer import Scorer
 
-_STAYS, _DIVIDES = 0, -1
+_STOPS, _MISSING = 0, -1
 _EDGES = {"parent": "INTEGER", "child": "INTEGER", "share": "DOUBLE"}
 
 
 @dataclass(slots=True)
-class Counted:
+class NodeCount:
     """What a node holds, without `class_weight`."""
 
     count: NodeStats = field(default_factory=NodeStats)
@@ -32,10 +32,10 @@ class Counted:
 
 
 _Cells = defaultdict[tuple[int, int], NodeStats]
-"""By a node's number and the rows' next step: a child's number, _STAYS or _DIVIDES."""
+"""By a node's number and the rows' next step: a child's number, _STOPS or _MISSING."""
 
 
-class Counter:
+class NodeCounter:
     """`scorer` is over a relation with the target `y`, never NULL, and the weight `w`, above 0."""
 
     def __init__(self, scorer: Scorer) -> None:
@@ -51,33 +51,33 @@ class Counter:
         self._whole: dict[int, NodeStats] = {}
         """The rows that come to each node undivided."""
         for number, (tree_id, node) in reversed(list(enumerate(self._numbering.nodes, 1))):
-            whole = self._whole[number] = _sum(self._stops[number, _STAYS], self._stops[number, _DIVIDES])
+            whole = self._whole[number] = _sum(self._stops[number, _STOPS], self._stops[number, _MISSING])
             for child in node.children:
                 whole.add(self._whole[self._numbering.number[tree_id, child]])
 
     def root(self, tree_id: int) -> NodeStats:
         return self._whole[self._numbering.number[tree_id, 0]]
 
-    def nodes(self, factors: Sequence[Sequence[float] | None]) -> dict[tuple[int, int], Counted]:
+    def nodes(self, factors: Sequence[Sequence[float] | None]) -> dict[tuple[int, int], NodeCount]:
         """By tree and node. `factors` are each tree's `class_weight`. It can be asked once."""
-        found = {number: Counted(_sum(whole)) for number, whole in self._whole.items()}
+        found = {number: NodeCount(_sum(whole)) for number, whole in self._whole.items()}
         moves = self._scorer.moves() if self._model.is_fractional else {}
         parts, cells = None, _Cells(NodeStats)
         for splits in self._levels():
             edges = []
             for number, tree_id, node in splits:
-                lacking = _sum(self._stops[number, _DIVIDES], cells[number, _DIVIDES])
-                found[number].n_missing = lacking.rows
+                missing = _sum(self._stops[number, _MISSING], cells[number, _MISSING])
+                found[number].n_missing = missing.rows
                 below = [self._numbering.number[tree_id, child] for child in node.children]
                 for at in below:
                     found[at].count.add(cells[number, at])
-                known = [weighed(found[at].count, factors[tree_id]).weight for at in below]
+                known = [class_weighted(found[at].count, factors[tree_id]).weight for at in below]
                 whole = sum(known)
                 for at, weight in zip(below, known, strict=True):
                     child = self._numbering.nodes[at - 1][1]
                     share = found[at].share = weight / whole if whole else child.share
-                    found[at].count.add(lacking, share)
-                    if not child.is_leaf and (lacking.rows or cells[number, at].rows):
+                    found[at].count.add(missing, share)
+                    if not child.is_leaf and (missing.rows or cells[number, at].rows):
                         edges.append((number, at, share))
             parts = self._descend(parts, edges, moves)
             cells = self._cells(parts) if parts else _Cells(NodeStats)
@@ -124,18 +124,18 @@ class Counter:
     def _missing_counts(self) -> Iterator[tuple[int, int]]:
         """Each split's number, and how many of its rows lack its feature."""
         model = self._model
-        sql = self._engine.render("refit/gaps.sql", routed=self._routed, tested=self._tested)
-        gaps = np.zeros((len(self._numbering.nodes) + 1, len(self._tested)), np.int64)
+        sql = self._engine.render("refit/missing_counts.sql", routed=self._routed, tested=self._tested)
+        missing_counts = np.zeros((len(self._numbering.nodes) + 1, len(self._tested)), np.int64)
         for number, *counts in self._engine.rows(sql):
-            gaps[number] = counts
-        up_to, names = gaps.cumsum(axis=0), list(self._scorer.aliases)
+            missing_counts[number] = counts
+        up_to, names = missing_counts.cumsum(axis=0), list(self._scorer.aliases)
         for number, (tree_id, node) in enumerate(self._numbering.nodes, 1):
             if node.feature is not None:
                 column = up_to[:, names.index(model.features[node.feature].name)]
                 yield number, int(column[self._numbering.last[tree_id, node.id]] - column[number - 1])
 
 
-def weighed(count: NodeStats, factors: Sequence[float] | None) -> NodeStats:
+def class_weighted(count: NodeStats, factors: Sequence[float] | None) -> NodeStats:
     """Under `class_weight`."""
     if not factors:
         return count

@@ -13,7 +13,7 @@ from sqltree.errors import SqlTreeError, warn
 from sqltree.learn.core.criteria import CRITERIA, check_least
 from sqltree.learn.core.node_stats import NodeStats
 from sqltree.learn.quantiles import with_training_quantiles
-from sqltree.learn.refit.counting import Counted, Counter, weighed
+from sqltree.learn.refit.counting import NodeCount, NodeCounter, class_weighted
 from sqltree.learn.tree.isotonic import isotonic
 from sqltree.model import Column, LoadReport, Model, Node, TreeData, decision
 from sqltree.model.dataset import Dataset
@@ -45,14 +45,16 @@ def refit(engine: Engine, model: Model, data: Data) -> Model:
         engine, model, data, needed, batch_columns(model), model.options.get("entity") or ()
     )
     rows = _read(engine, model, scoring)
-    everyone = Counter(dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation))
-    if not everyone.root(0).weight:
+    all_rows = NodeCounter(
+        dataset_scorer(engine, replace(model, by=None, trees=model.trees[:1]), rows.relation)
+    )
+    if not all_rows.root(0).weight:
         raise SqlTreeError(f"No row of {rows.source} has any weight under the model's class_weight.")
-    groups = Counter(dataset_scorer(engine, model, rows.relation)) if len(model.trees) > 1 else None
-    roots = [everyone.root(0), *(groups.root(at) for at in range(1, len(model.trees)) if groups)]
+    groups = NodeCounter(dataset_scorer(engine, model, rows.relation)) if len(model.trees) > 1 else None
+    roots = [all_rows.root(0), *(groups.root(at) for at in range(1, len(model.trees)) if groups)]
     model = _with_factors(model, roots)
     factors = [model.class_factors(tree) for tree in model.trees]
-    found = (groups.nodes(factors) if groups else {}) | everyone.nodes(factors)
+    found = (groups.nodes(factors) if groups else {}) | all_rows.nodes(factors)
 
     if absent := [repr(tree.group) for tree, root in zip(model.trees, roots, strict=True) if not root.weight]:
         warn(
@@ -94,7 +96,7 @@ def _read(engine: Engine, model: Model, scoring: Scoring) -> Dataset:
         check_least(f"criterion={name!r}", CRITERIA[name].least_target, repr(model.target.name), least)
     factors = model.options.get("class_factors") or ()
     ignored = [label for label, factor in zip(model.classes, factors, strict=False) if not factor]
-    relation = engine.render("refit/weighty.sql", relation=relation, ignored=ignored)
+    relation = engine.render("refit/positive_weight.sql", relation=relation, ignored=ignored)
     if model.exposure:
         relation = work_relation(engine, relation, {key: key for key in columns} | _AS_RATES)
     if not is_regression:
@@ -144,11 +146,11 @@ def _with_factors(model: Model, roots: Sequence[NodeStats]) -> Model:
     return replace(model, options=options)
 
 
-def _recounted(model: Model, tree: TreeData, found: Sequence[Counted]) -> TreeData:
+def _recounted(model: Model, tree: TreeData, found: Sequence[NodeCount]) -> TreeData:
     """A node that no row comes to predicts as its parent does."""
     criterion, nodes = CRITERIA[model.options["criterion"]], list[Node]()
     for node, counted in zip(tree.nodes, found, strict=True):
-        count = weighed(counted.count, model.class_factors(tree))
+        count = class_weighted(counted.count, model.class_factors(tree))
         weight, weights = count.weight, tuple(count.classes.get(at, 0.0) for at in range(len(model.classes)))
         if not weight:
             parent = nodes[node.parent or 0]

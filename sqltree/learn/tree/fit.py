@@ -11,7 +11,7 @@ from sqltree.errors import SqlTreeError
 from sqltree.learn.exact.c45 import C45Rules
 from sqltree.learn.exact.first_splits import FirstSplit
 from sqltree.learn.exact.forced import check_made
-from sqltree.learn.exact.grower import ExactGrower, Growth
+from sqltree.learn.exact.grower import ExactGrower, GrowthSettings
 from sqltree.learn.exact.nodes import TreeState
 from sqltree.learn.exact.rules import Rules
 from sqltree.learn.folds import Fold, Splitter
@@ -20,7 +20,7 @@ from sqltree.learn.problem import Fitted, Problem
 from sqltree.learn.prune.cost_complexity import Path
 from sqltree.learn.prune.error import ErrorPruner, collapse
 from sqltree.learn.prune.log import Log
-from sqltree.learn.prune.raising import Recounts
+from sqltree.learn.prune.raising import RaisingCounts
 from sqltree.learn.prune.risks import risk_for
 from sqltree.learn.prune.selection import AlphaSelector
 from sqltree.learn.prune.validation import post_prune, survives_pre_pruning
@@ -70,7 +70,7 @@ class TreeLearner:
         is_lone = not (data.by or self._matrix.has_held or options.class_weight is not None)
         self._risk = risk_for(options, bool(data.classes))
         self._log: Log = defaultdict(list)
-        self._growth = Growth(
+        self._growth = GrowthSettings(
             rules=rules(self._matrix, options, problem.signs),
             risk=self._risk.of,
             first_splits=first_splits,
@@ -175,7 +175,7 @@ class TreeLearner:
                 collapse(root, self._log)
         if options.prune == "error":
             self._report("Pruning", 0, 0.0)
-            recounts = Recounts(start, roots, options.missing == "fractional")
+            recounts = RaisingCounts(start, roots, options.missing == "fractional")
             ErrorPruner(recounts, options.confidence).prune(roots, self._log)
         start.release()
 

@@ -16,18 +16,11 @@ from sqltree.model.tree import KEPT_CATEGORIES
 
 _FIGURES = ("gain", "split_info", "gain_ratio", "gini_index")
 
-_LARGE = 500
-"""An unpruned tree of more nodes leaves its runners-up in columns until they are read. A pruned tree would
-keep those of the nodes that it lost alive with them."""
-
 
 class Freezer:
     def __init__(self, matrix: Matrix) -> None:
-        self._encoding, self._criterion, self._n_classes = (
-            matrix.encoding,
-            matrix.criterion,
-            matrix.stats.n_classes,
-        )
+        self._encoding, self._criterion = matrix.encoding, matrix.criterion
+        self._n_classes, self._tuning = matrix.stats.n_classes, matrix.engine.tuning
 
     def tree(self, root: GrowingNode, group: str | None, cuts: Sequence[Cut]) -> TreeData:
         ids = {node: number for number, node in enumerate(root.walk())}
@@ -41,7 +34,8 @@ class Freezer:
         for node in ids:
             if node in raised:
                 raised.update(node.children)
-        is_large = len(ids) > _LARGE and not cuts
+        # Deferred candidates would keep those of the pruned nodes alive with them.
+        is_large = len(ids) > self._tuning.eager_candidate_nodes and not cuts
         nodes = tuple(self._node(node, ids, node in raised, is_large) for node in ids)
         return TreeData(nodes, group, tuple(steps))
 
@@ -138,7 +132,7 @@ class Freezer:
         if codes is None:
             return (), None
         names = self._encoding.dictionaries[feature].names
-        known = sorted(set(codes) - {MISSING})  # With several classes, a code comes once for each.
+        known = sorted(code for code in codes if code != MISSING)
         return tuple(names[code] for code in known[:KEPT_CATEGORIES]), len(known)
 
 

@@ -41,18 +41,18 @@ def score_into(
     **options: Any,
 ) -> int:
     """Returns the number of rows written. `options` are those of `Added.checked`."""
-    wanted = Added.checked(model, **options)
+    request = Added.checked(model, **options)
     check_not_reserved(output)
     rows, names = (data.data, data.names) if isinstance(data, Renamed) else (data, {})
     with engine.in_server(rows, output, replace) as remote:
         if remote is not None:
-            return _score(engine, remote, model, names, wanted)
-    return write_scores(engine, model, data, output, wanted, replace, spreadsheet_safe)
+            return _score(engine, remote, model, names, request)
+    return write_scores(engine, model, data, output, request, replace, spreadsheet_safe)
 
 
-def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, str], wanted: Added) -> int:
+def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, str], request: Added) -> int:
     dialect, source = remote.dialect, remote.source
-    if wanted.why.explain:
+    if request.why.explain:
         raise SqlTreeError(
             f"`explain` has no SQL for {dialect.title}. Ask for `reasons` instead, or score into a file."
         )
@@ -70,7 +70,7 @@ def _score(engine: Engine, remote: Remote, original: Model, names: Mapping[str, 
     export = Export(
         model if shared is None else _parsed_once(model, conditions, texts, shared), dialect, blend=True
     )
-    added = wanted.named(_answers(remote, export, shared, original, wanted), source.types)
+    added = request.named(_answers(remote, export, shared, original, request), source.types)
     aliases = map(dialect.quoted, distinct_names(dialect, list(added)))
     items = ",\n".join(map("{} AS {}".format, added.values(), aliases))
     if shared:
@@ -114,20 +114,20 @@ def _parsed_once(model: Model, conditions: Conditions, texts: Sequence[Column], 
 
 
 def _answers(
-    remote: Remote, export: Export, shared: Bindings | None, original: Model, wanted: Added
+    remote: Remote, export: Export, shared: Bindings | None, original: Model, request: Added
 ) -> dict[str, str]:
     """The added columns, named and ordered as they are in any other output."""
-    model, dialect, why = export.model, export.dialect, wanted.why
+    model, dialect, why = export.model, export.dialect, request.why
     prediction = export.column("prediction")[1]
     is_by_row = why.contributions and bool(model.classes) and model.positive is None
     if is_by_row and shared is not None:
         [prediction] = shared.bind("label", [prediction])
     found = {"prediction": remote.typed(prediction, model.target.sql_type if model.classes else "DOUBLE")}
     names = probability_names(model, dialect)
-    found |= {names[at]: export.column("probability", model.classes[at])[1] for at in wanted.probabilities}
-    if wanted.interval:
+    found |= {names[at]: export.column("probability", model.classes[at])[1] for at in request.probabilities}
+    if request.interval:
         found |= dict(map(export.column, FIGURES))
-    if wanted.node:
+    if request.node:
         found |= dict([export.column("node")])
     if why.reasons:
         found |= export.reasons(Outputs(original, ["reasons"], None, why.reasons, why.attribution), shared)

@@ -64,13 +64,15 @@ class TreeExport:
         model, bindings = self._model, Bindings(self._exact.dialect)
         probabilities = [self._blend(raw_score(model, at).value) for at in range(len(labels))]
         # Up to three classes there are no more pairs than classes, so comparing pairs is as short.
-        if len(decision.contenders(model)) <= 3:
+        if len(decision.eligible_classes(model)) <= 3:
             return bindings.choice(*decide(model, bindings, probabilities, labels, self._margin))
         return bindings.choice(*decide(model, bindings, bindings.bind("p", probabilities), labels))
 
     def _margin(self, first: int, second: int) -> str:
-        merit = partial(decision.merit, self._model)
-        return self._blend(lambda node: merit(first, node.probabilities) - merit(second, node.probabilities))
+        utility = partial(decision.utility, self._model)
+        return self._blend(
+            lambda node: utility(first, node.probabilities) - utility(second, node.probabilities)
+        )
 
     def node_id(self) -> str:
         return case(self._model, self._conditions, lambda stop: str(stop.node.id))

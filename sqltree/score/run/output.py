@@ -88,7 +88,7 @@ def write_scores(
     model: Model,
     data: Data,
     output: Output,
-    wanted: Added,
+    request: Added,
     replace: bool,
     spreadsheet_safe: bool,
 ) -> int:
@@ -102,23 +102,23 @@ def write_scores(
     copies = scoring.copies(engine, as_text=is_text_output(output))
     aliases = {name: f"input{position}" for position, name in enumerate(copies)}
     carry = {aliases[name]: sql for name, sql in copies.items()}
-    query = partial(scorer.query, carry, prediction=True, probabilities=bool(wanted.probabilities))
-    why = explained(scorer, wanted.why, model.positive, query)
+    query = partial(scorer.query, carry, prediction=True, probabilities=bool(request.probabilities))
+    why = explained(scorer, request.why, model.positive, query)
 
     added = {"prediction": _prediction(scorer)}
     names = probability_names(model, scorer.dialect)
-    added |= {names[at]: scorer.probabilities[at] for at in wanted.probabilities}
-    if wanted.interval:
+    added |= {names[at]: scorer.probabilities[at] for at in request.probabilities}
+    if request.interval:
         added |= {name: scorer.spread(name) for name in FIGURES}
-    if wanted.node:
+    if request.node:
         added["node_id"] = scorer.node_id()
     if why.reason:
         added["reason"] = why.reason
     added |= why.reasons
-    if wanted.why.contributions:
+    if request.why.contributions:
         added |= dict(zip(column_names(model, scorer.dialect), why.contributions, strict=True))
 
-    select = scorer.select(why.scored, aliases | wanted.named(added, scoring.inputs))
+    select = scorer.select(why.scored, aliases | request.named(added, scoring.inputs))
     return engine.write(select, output, replace=replace, spreadsheet_safe=spreadsheet_safe)
 
 

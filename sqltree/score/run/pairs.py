@@ -7,7 +7,11 @@ from sqltree.score.run.scorer import Scorer
 
 
 def paired(
-    first: Scorer, second: Scorer, kept: Sequence[str], carry: Mapping[str, str] | None = None, **wanted: bool
+    first: Scorer,
+    second: Scorer,
+    kept: Sequence[str],
+    carry: Mapping[str, str] | None = None,
+    **request: bool,
 ) -> str:
     """The second's `Scorer.query`, with the first's `stop` and `kept` columns as `stop_a` and so on.
 
@@ -16,8 +20,8 @@ def paired(
     carry = dict(carry or {})
     handed = {name: f"b{at}" for at, name in enumerate(second.aliases)}
     inputs = {handed[name]: second.typed[alias] for name, alias in second.aliases.items()}
-    scored = first.query(inputs | carry, **wanted)
+    scored = first.query(inputs | carry, **request)
     after = scorer_for(second.engine, second.model, f"({scored}) AS first_model", handed)
     return after.query(
-        {f"{name}_a": name for name in ("stop", *kept)} | {name: name for name in carry}, **wanted
+        {f"{name}_a": name for name in ("stop", *kept)} | {name: name for name in carry}, **request
     )

@@ -1,4 +1,4 @@
-"""How a tree and an ensemble are both judged on data, and how they decide."""
+"""The methods that trees and ensembles share for evaluation, drift and the decision rule."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from sqltree.score.evaluate.reference import with_distributions
 from sqltree.score.evaluate.shift_tests import TOLERANCE
 
 
-class Judged(Described):
+class Evaluable(Described):
     def evaluate(
         self,
         data: Data,

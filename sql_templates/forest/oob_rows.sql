@@ -1,4 +1,4 @@
-{#- In: the `binned` table. Out: a random `share` of its rows, each with an `id`, on which the forest is judged. -#}
+{#- In: the `binned` table. Out: a random `share` of its rows, each with an `id`, for the out-of-bag estimate. -#}
 {% import "engine.sql" as engine %}
 {% from "histogram/cells.sql" import cell_list, uniform, whole_weight %}
 SELECT {{ engine.row_number() }} AS id, part, shuffle_key, y AS label, w AS row_weight,

@@ -1,4 +1,4 @@
-{#- Spark's spelling of prepare/survey.sql, in one pass: compiling a query for each feature takes longer. -#}
+{#- Spark's spelling of prepare/grid_counts.sql, in one pass: compiling a query for each feature takes longer. -#}
 {% import "prepare/keys.sql" as spell %}
 SELECT array({{ keys | join(", ", "feature") }})[position] AS f, cell, count(*) AS n, CAST(min(x) AS {{ keys[0].result_type }}) AS low, CAST(max(x) AS {{ keys[0].result_type }}) AS high
 FROM (
