@@ -122,9 +122,17 @@ def test_every_flag_is_documented_and_shown_in_full_by_help(name, capfd):
 
 @pytest.mark.parametrize("stored", schema.TABLES, ids=lambda stored: stored.name)
 def test_the_reference_of_the_tables_is_the_stored_format(stored):
-    text = sections(page("tables.md"))[f"`{stored.name}`"]
-    assert stored.comment in text
-    assert table(text)[1:] == [
-        [f"`{column.name}`", column.sql_type + "?" * (not column.required), column.comment]
+    """A column that several tables share is described at the first, and only named at the others."""
+    described = []
+    for heading, text in sections(page("tables.md")).items():
+        if heading == f"`{stored.name}`":
+            break
+        described += table(text)
+    rows = {
+        column.name: [f"`{column.name}` {column.sql_type}{'?' * (not column.required)}", column.comment]
         for column in stored.columns[1:]
-    ]
+    }
+    assert heading == f"`{stored.name}`"
+    assert stored.comment in text
+    assert table(text)[1:] == [row for row in rows.values() if row not in described]
+    assert code_words(text.partition("|")[0]) == {name for name, row in rows.items() if row in described}

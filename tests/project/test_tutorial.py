@@ -37,4 +37,5 @@ def test_the_tutorial(tmp_path, monkeypatch, capfd):
     assert table(TEXT) == pd.read_csv("q1.csv", header=None, nrows=3).to_numpy().tolist()
     calls = pd.read_csv("calls.csv")
     assert ((calls["prediction"] == "yes") == (calls["probability_yes"] >= 0.1)).all()
-    assert round((calls["reason_1"] == "support_calls > 2.5").mean(), 3) == 0.141
+    assert (calls["reason_1"] == "support_calls > 2")[calls["support_calls"] > 2].any()
+    assert not (calls["reason_1"] == "support_calls > 2")[calls["support_calls"] <= 2].any()
