@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import sqltree
 from sqltree.errors import SqlTreeError
-from sqltree.model import decision
 
 Monotonic = Mapping[Any, int] | None
 Seed = int | np.random.RandomState | None
@@ -111,8 +110,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             options[name] = _in_rows(options[name], may_be_all=name == "min_samples_split")
         with _as_value_error():
             model = self._trainer(frame.assign(**columns), target, progress=False, **options)
-        if model.options.get(decision.IS_AUTOMATIC):  # scikit-learn's tools expect the most probable class.
-            model = model.with_decision()
         setattr(self, self._attribute, model)
 
     def _score(self, method: str, X: Any) -> Any:
@@ -126,7 +123,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         labels = self._target(y, dtype=None)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
-        fixed = {"task": "classification", "classes": self.classes_.tolist()}
+        fixed: dict[str, Any] = {"task": "classification", "classes": self.classes_.tolist()}
+        if self.threshold is None:  # scikit-learn's tools expect the most probable class.
+            fixed["threshold"] = False
         self._train(X, labels, getattr(y, "name", None), sample_weight, **fixed)
         return self
 

@@ -54,7 +54,7 @@ def test_mistakes(run, trained):
         "decide y --costs 5": "ACTUAL:PREDICTED=COST",
         "decide y --costs a:b=1,a:b=2": "twice",
         "train rare.csv --target y --name z --threshold 0.1 --costs a:b=1": "--threshold and --costs",
-        "gains y rare.csv --positive 50K": "no positive class '50K'",
+        "gains y rare.csv --positive 50K": "no class '50K'. Did you mean '>50K'?",
     }
     for line, message in mistakes.items():
         status, _, error = run(line)

@@ -120,7 +120,7 @@ def test_the_textbooks_tree_by_keyboard(report_of):
 
 def test_the_pruning_curve_names_its_measure(report_of):
     shown = texts(report_of(trained("penguins")), "#curves li, #curves text")
-    assert {"Training log loss", "Held-out log loss"} < set(shown)
+    assert {"Training Brier score", "Held-out Brier score"} < set(shown)
     by_error = sqltree.train(PENGUINS, "species", exclude=["fold"], pruning_risk="error")
     assert {"Training error", "Held-out error", "20%"} < set(
         texts(report_of(by_error), "#curves li, #curves text")
@@ -140,7 +140,8 @@ def test_a_small_sample_is_no_drift_but_another_population_is(report_of):
 
 def test_hostile_text_stays_text_from_the_table_to_each_picture(report_of):
     labels = [label for label in LABELS if "\x00" not in label]
-    data = pd.DataFrame({"<img src=x>": labels * 2, "</title><b>": labels * 2})
+    categories = [f"{sorted(labels).index(label):03}[{label}]" for label in labels]  # Spaces stay inside.
+    data = pd.DataFrame({"<img src=x>": categories * 2, "</title><b>": labels * 2})
     with pytest.warns(sqltree.SqlTreeWarning):  # The feature gives the target away.
         tree = sqltree.train(data, "</title><b>", algorithm="id3", classes=sorted(labels))
     shown = [*map(plain, tree.classes)]

@@ -48,6 +48,12 @@ def test_the_command_lines_example_runs_every_command(beside_penguins, capfd):
     assert {line[0] for line in lines} == set(COMMANDS)
 
 
+@pytest.mark.parametrize(("path", "target"), [("README.md", "species"), ("docs/validation.md", "sex")])
+def test_the_held_out_line_is_what_training_prints(path, target):
+    (shown,) = re.findall(r"Held out, .*", (ROOT / path).read_text("utf-8"))
+    assert shown in str(sqltree.train(PENGUINS, target, exclude=["fold"])).splitlines()
+
+
 def example(name, capsys):
     runpy.run_path(ROOT / "examples" / name, run_name="__main__")
     return capsys.readouterr().out

@@ -88,6 +88,19 @@ def test_an_ensembles_estimator_gives_the_model_of_its_function(kind, train, tar
     assert getattr(fitted, "oob_score_", None) == model.oob_score
 
 
+def test_a_rare_outcome_keeps_the_most_probable_class_and_its_out_of_bag_accuracy():
+    random = np.random.default_rng(0)
+    cells = pd.DataFrame({"a": random.normal(size=1000)})
+    is_rare = random.random(1000) < np.where(cells["a"] > 0.5, 0.15, 0.02)
+    options = {"n_trees": 10, "max_depth": 1, "min_samples_leaf": 100}
+    fitted = ForestClassifier(**options).fit(cells, is_rare)
+    assert not fitted.predict(cells).any()
+    assert fitted.oob_score_ == pytest.approx(1 - is_rare.mean(), abs=0.01)
+    frame = cells.assign(y=is_rare)
+    assert sqltree.train_forest(frame, "y", **options).predict(cells).any()
+    assert sqltree.train_forest(frame, "y", threshold=False, **options).oob_score == fitted.oob_score_
+
+
 def test_a_grid_search_over_a_pipeline():
     scale = make_column_transformer((StandardScaler(), ["body_mass_g"]), remainder="passthrough")
     pipeline = make_pipeline(scale, TreeClassifier(prune="none")).set_output(transform="pandas")

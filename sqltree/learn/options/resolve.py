@@ -34,6 +34,8 @@ def resolve(model: ModelKind, asked: Mapping[str, Any]) -> Options:
     given = {name: SPECS[name].kind.check(name, value) for name, value in asked.items() if value is not None}
     if "max_bins" in given:
         given["max_bins"] = min(given["max_bins"], MAX_BINS)
+    if given.get("threshold") is False:  # It still counts as given, so none is chosen for a rare class.
+        given["threshold"] = None
     if "gap" in given and "time" not in given:
         raise SqlTreeError("`gap` is a span of the column `time`, so name that column too.")
     if "exposure" in given:

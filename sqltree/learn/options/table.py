@@ -128,7 +128,9 @@ class Options:
     seed: int = _option("Holding out", whole(0, 2**63 - 1), "Decides the folds and every draw.", 0)
 
     positive: object = _unrecorded("The class of interest; of two, by default the rarer.")
-    threshold: float | None = _unrecorded("The least probability at which `positive` is predicted.")
+    threshold: float | None = _unrecorded(
+        "The least probability at which `positive` is predicted; False for the most probable class."
+    )
     costs: Mapping[Any, Any] | None = _unrecorded("What each (actual, predicted) pair of classes costs.")
 
     algorithm: str = _preset(["cart", "c45", "id3"], "The preset: cart, c45 or id3.", "cart")
