@@ -31,6 +31,14 @@ def test_a_categorical_runner_up_keeps_one_side():
     assert found.loc["x", ["categories", "n_categories"]].isna().all()
 
 
+@pytest.mark.filterwarnings("ignore::sqltree.SqlTreeWarning")
+def test_a_runner_up_names_each_category_once_among_many_classes():
+    labels = [at % 12 for at in range(240)]
+    rows = pd.DataFrame({"x": labels, "city": ["ab"[y // 6] for y in labels], "y": [f"k{y}" for y in labels]})
+    city = sqltree.train(rows, "y", prune="none", max_depth=1).candidates.set_index("feature").loc["city"]
+    assert (len(json.loads(city["categories"])), city["n_categories"]) == (1, 1)
+
+
 def test_the_held_out_risk_is_known_before_the_first_step_too():
     rows = pd.DataFrame({"x": range(200), "y": [(at > 99) != (at % 7 == 0) for at in range(200)]})
     steps = sqltree.train(rows, "y").pruning

@@ -13,7 +13,7 @@ from sqltree.present.report.given import Given
 from sqltree.present.report.tables import Row, Table, percent
 from sqltree.present.report.views import View, fallback_name
 
-_TOLD, _NAMED = 2, 5
+_DESCRIBED, _NAMED = 2, 5
 """At the top, so many features that moved get a sentence, and so many more are named."""
 
 
@@ -45,15 +45,15 @@ def changes(model: Model, view: View, given: Given) -> Changes:
     records = sorted(found["features"], key=_worst_first)
     moved = [each for each in records if each["moved"] and each["kind"] == "feature"]
     outcome = [found["outcome"]["change"]] if found["outcome"] else []
-    told = {*outcome, *(each["change"] for each in records)}
-    in_segments = [reason for reason in found["reasons"] if reason not in told]
+    described = {*outcome, *(each["change"] for each in records)}
+    in_segments = [reason for reason in found["reasons"] if reason not in described]
     groups = _new_groups(model, given.drift)
 
-    findings = [each["change"] for each in moved[:_TOLD]]
-    if rest := [plain(each["feature"]) for each in moved[_TOLD:]]:
+    findings = [each["change"] for each in moved[:_DESCRIBED]]
+    if rest := [plain(each["feature"]) for each in moved[_DESCRIBED:]]:
         findings.append(f"Also moved: {listing(rest[:_NAMED], len(rest))}.")
     if not moved:
-        findings = [reason for reason in found["reasons"] if reason not in outcome][:_TOLD]
+        findings = [reason for reason in found["reasons"] if reason not in outcome][:_DESCRIBED]
     if found["verdict"] == "steady":
         findings = ["Nothing that was checked has moved enough to matter."]
     segments = (

@@ -247,8 +247,8 @@ def _direction(effect: _Effect, show: Callable[[float], str]) -> str:
             ends = [known[0], known[-1]]
             if not min(values) <= pairs[-1][1] <= max(values):  # Being missing does more than any value.
                 ends.append(pairs[-1])
-            told = ", ".join(f"{show(value)} {point.place}" for point, value in ends)
-            return f"{start}{'↗ Rises' if change > 0 else '↘ Falls'} with it: {told}."
+            values_at_ends = ", ".join(f"{show(value)} {point.place}" for point, value in ends)
+            return f"{start}{'↗ Rises' if change > 0 else '↘ Falls'} with it: {values_at_ends}."
     high, low = (pick(pairs, key=lambda pair: pair[1]) for pick in (max, min))
     return f"{start}Highest {high[0].place} ({show(high[1])}), lowest {low[0].place} ({show(low[1])})."
 

@@ -110,14 +110,14 @@ def quality(model: Model, given: Given) -> Answer:
 
 def _headline_keys(model: Model, scores: Scores) -> list[str]:
     if model.options.get("quantile"):
-        wanted = ["pinball_loss", "coverage"]
+        preferred = ["pinball_loss", "coverage"]
     elif not model.classes:
-        wanted = ["mae", "rmse", "r2"]
+        preferred = ["mae", "rmse", "r2"]
     elif has_own_decision(model) and "recall" in scores.values:
-        wanted = ["auc", "recall", "precision"]
+        preferred = ["auc", "recall", "precision"]
     else:
-        wanted = ["auc", "accuracy"]
-    return [key for key in wanted if key in scores.values] or keys_in(scores)[:1]
+        preferred = ["auc", "accuracy"]
+    return [key for key in preferred if key in scores.values] or keys_in(scores)[:1]
 
 
 def _in_a_sentence(model: Model, given: Given, scores: Scores) -> str:

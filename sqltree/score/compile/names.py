@@ -7,9 +7,9 @@ from sqltree.model import Model
 from sqltree.sql.dialects import Dialect
 
 
-def added_name(model: Model, dialect: Dialect, wanted: str) -> str:
+def added_name(model: Model, dialect: Dialect, preferred: str) -> str:
     """A name that the engine allows, and that hides none of the model's columns."""
-    name = dialect.column_name(wanted)
+    name = dialect.column_name(preferred)
     while is_column(model, name):
         name = dialect.column_name(f"sqltree_{name}")
     return name
@@ -19,10 +19,10 @@ def probability_names(model: Model, dialect: Dialect) -> list[str]:
     return distinct_names(dialect, [f"probability_{label}" for label in model.classes])
 
 
-def distinct_names(dialect: Dialect, wanted: Sequence[str]) -> list[str]:
+def distinct_names(dialect: Dialect, preferred: Sequence[str]) -> list[str]:
     """Engines ignore case in names, so of `Yes` and `yes` the second gets a number."""
     names: dict[str, str] = {}
-    for position, each in enumerate(wanted):
+    for position, each in enumerate(preferred):
         name = dialect.column_name(each)
         while name.casefold() in names:
             name = dialect.column_name(f"{name}_{position}")

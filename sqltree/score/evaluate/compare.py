@@ -67,11 +67,11 @@ def compare(engine: Engine, a: Model, b: Model, data: Data, weight: Weight = Non
 
 
 def _for_positive_of(a: Model, rows: Labelled) -> Evaluation:
-    """The default positive class is the rarer, which can change between trainings. Both are judged on A's."""
+    """The default positive class is the rarer, which can change between trainings. Both take A's."""
     if a.positive is None:
         return evaluation_of(rows)
-    wanted = class_values(a)[a.positive]
-    same = [at for at, each in enumerate(class_values(rows.scorer.model)) if not _differ(wanted, each)]
+    positive = class_values(a)[a.positive]
+    same = [at for at, each in enumerate(class_values(rows.scorer.model)) if not _differ(positive, each)]
     return evaluation_of(rows, *same[:1])
 
 

@@ -95,9 +95,9 @@ def _in_words(segment: dict[Any, Any]) -> str:
     count, known = segment["n_changed"], segment["n_known"]
     if "outcome" in segment:
         change = f"{segment['prediction_a']:.6g} → {segment['prediction_b']:.6g}"
-        verdict = f"; the target's mean is {segment['outcome']:.6g}"
+        outcome = f"; the target's mean is {segment['outcome']:.6g}"
     else:
         change = " → ".join(plain(str(segment[f"prediction_{side}"])) for side in "ab")
-        verdict = f"; A is right in {segment['n_right_a']:,} and B in {segment['n_right_b']:,}"
-    head = f"{count:,} row{'' if count == 1 else 's'}: {change}{verdict if known else ''}"
+        outcome = f"; A is right in {segment['n_right_a']:,} and B in {segment['n_right_b']:,}"
+    head = f"{count:,} row{'' if count == 1 else 's'}: {change}{outcome if known else ''}"
     return f"{head}\n  A: {segment['rule_a']}\n  B: {segment['rule_b']}"

@@ -14,11 +14,11 @@ def percent(share: float) -> str:
 
 
 def against(model: Model, after: float, before: float) -> str:
-    now, then = told_apart(model, after, before)
+    now, then = distinct_texts(model, after, before)
     return f"{now}, against {then} in training"
 
 
-def told_apart(model: Model, after: float, before: float) -> list[str]:
+def distinct_texts(model: Model, after: float, before: float) -> list[str]:
     """Two rates, or two numbers, with the digits that tell them apart."""
     if model.classes:
         texts = [percent(each) for each in (after, before)]

@@ -67,7 +67,7 @@ def node_drift(
     total = total or 1.0
     tested = [key for key, each in arrivals.items() if each.known and each.n_rows >= FEWEST_ROWS]
     # Training's rows are as unevenly weighted and as clustered as its distributions say.
-    worth = next(
+    effective_ratio = next(
         (each.effective_rows / each.n_rows for each in model.distributions if each.subject == "outcome"), 1.0
     )
 
@@ -75,7 +75,9 @@ def node_drift(
         if not (now.known and node.weight):
             return None
         before, after = _samples(model, tree, node, now)
-        before = before._replace(size=before.size * worth / (1 if node.parent is None else _SELECTION))
+        before = before._replace(
+            size=before.size * effective_ratio / (1 if node.parent is None else _SELECTION)
+        )
         after = after._replace(size=after.size / clustering)
         is_enough = min(before.size, after.size) >= FEWEST_ROWS
         return is_enough and has_moved(before, after, tolerance, max(1, len(tested)))

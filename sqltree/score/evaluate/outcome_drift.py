@@ -15,7 +15,7 @@ from sqltree.model.rules import plain
 from sqltree.model.smoothing import observed_mean
 from sqltree.score.evaluate import binning
 from sqltree.score.evaluate.batches import Batch
-from sqltree.score.evaluate.drift_words import against, told_apart
+from sqltree.score.evaluate.drift_words import against, distinct_texts
 from sqltree.score.evaluate.feature_drift import Counted, aligned, distribution_of
 from sqltree.score.evaluate.shift_tests import Sample, has_moved
 from sqltree.score.run.ensemble_scorer import scorer_for
@@ -74,7 +74,7 @@ def outcome_drift(
         change += (
             " The mix of rows explains that: rows with the same score have the same outcome as before."
             if only_mix
-            else f" The mix of rows alone would give {told_apart(model, expected, after.mean)[0]}."
+            else f" The mix of rows alone would give {distinct_texts(model, expected, after.mean)[0]}."
         )
     figures = {
         "train": before.mean,

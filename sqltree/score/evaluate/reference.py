@@ -64,8 +64,8 @@ class _Counter:
         self._target = self._aliases.get(model.target.name)
         projected = {self._aliases[name]: sql for name, sql in batch.typed.items()}
         self._rows = work_relation(engine, batch.relation, projected | {"row_w": batch.row_weight})
-        wanted = min(max(SAMPLE_CELLS // max(1, len(self._columns)), LEAST_SAMPLE), GREATEST_SAMPLE)
-        self._stride = stride = max(1, batch.n_rows // wanted)
+        sample_size = min(max(SAMPLE_CELLS // max(1, len(self._columns)), LEAST_SAMPLE), GREATEST_SAMPLE)
+        self._stride = stride = max(1, batch.n_rows // sample_size)
         self._sample = self._sampled(self._rows, list(self._aliases.values()), "row_w", stride)
         self._tables = [engine.create("sample", self._sample)] if stride > 1 else []
         self._sample = f"SELECT * FROM {self._tables[0]}" if self._tables else self._sample
@@ -228,9 +228,9 @@ def _singles(cells: Cells) -> float:
 
 def _effective_rows(cells: Cells) -> float:
     """By Kish's rule or, if fewer, by Rao and Scott's, which knows in which bins the heavy rows are."""
-    whole, weighty = _summed(cells), [cell for cell in cells if cell.w]
-    design = sum(cell.q * (whole.w / cell.w - 2) + cell.w / whole.w * whole.q for cell in weighty)
-    return float(whole.w**2 / max(whole.q, design / max(1, len(weighty) - 1)))
+    whole, occupied = _summed(cells), [cell for cell in cells if cell.w]
+    design = sum(cell.q * (whole.w / cell.w - 2) + cell.w / whole.w * whole.q for cell in occupied)
+    return float(whole.w**2 / max(whole.q, design / max(1, len(occupied) - 1)))
 
 
 def _summed(cells: Iterable[SimpleNamespace]) -> SimpleNamespace:
