@@ -256,7 +256,7 @@ RULES = (
         _TREE,
         _NODE,
         ("rule", "VARCHAR", "The rule in words, with each feature's tests merged"),
-        ("where_sql", "VARCHAR", "A DuckDB condition that selects the leaf's rows"),
+        ("where_sql", "VARCHAR", "A condition that selects the leaf's rows, in the database's dialect"),
         *_PREDICTION,
         _WEIGHT,
         ("support", "DOUBLE", "The leaf's share of its tree's weight"),
