@@ -148,7 +148,7 @@ def test_an_exposure_with_a_unit_is_read_as_in_training():
 def test_a_report_says_that_its_figures_are_rates(model, tmp_path):
     model.report(tmp_path / "report.html", NEW)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "rates per unit of years" in page and "The mean of claims per unit of years is" in page
+    assert "rates per unit of years" in page and "The rate of claims per unit of years is" in page
 
 
 def test_exposure_is_not_printed_as_rows(tree):

@@ -4,7 +4,7 @@
    columns for the next node's number, which is 0 where the row stays and NULL where it lacks the value.
    Out: for each node that rows reach, their number, their weight, and their outcome: the share that is of the
    node's class, or the mean; then, by `w` alone, the weight of those with a class, and of those whose class is
-   `positive`, the former's summed squares, and their squared deviations from `centre`; last, the effective rows.
+   `positive`, the former's summed squares, and their summed `squared_deviation`; last, the effective rows.
    A row that goes down several branches counts in each by the branch's share. #}
 {% set carried = (tested + ["weight", "unscaled", "actual"]) | join(", ") %}
 WITH RECURSIVE stopped AS (
@@ -39,7 +39,7 @@ arrivals AS (
         sum(part * unscaled) FILTER (WHERE actual IS NOT NULL) AS unscaled,
         sum(part * unscaled * unscaled) FILTER (WHERE actual IS NOT NULL) AS squared,
         sum(part * weight * actual) AS total, sum(part * weight * weight) AS squared_weight,
-        sum(part * unscaled * (actual - {{ centre | literal }}) * (actual - {{ centre | literal }})) AS deviations
+        sum(part * unscaled * {{ squared_deviation }}) AS deviations
     FROM parts
     GROUP BY number, class
 )

@@ -14,6 +14,7 @@ from sqltree.sql.render import literal, macros
 
 MISSING, UNSEEN = -1, -2
 NO_SEGMENT = "CAST(NULL AS STRING)"
+_TINY = 1e-100
 
 
 class Score(NamedTuple):
@@ -23,7 +24,7 @@ class Score(NamedTuple):
     """A number, or a class as text."""
     is_number: bool
     sums: dict[str, str]
-    """Terms by weight: the score and the outcome less `centre_of`, their squares, and `known`."""
+    """Terms by weight: the score and the outcome less `centre_of`, their `squared`, and `known`."""
 
 
 def score_of(engine: Engine, model: Model, label: str | None) -> Score:
@@ -44,22 +45,39 @@ def score_of(engine: Engine, model: Model, label: str | None) -> Score:
             "score/compile/label.sql", classes=model.classes, sql_type="VARCHAR", label=chosen
         )
         deviation, outcome = "0e0", f"CAST(actual = {chosen} AS INTEGER)"
-    terms = {"scores": deviation, "score_squares": f"{deviation} * {deviation}", "outcomes": outcome}
-    terms |= {"outcome_squares": f"{outcome} * {outcome}", "known": "CAST(actual IS NOT NULL AS INTEGER)"}
+    terms = {"scores": deviation, "score_squares": squared(model, deviation), "outcomes": outcome}
+    terms |= {"outcome_squares": squared(model, outcome), "known": "CAST(actual IS NOT NULL AS INTEGER)"}
     sums = {name: f"w * coalesce({term}, 0)" for name, term in terms.items()}
     return Score(value, label is not None or not model.classes, sums)
 
 
-def outcome_sums(centre: float) -> dict[str, str]:
+def outcome_sums(model: Model) -> dict[str, str]:
     """Terms by weight of a number `actual`."""
-    deviation = f"coalesce(actual - {literal(centre)}, 0)"
-    return {"outcomes": f"w * {deviation}", "outcome_squares": f"w * {deviation} * {deviation}"}
+    deviation = f"coalesce(actual - {literal(centre_of(model))}, 0)"
+    return {"outcomes": f"w * {deviation}", "outcome_squares": f"w * {squared(model, deviation)}"}
 
 
-def moments(total: float, squares: float, weight: float, centre: float) -> tuple[float, float]:
-    """The mean and the standard deviation, from sums about a `centre`."""
-    shift = total / weight
-    return centre + shift, math.sqrt(max(0.0, squares / weight - shift * shift))
+def squared(model: Model, deviation: str) -> str:
+    """In the model's `unit_of`."""
+    scaled = f"({deviation} / {literal(unit_of(model))})"
+    return f"{scaled} * {scaled}"
+
+
+def moments(total: float, squares: float, weight: float, model: Model) -> tuple[float, float]:
+    """The mean and the standard deviation, from sums about `centre_of`."""
+    shift, unit = total / weight, unit_of(model)
+    return centre_of(model) + shift, unit * math.sqrt(
+        max(0.0, squares / weight - shift / unit * shift / unit)
+    )
+
+
+def unit_of(model: Model) -> float:
+    """1, or the size of a target so tiny that its squares would vanish."""
+    size = 0.0 if model.classes else abs(centre_of(model))
+    if model.classes or size >= _TINY:
+        return 1.0
+    size = max(size, *(abs(node.value or 0.0) for node in model.trees[0].nodes))
+    return size if 0 < size < _TINY else 1.0
 
 
 def centre_of(model: Model) -> float:

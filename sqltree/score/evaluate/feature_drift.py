@@ -186,7 +186,7 @@ def _record(
         total, squares, weight = (
             sum(vars(each)[name] for each in cells) for name in ("scores", "score_squares", "w")
         )
-        mean, std = binning.moments(total, squares, weight, binning.centre_of(model))
+        mean, std = binning.moments(total, squares, weight, model)
         if model.ensemble:
             moved = moved and _has_score_moved(reference, Sample(mean, size, std), tolerance)
     unseen = _unseen_share(column, reference, counts)

@@ -14,9 +14,10 @@ from sqltree.model.rules import Constraint, rules
 from sqltree.model.segments import Segment, segment
 from sqltree.model.smoothing import observed_mean
 from sqltree.score.evaluate.batches import Batch
-from sqltree.score.evaluate.binning import centre_of, moments
+from sqltree.score.evaluate.binning import centre_of, moments, squared
 from sqltree.score.evaluate.shift_tests import Sample, has_moved
 from sqltree.score.run.scorer import Scorer
+from sqltree.sql.render import literal
 
 _NODES = {"number": "INTEGER", "last": "INTEGER", "parent": "INTEGER", "share": "DOUBLE", "label": "INTEGER"}
 FEWEST_ROWS = 10
@@ -148,8 +149,7 @@ def _samples(model: Model, tree: TreeData, node: Node, now: _Arrival) -> tuple[S
     before, after = _training_outcome(model, tree, node), now.outcome or 0.0
     if model.classes:
         return Sample(before, n_before), Sample(after, n_after)
-    centre = centre_of(model)
-    std = moments((after - centre) * now.known, now.deviations, now.known, centre)[1]
+    std = moments((after - centre_of(model)) * now.known, now.deviations, now.known, model)[1]
     return Sample(before, n_before, node.std), Sample(after, n_after, std)
 
 
@@ -221,7 +221,7 @@ def _arrivals(scorer: Scorer, batch: Batch) -> _Arrivals:
         tested=list(scorer.aliases.values()),
         is_regression=model.task == "regression",
         positive=model.positive,
-        centre=centre_of(model),
+        squared_deviation=squared(model, f"(actual - {literal(centre_of(model))})"),
     )
     found = {number: figures for number, *figures in engine.rows(counting)}
     engine.drop(nodes)

@@ -47,9 +47,7 @@ def outcome_drift(
             model, reference, counts, size, counted.is_weighted, tolerance
         )
     else:
-        mean, std = binning.moments(
-            cells[0].outcomes, cells[0].outcome_squares, cells[0].w, binning.centre_of(model)
-        )
+        mean, std = binning.moments(cells[0].outcomes, cells[0].outcome_squares, cells[0].w, model)
         if not math.isfinite(mean):
             raise SqlTreeError(f"The target {model.target.name!r} is infinite in some rows. Remove them.")
         label, before = None, Sample(reference.mean or 0.0, reference.effective_rows, reference.std)
@@ -57,7 +55,7 @@ def outcome_drift(
         moved = has_moved(before, after, tolerance)
     expected = _expected(model, counted, label, before.mean)
     if not model.classes:
-        name = f"mean of {outcome_name(model)}"
+        name = f"{'rate' if model.exposure else 'mean'} of {outcome_name(model)}"
     elif label is None:
         name = "rate of new classes"
     else:
@@ -116,7 +114,7 @@ def _count(
     }
     rows = scorer_for(engine, as_rates(model), batch.relation, batch.typed).query(carry, route=False)
     position = binning.bin_position(engine, reference, "actual", not model.classes)
-    sums = {} if model.classes else binning.outcome_sums(binning.centre_of(model))
+    sums = {} if model.classes else binning.outcome_sums(model)
     (counts,) = binning.bin_counts(engine, rows, [position], sums)[None]
     return {at: cell for at, cell in counts.items() if at != binning.MISSING}
 

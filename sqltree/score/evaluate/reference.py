@@ -107,7 +107,7 @@ class _Counter:
         if label is None and model.classes and model.ensemble and not held_out:
             # On its own rows the most probable class is the actual one, but a probability keeps its mean.
             label = model.classes[first_max(model.ensemble.class_weights)]
-        score, centre = binning.score_of(engine, model, label), binning.centre_of(model)
+        score = binning.score_of(engine, model, label)
         if held_out:
             outputs = [f"p{at}" for at in range(len(model.classes))] or ["value"]
             held = self._sampled(held_out, ["y", *outputs], "w", max(1, self._batch.n_rows // 100_000))
@@ -116,13 +116,13 @@ class _Counter:
             rows = self._scored()
         (cells,) = self._cells(rows, [score.value], [score.is_number], score.sums)
         whole = _summed(cells)
-        mean, std = _moments(whole.scores, whole.score_squares, whole.w, centre)
+        mean, std = _moments(whole.scores, whole.score_squares, whole.w, model)
         cells = _merged(cells, _LEAST_SCORE_RANGE * std) if score.is_number else cells
         found = self._distribution("score", label, cells, score.is_number)
         bins = list(found.bins)
         for at, cell in enumerate(cells):
             if cell.known:
-                outcome, spread = _moments(cell.outcomes, cell.outcome_squares, cell.known, centre)
+                outcome, spread = _moments(cell.outcomes, cell.outcome_squares, cell.known, model)
                 bins[at] = bins[at]._replace(outcome=outcome, outcome_std=spread)
         if score.is_number:
             found = replace(found, mean=mean, std=std)
@@ -150,19 +150,19 @@ class _Counter:
 
     def outcome(self) -> list[Distribution]:
         """On all rows, since a rare class needs them. A number has one bin, with its mean and deviation."""
-        model, centre = self._model, binning.centre_of(self._model)
+        model = self._model
         if self._target is None:
             return []
         rows = self._sampled(self._rows, [f"{self._target} AS actual"], "row_w", 1)
         value = binning.feature_value(self._engine, model.target, "actual") if model.classes else None
-        sums = {} if model.classes else binning.outcome_sums(centre)
+        sums = {} if model.classes else binning.outcome_sums(model)
         (cells,) = self._cells(rows, [value or "actual * 0e0"], [not value], sums)
         if not (cells := [each for each in cells if each.bin != binning.MISSING and each.w]):
             return []
         found = self._distribution("outcome", None, cells, not value)
         if model.classes:
             return [found]
-        mean, std = _moments(cells[0].outcomes, cells[0].outcome_squares, cells[0].w, centre)
+        mean, std = _moments(cells[0].outcomes, cells[0].outcome_squares, cells[0].w, model)
         return [replace(found, mean=mean, std=std)]
 
     def _sampled(self, relation: str, columns: Sequence[str], weight: str, stride: int) -> str:
@@ -261,9 +261,10 @@ def _between(low: float, high: float) -> float:
     return next((each for each in short if low < each < high), max(low, -sys.float_info.max))
 
 
-def _moments(total: float, squares: float, weight: float, centre: float) -> tuple[float, float]:
+def _moments(total: float, squares: float, weight: float, model: Model) -> tuple[float, float]:
     """Rounded in proportion to the values, since a mean or a deviation near 0 is all rounding error."""
-    mean, std = binning.moments(total, squares, weight, 0.0)
+    centre, mean = binning.centre_of(model), total / weight
+    std = binning.moments(total, squares, weight, model)[1]
     size = math.hypot(mean, std)
     if not 0 < size < math.inf:
         return centre + mean, std

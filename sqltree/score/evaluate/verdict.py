@@ -189,13 +189,13 @@ def _separates_better(model: Model, reference: Distribution, counted: Counted) -
     before = np.array([band.outcome for band, _ in known]) - binning.centre_of(model)
     now = np.array([cell.outcomes for _, cell in known]) / weights
     direction = 1.0 if reference.mean is None else before - np.average(before, weights=weights)
-    return bool(np.average((now - before) * direction, weights=weights) > 0)
+    return bool(np.average((now - before) / binning.unit_of(model) * direction, weights=weights) > 0)
 
 
 def _band_outcome(model: Model, counted: Counted, cell: SimpleNamespace) -> Sample | None:
     if not cell.known:
         return None
-    mean, std = binning.moments(cell.outcomes, cell.outcome_squares, cell.known, binning.centre_of(model))
+    mean, std = binning.moments(cell.outcomes, cell.outcome_squares, cell.known, model)
     return Sample(mean, counted.size([cell]) * cell.known / cell.w, None if model.classes else std)
 
 
