@@ -58,7 +58,7 @@ def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Itera
     yield words.title(model), "bold"
     yield f": {words.summary(model)}\n", ""
     yield from ((f"{note}\n", "") for note in words.notes(model))
-    if model.held_out or model.imported_from:
+    if model.held_out or model.imported_from or _held_nothing_out(model):
         yield f"{held_out_line(model)}\n", ""
     yield from _line(model, items[0])
     blocks = deque([items[0]])
@@ -102,6 +102,13 @@ def _pieces(model: Model, max_nodes: int | None, max_depth: int | None) -> Itera
 
 def _branches(items: list[Item], item: Item, indent: str) -> list[tuple[Item, str, bool]]:
     return [(items[child], indent, child == item.children[-1]) for child in reversed(item.children)]
+
+
+def _held_nothing_out(model: Model) -> bool:
+    """A refitted tree, or one of an earlier format, has no figures although held-out rows pruned it."""
+    options = model.options
+    is_judged = options.get("pruning_judge") or options.get("validation") is not None
+    return "prune" in options and not (is_judged or options.get("ensemble"))
 
 
 def _line(model: Model, item: Item) -> Iterator[Piece]:

@@ -23,6 +23,7 @@ def test_printed_tree_ends_with_its_segments_best_first():
         "y: classification tree (cart), 3 leaves, depth 2",
         "Positive class: yes, the rarer one.",
         "Each leaf predicts its most probable class. Set a threshold to predict yes more often.",
+        "No rows were held out, so evaluate it on new ones.",
         "all rows  (100 rows, 6% yes)",
         "├── x <= 0.5 → no  (80 rows, 2.5% yes, lift 0.417, 33.3% of all yes)",
         "└── x > 0.5  (20 rows, 20% yes, lift 3.33, 66.7% of all yes)",
@@ -49,7 +50,7 @@ def test_printed_rules_put_the_best_first_and_follow_the_decision():
 
 def test_without_a_positive_class_a_leaf_shows_its_own_and_the_surest_is_first():
     model = build(split(0, 3.5, leaf(6, 0, 0), leaf(4, 9, 1)), classes="abc")
-    assert to_text(model).splitlines()[1:] == [
+    assert to_text(model).splitlines()[2:] == [
         "all rows  (20 rows)",
         "├── x <= 3.5 → a  (6 rows, 100%)",
         "└── x > 3.5 → b  (14 rows, 64.3%)",
@@ -84,7 +85,7 @@ def test_one_leaf():
 
 def test_groups_are_the_outermost_split():
     model = build(leaf(1, 2), groups={"north": split(0, 0.5, leaf(1, 0), leaf(0, 1)), "south": leaf(0, 1)})
-    assert to_text(model).splitlines()[3:8] == [
+    assert to_text(model).splitlines()[4:9] == [
         "├── region = 'north'  (2 rows, 50% a)",
         "│   ├── x <= 0.5 → a  (1 row, 100% a, lift 2, 100% of group's a)",
         "│   └── x > 0.5 → b  (1 row, 0% a, lift 0, 0% of group's a)",
