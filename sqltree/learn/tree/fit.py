@@ -23,7 +23,7 @@ from sqltree.learn.prune.log import Log
 from sqltree.learn.prune.raising import RaisingCounts
 from sqltree.learn.prune.risks import risk_for
 from sqltree.learn.prune.selection import AlphaSelector
-from sqltree.learn.prune.validation import post_prune, survives_pre_pruning
+from sqltree.learn.prune.validation import post_prune, post_prune_checked, survives_pre_pruning
 from sqltree.learn.target import TrainingSet
 from sqltree.learn.tree import plan
 from sqltree.learn.tree.defaults import with_defaults
@@ -110,7 +110,13 @@ class TreeLearner:
         grown = [each for each in plans if each.tree.root.stats.weight and each.rows in trees]
 
         smoothings = {each.tree: options.smoothing or 0.0 for each in grown}
-        if options.prune == "post":
+        if options.prune == "post" and "validation" not in options.given:
+            assert self._splitter
+            has_classes, ratio = bool(self._problem.data.classes), self._splitter.dependence.effective_ratio
+            for rows in trees:
+                root, *halves = (each.tree.root for each in grown if each.rows is rows)
+                post_prune_checked(root, halves, has_classes, ratio, options, self._log)
+        elif options.prune == "post":
             for each in grown:
                 post_prune(each.tree.root, options, self._log)
         elif options.ccp_alpha is not None:
