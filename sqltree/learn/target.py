@@ -16,6 +16,8 @@ from sqltree.model.values import python_value
 
 LARGEST = 1e100
 """Weights and regression targets are squared and summed, which must not overflow."""
+SMALLEST = 1e-150
+"""The squares of anything smaller vanish."""
 
 
 @dataclass(slots=True)
@@ -89,6 +91,10 @@ def summarise_target(engine: Engine, data: Dataset, options: Options) -> Target:
         heaviest, low, high = _extremes(engine, data)
         unit = math.ldexp(1, math.frexp(heaviest)[1]) if data.weighted else 1.0
         check_least(*_least_target(options), repr(data.target.name), low)
+        if data.weighted and heaviest < SMALLEST:
+            raise _too_small(data.weight)
+        if options.model == "tree" and 0 < high - low < SMALLEST:  # An ensemble standardises its target.
+            raise _too_small(data.target.name)
     sets = _count_classes(engine, data, options, unit)
     counts = sets[0].counts
     weight = math.fsum(count.weight for count in counts.values())
@@ -105,6 +111,10 @@ def summarise_target(engine: Engine, data: Dataset, options: Options) -> Target:
     mean = sums.total / weight
     deviation = span * math.sqrt(max(sums.squares / weight - mean**2, 0.0))
     return Target(sets, unit, weight * unit, (), low + span * mean, deviation, low, high)
+
+
+def _too_small(name: str | None) -> SqlTreeError:
+    return SqlTreeError(f"{name!r} varies by less than {SMALLEST:g}, too little to square. Scale it up.")
 
 
 def check_validation_target(engine: Engine, validation: Dataset, options: Options) -> None:

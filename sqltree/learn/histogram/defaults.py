@@ -108,7 +108,7 @@ def tree_limits(problem: Problem, objective: Objective, signs: dict[int, int]) -
         leaf=minimum(options.leaf_size),
         split=minimum(options.split_size),
         category=at_least(objective.rows, 0),
-        gain=options.min_gain / max(objective.gain_unit, 1e-200),
+        gain=options.min_gain / max(objective.gain_unit, 1e-180),
         n_features=options.max_features,
         directions=np.array([signs.get(f, 0) for f in range(n_features)]) if signs else None,
     )

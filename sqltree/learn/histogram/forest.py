@@ -28,7 +28,7 @@ from sqltree.model.ensemble import EnsembleData
 UNQUESTIONED_PARTS = 1_000
 """By default, a node of less than one such part of its tree's rows needs a gain beyond chance."""
 FEWEST_TREES = 25
-"""Unless `n_trees` is given, a forest ends early, with no fewer, where more would pass the limit on nodes."""
+"""Unless `n_trees` is given, a forest ends early at the limit on nodes, but about so many must fit."""
 LATER_TREES = 30
 """The most trees in each of the forests that are measured on later periods."""
 
@@ -150,12 +150,11 @@ class ForestLearner:
 
     def _is_full(self, n_nodes: int, n_grown: int, n_next: int) -> bool:
         """The trees so far foretell the size, so a forest that is too large is refused, or ends, early."""
-        if "n_trees" not in self._options.given and n_grown >= FEWEST_TREES:
-            self._check_nodes(n_nodes)
-            return 1.05 * n_nodes * (n_grown + n_next + 1) / n_grown > self._options.sizes.max_nodes
-        n_trees = self._n_trees if "n_trees" in self._options.given else FEWEST_TREES
+        is_given = "n_trees" in self._options.given
+        n_trees = self._n_trees if is_given else FEWEST_TREES
         self._check_nodes(max(n_nodes, int(0.9 * n_nodes * n_trees / n_grown)))
-        return False
+        foreseen = 1.05 * n_nodes * (n_grown + n_next + 1) / n_grown
+        return not is_given and foreseen > self._options.sizes.max_nodes
 
     def _batches(self, n_trees: int) -> Iterator[tuple[int, int]]:
         """The first is small if there are many, so that it soon tells how large the trees are."""
