@@ -1,4 +1,4 @@
-"""Times sqltree against MLlib's decision tree in one local Spark, and shows what each level costs.
+"""Times sqltree against MLlib's tree and boosted trees in one local Spark, and shows what each level costs.
 
 Run it as `python -m benchmarks.spark`. It needs the extra `spark` and Java.
 """
@@ -18,6 +18,7 @@ from benchmarks.datasets import Files, generated
 
 DEPTH = 10
 BINS = 32
+ROUNDS, BOOSTED_DEPTH = 20, 5
 WARM_UP_ROWS = 100_000
 
 _WORK_TABLE = re.compile(r"\b_sqltree_\w+_rows\b")
@@ -67,20 +68,26 @@ class Levels:
         return pd.DataFrame(rows)
 
 
-def mllib(spark: Any, files: Files, depth: int) -> dict[str, Any]:
+def mllib(spark: Any, files: Files, depth: int, rounds: int | None = None) -> dict[str, Any]:
     from pyspark.ml import Pipeline
-    from pyspark.ml.classification import DecisionTreeClassifier
+    from pyspark.ml.classification import DecisionTreeClassifier, GBTClassifier
     from pyspark.ml.feature import VectorAssembler
 
     start = time.perf_counter()
     rows = spark.read.parquet(str(files.train))
     assembler = VectorAssembler(inputCols=rows.drop(files.target).columns, outputCol="features")
-    learner = DecisionTreeClassifier(labelCol=files.target, maxDepth=depth, maxBins=BINS, seed=0)
+    options = {"labelCol": files.target, "maxDepth": depth, "maxBins": BINS, "seed": 0}
+    learner = GBTClassifier(maxIter=rounds, **options) if rounds else DecisionTreeClassifier(**options)
     model = Pipeline(stages=[assembler, learner]).fit(rows)
     seconds = time.perf_counter() - start
     held = model.transform(spark.read.parquet(str(files.test)))
     (accuracy,) = held.selectExpr(f"avg(double(prediction = {files.target}))").first()
-    return {"seconds": seconds, "leaves": (model.stages[-1].numNodes + 1) // 2, "accuracy": accuracy}
+    trees = model.stages[-1].trees if rounds else model.stages[-1:]
+    return {
+        "seconds": seconds,
+        "leaves": sum((tree.numNodes + 1) // 2 for tree in trees),
+        "accuracy": accuracy,
+    }
 
 
 def ours(spark: Any, files: Files, depth: int, max_bins: int | None) -> dict[str, Any]:
@@ -93,16 +100,39 @@ def ours(spark: Any, files: Files, depth: int, max_bins: int | None) -> dict[str
 
 
 def compare(spark: Any, files: Files, depth: int, repeats: int) -> dict[str, dict[str, Any]]:
-    """The binned trees take turns, and each is given by its run of median time. The exact one runs once."""
+    """The binned trees take turns, and each is given by its run of median time. The others run once."""
     rounds = [(mllib(spark, files, depth), ours(spark, files, depth, BINS)) for _ in range(repeats)]
     theirs, binned = (
         sorted(runs, key=lambda run: run["seconds"])[repeats // 2] for runs in zip(*rounds, strict=True)
     )
+    one_tree = {"n_trees": 1, "bootstrap": False, "subsample": 1.0, "max_features": "all", "max_depth": depth}
     return {
         f"MLlib, maxBins={BINS}": theirs,
         f"sqltree, max_bins={BINS}": binned,
+        "sqltree, a forest of that one tree": ensemble(spark, files, sqltree.train_forest, **one_tree),
         "sqltree, exact": ours(spark, files, depth, None),
     }
+
+
+def ensemble(spark: Any, files: Files, learner: Any, **options: Any) -> dict[str, Any]:
+    start = time.perf_counter()
+    model = learner(files.train, files.target, con=spark, max_bins=BINS, progress=False, **options)
+    seconds = time.perf_counter() - start
+    return {"seconds": seconds, "leaves": model.n_leaves, "accuracy": model.evaluate(files.test).accuracy}
+
+
+def compare_boosted(spark: Any, files: Files, rounds: int) -> dict[str, dict[str, Any]]:
+    options = {"n_trees": rounds, "max_depth": BOOSTED_DEPTH, "learning_rate": 0.1, "early_stopping": False}
+    return {
+        "MLlib": mllib(spark, files, BOOSTED_DEPTH, rounds),
+        "sqltree": ensemble(spark, files, sqltree.train_boosted, **options),
+    }
+
+
+def print_results(title: str, results: dict[str, dict[str, Any]]) -> None:
+    table = pd.DataFrame(results.values(), index=list(results)).drop(columns="levels", errors="ignore")
+    table.insert(1, "to MLlib", table["seconds"] / table["seconds"].iloc[0])
+    print(f"\n{title}\n{table.round(4).to_string()}", flush=True)
 
 
 def local_spark(folder: str, memory: str) -> Any:
@@ -133,12 +163,12 @@ def main() -> None:
         compare(spark, generated("standard", WARM_UP_ROWS), 3, 1)  # No learner should pay to start Java.
         for n_rows in asked.rows:
             results = compare(spark, generated("standard", n_rows), DEPTH, asked.repeats)
-            table = pd.DataFrame(results.values(), index=list(results)).drop(columns="levels")
-            table.insert(1, "to MLlib", table["seconds"] / table["seconds"].iloc[0])
-            print(f"\n{n_rows:,} rows, depth {DEPTH}\n{table.round(4).to_string()}")
+            print_results(f"{n_rows:,} rows, depth {DEPTH}", results)
             for name, figures in results.items():
                 if "levels" in figures:
                     print(f"\n{name}\n{figures['levels'].round(2).to_string(index=False)}", flush=True)
+            boosted = compare_boosted(spark, generated("standard", n_rows), ROUNDS)
+            print_results(f"{n_rows:,} rows, {ROUNDS} rounds of depth {BOOSTED_DEPTH}", boosted)
 
 
 if __name__ == "__main__":
