@@ -16,6 +16,7 @@ from sqltree.learn.problem import Problem
 N_BINS = 255
 FEWEST_TO_HOLD_OUT = 30
 FEW_FEATURES = 4
+TINY_ROWS = 1_000
 RATES = ((0.3, 0.3), (0.5, 0.4))
 """From these shares of the classes' variance that the first trees explain, these learning rates."""
 _ROUNDING = 1 - 1e-9
@@ -42,7 +43,7 @@ def boosting_defaults(problem: Problem, explained: float = 0.0) -> Options:
     if options.max_depth is None and options.max_leaves is None:
         options = replace(options, max_depth=5 if n_rows <= options.sizes.sampled_rows else 6)
     if "min_samples_leaf" not in options.given:
-        least = n_rows // (25 * max(n_classes, 1))
+        least = n_rows // (25 * n_classes if n_classes else 60)
         options = replace(options, min_samples_leaf=f"{min(max(least, 1), 20)} rows")
     # Shorter steps, each on a part of the rows, fit a small regression better, but take more rounds. The
     # better one tree separates classes, the less noise they hold, and the longer the steps can be.
@@ -50,8 +51,10 @@ def boosting_defaults(problem: Problem, explained: float = 0.0) -> Options:
     by_signal = max((rate for least, rate in RATES if n_classes and explained >= least), default=0.2)
     rate = options.learning_rate or (0.15 if is_gentle else by_signal)
     l2_rows = min(max(n_rows // 5_000, 1), 8) if n_classes else 1
-    # In a larger regression a small slice can hold large errors, which only later rounds turn to.
-    patience = _patience(options, n_rows, (1.5 if n_classes or is_gentle else 4.0) / rate)
+    # In a larger regression a small slice can hold large errors, which only later rounds turn to. In a tiny
+    # one the held-out loss falls by fits and starts.
+    is_patient = not n_classes and not TINY_ROWS <= n_rows <= options.sizes.boosting_fold_rows
+    patience = _patience(options, n_rows, (4.0 if is_patient else 1.5) / rate)
     return replace(
         options,
         n_trees=options.n_trees or (500 if patience else 100),
