@@ -2,6 +2,7 @@
 
 import random
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -101,6 +102,11 @@ def test_two_classes_are_boosted_in_the_log_odds_of_the_positive_one(positive):
     assert model.base == pytest.approx([np.log(rate / (1 - rate))])
     assert (model.base[0] + sum(model.tree(k).predict(rows) for k in range(3))).tolist() == log_odds
     assert model.contributions(rows).sum(axis=1).tolist() == log_odds
+    with duckdb.connect() as con:
+        con.register("given", rows)
+        assert (
+            con.sql(f"SELECT {model.to_sql(output='score')} FROM given").df().iloc[:, 0].tolist() == log_odds
+        )
 
 
 @each_ensemble
