@@ -241,9 +241,12 @@ class _Reader:
         key = find_entity_key(self._engine, relation, candidates, features, found)
         if key is None or features == [key.name]:
             return []
+        if "moment" in columns:
+            use = "Later rows are held out. To judge on new entities too, name it as `entity`"
+        else:
+            use = "It is taken as the entity, whose rows are held out together"
         self._left_out[columns[key.name].name] = (
-            f"a key that repeats, with {key.n_values:,} values in {found.n_rows:,} rows. "
-            "It is taken as the entity, whose rows are held out together"
+            f"a key that repeats, with {key.n_values:,} values in {found.n_rows:,} rows. {use}"
         )
         return [key.name]
 

@@ -70,3 +70,10 @@ def test_cross_validation_trains_only_on_rows_before_the_gap():
 def test_a_time_that_cannot_serve_is_refused(train, day, options, fault):
     with pytest.raises(SqlTreeError, match=fault):
         train(walk().assign(day=day), "y", **options)
+
+
+def test_with_a_time_the_load_report_does_not_claim_that_a_found_key_is_held_out():
+    rows = customers().assign(month=lambda rows: rows.groupby("customer_id").cumcount())
+    tree = sqltree.train(rows, "y", time="month", max_depth=2)
+    assert tree.held_out["method"] == "later periods"
+    assert "name it as `entity`" in tree.load_report.left_out["customer_id"]

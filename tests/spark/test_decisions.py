@@ -56,4 +56,4 @@ def test_tables_of_format_1_are_widened_by_a_save(spark, schema, tmp_path):
     shares = "SELECT round(sum(positive_share), 9) FROM sqltree_rules WHERE tree_id = 0 GROUP BY model"
     assert spark.sql(shares).collect() == [(1,), (1,)]
     versions = spark.sql("SELECT format_version FROM sqltree_models ORDER BY model").collect()
-    assert versions == [(1,), (2,)]
+    assert versions == [(1,), (3,)]
