@@ -22,7 +22,7 @@ MAX_BIN = 5 * BINS_PER_STD
 TOLERANCE = 1e-10
 """A running weight within this share of a level is at it."""
 
-AMPLE_ROWS = 60
+AMPLE_ROWS = 150
 _OWNERS = {"stop": "INTEGER", "node": "INTEGER", "centre": "DOUBLE", "width": "DOUBLE", "tail": "DOUBLE"}
 
 Quantiles = dict[tuple[int, int], tuple[float, ...]]

@@ -47,7 +47,7 @@ def test_each_row_gets_its_leafs_figures_everywhere(con, options, change):
         task="regression",
         prune="none",
         max_depth=2,
-        min_samples_leaf="60 rows",
+        min_samples_leaf="150 rows",
         **options,
     ).save(con, "m")
     tree = sqltree.load(con, "m")
