@@ -32,7 +32,7 @@ def position(column, value):
 
 def is_among(column, value, categories):
     if isinstance(value, str):
-        return value in categories
+        return column.notation.respelled.get(value, value) in categories
     return any(python_value(column, category) == value for category in categories)
 
 

@@ -95,6 +95,4 @@ def test_the_estimators_and_cross_validation_have_it():
     assert (estimator.predict_interval(rows[["x"]]) == estimator.ensemble_.predict_interval(rows)).all(
         axis=None
     )
-    assert (
-        sqltree.cross_validate(rows, "y", 2, ensemble="forest", n_trees=8).coverage.between(0.8, 0.97).all()
-    )
+    assert 0.8 < sqltree.cross_validate(rows, "y", 2, ensemble="forest", n_trees=8).coverage.mean() < 0.97

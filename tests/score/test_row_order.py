@@ -12,7 +12,7 @@ from sqltree.engines.duckdb.engine import DuckDBEngine
 from tests import models
 
 N_ROWS = 260_000
-ODD_NAMES = ["St John's", 'a"b\\', "色泽", "😀", "nul\0", "A", "a", "a "]
+ODD_NAMES = ["St John's", 'a"b\\', "色泽", "😀", "nul\0", "A", "a", "b "]
 
 
 def tree_of(names):

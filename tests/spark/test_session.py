@@ -35,7 +35,7 @@ def test_a_query_means_what_it_does_in_the_callers_session(spark):
     session.conf.set("spark.sql.ansi.enabled", "false")
     session.range(2).createTempView("numbers")
     query = "SELECT 1 / id AS x, CAST(hour(timestamp_seconds(id * 3600)) AS STRING) AS y FROM numbers"
-    tree = sqltree.train(Query(query), "y", con=session, algorithm="id3", max_depth=0)
+    tree = sqltree.train(Query(query), "y", con=session, task="classification", algorithm="id3", max_depth=0)
     assert tree.classes == ["5", "6"]
     assert tree.load_report.columns[0].n_missing == 1
 

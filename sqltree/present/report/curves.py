@@ -69,7 +69,7 @@ def _why_it_stopped(model: Model, ensemble: EnsembleData) -> str:
     before, lately = min(losses[:split]), min(losses[split:], default=losses[-1])
     n_nodes = sum(len(tree.nodes) for tree in model.trees)
     is_at_limit = last >= model.options.get("n_trees", last) or n_nodes > 0.9 * MAX_NODES
-    if not is_at_limit:
+    if len(losses) > patience and not is_at_limit:
         gain = "no gain" if lately >= before else "too little gain"
         return f"It stopped after round {last:,}, since the last {patience:,} had brought {gain}. {best}"
     limit = "n_trees" if last >= model.options.get("n_trees", last) else "the model's size"
