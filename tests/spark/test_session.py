@@ -96,4 +96,5 @@ def test_neither_plans_nor_caches_grow_with_depth_and_no_rows_are_collected(spar
     assert [level[:2] for level in levels] == [level[:2] for level in levels[:2]] * 3
     # The matrix stays for the next tree, and the rows have a cache of their own from the second level on.
     assert [n_cached for *_, n_cached in levels] == [2, 3, 3, 4, 3, 4]
-    assert max(len(column) for result in fetched for column in result.values()) <= 4
+    # The longest result has the ten bins of a feature's distribution.
+    assert max(len(column) for result in fetched for column in result.values()) <= 10
