@@ -14,8 +14,10 @@ MIN_ALPHA = 1e-4
 """No leaf is kept that saves less than this share of the root's risk or, in a regression, of what is left."""
 PATIENCE = 3
 """Growth ends once this many levels in a row have not lowered the held-out risk."""
+STEADY_ROWS = 9_000
+"""From so many rows that risk falls steadily, and one level less will do."""
 MIN_DEPTH = 6
-"""But not above this depth, since the held-out risk of a small table falls by fits and starts."""
+"""Growth never ends above this depth, since the held-out risk of a small table falls by fits and starts."""
 MIN_DEPTH_WITHOUT_EVIDENCE = 10
 """Nor above this one while held-out rows see nothing in the tree, so that XOR and its kin are learnt."""
 LEAST_TRUSTED_ROWS = 6
@@ -77,7 +79,8 @@ class AlphaSelector:
             return
         selection = self._cross_validation(self._voters).select(path.alphas())
         self._least_risks.append(selection.least_risk)
-        earlier = self._least_risks[:-PATIENCE]
+        is_steady = selection.beats_root and self.trees[0].root.stats.rows >= STEADY_ROWS
+        earlier = self._least_risks[: -(PATIENCE - 1 if is_steady else PATIENCE)]
         has_stalled = bool(earlier) and min(earlier) - min(self._least_risks) <= selection.margin / 2
         if has_stalled and depth >= (MIN_DEPTH if selection.beats_root else MIN_DEPTH_WITHOUT_EVIDENCE):
             for tree in self.trees:
