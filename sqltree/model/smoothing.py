@@ -41,14 +41,15 @@ def observed_mean(model: Model, tree: TreeData, node: Node) -> float:
     below = node
     while smoothing and below.parent is not None:
         parent = tree.nodes[below.parent]
-        if factor := _shrinkage_factor(parent, smoothing):
+        if factor := shrinkage_factor(parent.weight, smoothing):
             undone += (value(below) - value(parent)) * (1 / factor - 1)
         below = parent
     return value(node) + undone
 
 
-def _shrinkage_factor(parent: Node, smoothing: float) -> float:
-    return parent.weight / (parent.weight + smoothing) if parent.weight else 0.0
+def shrinkage_factor(weight: float, smoothing: float) -> float:
+    """The share of a split's effect that smoothing leaves, at a node of that weight."""
+    return weight / (weight + smoothing) if weight else 0.0
 
 
 def shrunk(own: Array, parents: Array, depths: Array, weights: Array, smoothings: Array) -> Array:

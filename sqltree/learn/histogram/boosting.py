@@ -18,6 +18,7 @@ from sqltree.learn.histogram.members import frozen
 from sqltree.learn.histogram.nodes import Nodes
 from sqltree.learn.histogram.objectives import Sums
 from sqltree.learn.histogram.splitter import Limits, Minimum
+from sqltree.learn.options import Options
 from sqltree.learn.problem import Fitted, HeldOutPredictions, Problem
 from sqltree.learn.target import Target
 from sqltree.model import TreeData
@@ -27,8 +28,10 @@ RoundReport = Callable[[int, int, float | None], None]
 """Takes the rounds that are done, the most that there can be, and the held-out loss if there is one."""
 
 HOLDOUT_SHARE = 0.2
-LEAST_PROGRESS = 1e-3, 3e-5
-"""Within its patience, boosting must gain these shares of the held-out loss as it is, and as it began."""
+LEAST_PROGRESS = 1e-3
+"""Within its patience, boosting must lower the held-out loss by this share of itself."""
+LEAST_PROGRESS_OF_START = 3e-5
+"""And by this share of the loss before the first round."""
 LEAST_EVIDENCE = 2.0
 """It must also add this to the held-out rows' log likelihood, which asks more of a small table."""
 
@@ -53,8 +56,7 @@ class BoostingLearner:
     def __init__(self, problem: Problem, report: RoundReport) -> None:
         self._as_asked, options = problem, boosting_defaults(problem)
         self._problem = problem = replace(problem, options=options)
-        self._options, self._report = options, report
-        self._n_rounds, self._rate = options.n_trees or 1, options.learning_rate or 1.0
+        self._report, self._n_rounds = report, options.n_trees or 1
         n_classes = len(problem.data.classes)
         self._loss = loss_for(options.loss or "", n_classes)
         self._n_scores = n_classes if self._loss.link == "softmax" else 1
@@ -77,6 +79,14 @@ class BoostingLearner:
         self._salts = np.random.default_rng([options.seed, 1])
         self._n_validated = 1.0
 
+    @property
+    def _options(self) -> Options:
+        return self._problem.options
+
+    @property
+    def _rate(self) -> float:
+        return self._options.learning_rate or 1.0
+
     def _tree_limits(self) -> Limits:
         problem, objective = self._problem, self._rows.objective
         flip = -1 if self._loss.link == "logistic" and problem.positive == 0 else 1
@@ -96,7 +106,7 @@ class BoostingLearner:
         n_kept = self._best_round(losses) if losses else len(rounds)
 
         held_out = None
-        losses = [loss * rows.scale**self._loss.power * self._loss.factor for loss in losses]
+        losses = [self._unscaled(loss) for loss in losses]
         if losses:
             table = rows.predictions(is_last_best=n_kept == len(rounds))
             credits = np.sum([each.credits for each in rounds[:n_kept]], axis=0).tolist()
@@ -136,7 +146,7 @@ class BoostingLearner:
         losses: list[float] = []
         n_nodes = 0
         while len(rounds) < self._n_rounds:
-            self._report(len(rounds), self._n_rounds, self._reported(losses))
+            self._report(len(rounds), self._n_rounds, self._unscaled(losses[-1]) if losses else None)
             sample_rounds = math.ceil(min(_SAMPLE_STEP / self._rate, _MOST_SAMPLED_ROUNDS))
             if self._plan.sample_rows and len(rounds) % sample_rounds == 0:
                 rows.resample(self._salt())
@@ -169,15 +179,15 @@ class BoostingLearner:
         weight = first.sums[self._rows.objective.weight.name][: self._n_scores].sum()
         gain = first.gain[is_own].sum() * self._rows.objective.gain_unit * 2
         by_chance = _CHANCE_CHI_SQUARED * is_own.sum() / self._n_scores / self._problem.target.n_rows
-        self._options = boosting_defaults(self._as_asked, gain / max(weight, 1) - by_chance)
-        self._problem = replace(self._problem, options=self._options)
-        self._rate = self._options.learning_rate or 1.0
+        options = boosting_defaults(self._as_asked, gain / max(weight, 1) - by_chance)
+        self._problem = replace(self._problem, options=options)
 
     def _salt(self) -> int:
         return int(self._salts.integers(1, 2**31))
 
-    def _reported(self, losses: Sequence[float]) -> float | None:
-        return losses[-1] * self._rows.scale**self._loss.power * self._loss.factor if losses else None
+    def _unscaled(self, loss: float) -> float:
+        """A loss of the standardised target, in the target's own units."""
+        return loss * self._rows.scale**self._loss.power * self._loss.factor
 
     def _mean_loss(self, held: Sums, trees: Array) -> float:
         """Over the fits that choose the number of rounds. A row has its weight once for each score."""
@@ -195,13 +205,8 @@ class BoostingLearner:
         problem = self._problem
         if problem.data.classes or problem.target.n_rows <= self._options.sizes.boosting_fold_rows:
             return 1 + int(np.argmin(losses[1:]))
-        is_as_good = np.array(losses[1:]) <= min(losses[1:]) + LEAST_PROGRESS[0] * self._at_stake(losses)
+        is_as_good = np.array(losses[1:]) <= min(losses[1:]) + LEAST_PROGRESS * _progress_scale(losses)
         return 1 + int(np.flatnonzero(is_as_good)[-1])
-
-    @staticmethod
-    def _at_stake(losses: Sequence[float]) -> float:
-        """The least loss or, if that is less, what boosting has gained."""
-        return max(min(*losses, losses[0] - min(losses)), 0.0)
 
     def _has_stalled(self, losses: Sequence[float]) -> bool:
         patience = self._options.early_stopping
@@ -210,10 +215,10 @@ class BoostingLearner:
         before, lately = min(losses[:-patience]), min(losses[-patience:])
         # Outliers keep their quantile loss, so there progress is measured against what has been gained.
         if self._loss.is_quantile:
-            return before - lately <= 2 * LEAST_PROGRESS[0] * min(before, losses[0] - before)
+            return before - lately <= 2 * LEAST_PROGRESS * _progress_scale(losses[:-patience])
         # A number's errors are taken to be normal, with the variance that is left.
         evidence = LEAST_EVIDENCE / self._n_validated * (1 if self._problem.data.classes else 2 * before)
-        return before - lately <= max(LEAST_PROGRESS[0] * before, LEAST_PROGRESS[1] * losses[0], evidence)
+        return before - lately <= max(LEAST_PROGRESS * before, LEAST_PROGRESS_OF_START * losses[0], evidence)
 
     def _step(self, nodes: Nodes, counting: Counting, held: Sums, renewing: Sums, was_best: bool) -> _Round:
         rows, objective = self._rows, self._rows.objective
@@ -283,6 +288,11 @@ class BoostingLearner:
             else "holdout",
             curve=tuple(CurvePoint(*point) for point in enumerate(losses)),
         )
+
+
+def _progress_scale(losses: Sequence[float]) -> float:
+    """What progress is a share of: the least loss or, if that is less, what boosting has gained."""
+    return max(min(*losses, losses[0] - min(losses)), 0.0)
 
 
 def _plan(problem: Problem, splitter: Splitter, n_scores: int) -> Plan:

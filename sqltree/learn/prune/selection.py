@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from sqltree.learn.exact.nodes import Fork, TreeState
 from sqltree.learn.options import Options
 from sqltree.learn.prune.cost_complexity import Path
-from sqltree.learn.prune.cross_validation import SMOOTHINGS, CrossValidation, Selection
+from sqltree.learn.prune.cross_validation import SMOOTHINGS, CrossValidation
 from sqltree.learn.prune.log import Cut, Log
 from sqltree.learn.prune.risks import Risk
+from sqltree.model.smoothing import shrinkage_factor
 
 MIN_ALPHA = 1e-4
 """No leaf is kept that saves less than this share of the root's risk or, in a regression, of what is left."""
@@ -20,7 +21,7 @@ MIN_DEPTH = 6
 """Growth never ends above this depth, since the held-out risk of a small table falls by fits and starts."""
 MIN_DEPTH_WITHOUT_EVIDENCE = 10
 """Nor above this one while held-out rows see nothing in the tree, so that XOR and its kin are learnt."""
-LEAST_TRUSTED_ROWS = 6
+LEAST_SHRUNK_ROWS = 6
 """Smoothing has made a split meaningless if it takes most of the split's effect, and leaves its smaller
 branch the say of fewer rows than this."""
 
@@ -52,8 +53,7 @@ class AlphaSelector:
         self._validation: CrossValidation | None = None
         self._alphas: Sequence[float] = ()
         self._depth = 0
-        self.alpha, self.smoothing = 0.0, options.smoothing or 0.0
-        self._best_smoothing = 0.0
+        self.alpha, self._best_smoothing = 0.0, 0.0
         for tree in self.trees:
             self._set_min_alpha(tree)
 
@@ -93,32 +93,34 @@ class AlphaSelector:
         if self._voters:
             self._validation = self._cross_validation(self._voters)
             selection = self._validation.select(self._alphas)
-            self.alpha, self.smoothing = selection.alpha, self._smoothing_of(selection)
-            self._best_smoothing = selection.smoothing
+            self.alpha, self._best_smoothing = selection.alpha, selection.smoothing
 
     def prune(self, tree: TreeState, log: Log) -> None:
         held_risks = self._validation.held_risks if self._validation else None
-        _prune(tree, self._risk, (self.alpha, self._best_smoothing), log, held_risks)
+        _prune(tree, self._risk, self.alpha, self._best_smoothing, log, held_risks)
 
     def prune_fold(self, tree: TreeState) -> float:
         """Prunes a tree that is to be measured, and returns its smoothing.
 
         Its test rows have no say in either, as in nested cross-validation, or they would flatter it.
         """
-        alpha, smoothing = self.alpha, self.smoothing
         selection = None
         if tree not in self._voters and tree.root.held.weight:
             selection = self._cross_validation([tree]).select(Path(tree.root, self._risk).alphas())
         elif tree in self._voters and self._validation and len(self._voters) > 1:
             selection = self._validation.select(self._alphas, without=self._voters.index(tree))
-        if selection:
-            alpha, smoothing = selection.alpha, self._smoothing_of(selection)
-        best = selection.smoothing if selection else self._best_smoothing
-        _prune(tree, self._risk, (alpha, best), defaultdict(list))
-        return smoothing
+        alpha, best = (
+            (selection.alpha, selection.smoothing) if selection else (self.alpha, self._best_smoothing)
+        )
+        _prune(tree, self._risk, alpha, best, defaultdict(list))
+        return self._given_or(best)
 
-    def _smoothing_of(self, selection: Selection) -> float:
-        return selection.smoothing if self._options.smoothing is None else self._options.smoothing
+    @property
+    def smoothing(self) -> float:
+        return self._given_or(self._best_smoothing)
+
+    def _given_or(self, best: float) -> float:
+        return best if self._options.smoothing is None else self._options.smoothing
 
     def _cross_validation(self, trees: Sequence[TreeState]) -> CrossValidation:
         """The size is chosen under the best smoothing even where the user gives one. Without any, one
@@ -136,12 +138,12 @@ class AlphaSelector:
 def _prune(
     tree: TreeState,
     risk: Risk,
-    selection: tuple[float, float],
+    alpha: float,
+    smoothing: float,
     log: Log,
     held_risks: Callable[[Sequence[float]], Sequence[float]] | None = None,
 ) -> None:
-    """At the alpha and the smoothing of `selection`. A split that only meaningless ones paid for goes too."""
-    alpha, smoothing = selection
+    """Cuts at `alpha`, then what smoothing makes meaningless, and again until neither cuts anything."""
     while True:
         Path(tree.root, risk).prune(alpha, log, held_risks)
         meaningless = [
@@ -163,6 +165,6 @@ def _is_meaningless(fork: Fork, smoothing: float) -> bool:
     if fork.split.is_forced or any(child.fork for child in fork.children):
         return False
     stats = fork.parent.stats
-    trust = stats.weight / (stats.weight + smoothing)
+    factor = shrinkage_factor(stats.weight, smoothing)
     smaller = stats.rows - max(child.stats.rows for child in fork.children)
-    return trust < 0.5 and trust * smaller < LEAST_TRUSTED_ROWS
+    return factor < 0.5 and factor * smaller < LEAST_SHRUNK_ROWS
